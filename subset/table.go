@@ -1,0 +1,105 @@
+// Package subset holds observed subsets in the one form that the rest of
+// dppfit reads: numbered, merged, weighted and sorted. The form is canonical,
+// so nothing downstream can depend on a file's format or the order of its rows.
+package subset
+
+import (
+	"fmt"
+	"sync"
+)
+
+// A Table is a list of distinct subsets with weights, ordered by size and then
+// by their items. It never changes, and the slices that it returns must not be
+// changed either. It is safe for concurrent use.
+type Table struct {
+	*Rows
+	weights []float64
+	totals  func() totals
+}
+
+// Rows is a table without its weights. Reweighted tables share their Rows, so
+// work that depends on the subsets alone can be cached under this pointer.
+type Rows struct {
+	catalogue Catalogue
+	members   []int32
+	starts    []int // row r is members[starts[r]:starts[r+1]]
+}
+
+type totals struct {
+	weight float64
+	bySize []float64
+	byItem []float64
+}
+
+func newTable(rows *Rows, weights []float64) *Table {
+	t := &Table{Rows: rows, weights: weights}
+	t.totals = sync.OnceValue(t.addUp)
+	return t
+}
+
+// Catalogue returns the items that the subsets are drawn from.
+func (r *Rows) Catalogue() Catalogue { return r.catalogue }
+
+// Len returns the number of distinct subsets.
+func (r *Rows) Len() int { return len(r.starts) - 1 }
+
+// At returns the items of a subset, in increasing order.
+func (r *Rows) At(row int) []int32 {
+	return r.members[r.starts[row]:r.starts[row+1]:r.starts[row+1]]
+}
+
+// MaxSize returns the size of the largest subset.
+func (r *Rows) MaxSize() int {
+	if r.Len() == 0 {
+		return 0
+	}
+	return len(r.At(r.Len() - 1))
+}
+
+// Weights returns how often each subset occurs.
+func (t *Table) Weights() []float64 { return t.weights }
+
+// Total returns the sum of the weights: the number of observations.
+func (t *Table) Total() float64 { return t.totals().weight }
+
+// Sizes returns the weight of the subsets of each size, from 0 to MaxSize.
+func (t *Table) Sizes() []float64 { return t.totals().bySize }
+
+// Frequencies returns the weight of the subsets that hold each item.
+func (t *Table) Frequencies() []float64 { return t.totals().byItem }
+
+// Reweighted returns the same rows with other weights, which may be zero or
+// negative. It keeps the slice, which must have a weight for each row.
+func (t *Table) Reweighted(weights []float64) *Table {
+	if len(weights) != t.Len() {
+		panic(fmt.Sprintf("subset: %d weights for %d rows", len(weights), t.Len()))
+	}
+	return newTable(t.Rows, weights)
+}
+
+// Compact returns the table without its rows of weight zero.
+func (t *Table) Compact() *Table {
+	rows := &Rows{catalogue: t.catalogue, starts: []int{0}}
+	var weights []float64
+	for r, w := range t.weights {
+		if w != 0 {
+			rows.members = append(rows.members, t.At(r)...)
+			rows.starts = append(rows.starts, len(rows.members))
+			weights = append(weights, w)
+		}
+	}
+	return newTable(rows, weights)
+}
+
+func (t *Table) addUp() totals {
+	sum := totals{bySize: make([]float64, t.MaxSize()+1), byItem: make([]float64, t.catalogue.Len())}
+	for r, w := range t.weights {
+		items := t.At(r)
+		sum.weight += w
+		sum.bySize[len(items)] += w
+		for _, i := range items {
+			sum.byItem[i] += w
+		}
+	}
+	return sum
+}
