@@ -1,0 +1,102 @@
+// Package elementary computes the elementary symmetric polynomials e_k(λ) and
+// their derivatives.
+//
+// The usual recurrence underflows on real data, and its logarithmic form is
+// slow. This one carries the ratios r_k = e_{k+1}/e_k, which stay between the
+// smallest and the largest eigenvalue up to a factor N. It only adds,
+// multiplies and divides positive numbers, so it loses nothing to cancellation.
+package elementary
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+)
+
+// chunk is the number of eigenvalues whose steps are kept for the way back.
+// Earlier chunks are run again, so memory does not grow as N·k.
+const chunk = 512
+
+// A Recurrence holds scratch space. The zero value is ready for use.
+type Recurrence struct {
+	r, next []float64
+	marks   []float64 // r at the start of each chunk
+	take    []float64 // for each eigenvalue of a chunk and each k, P(it is chosen | k+1 are left to choose)
+	flow    []float64
+}
+
+// Log sets dst[k] = log e_k(λ), which is −Inf past the number of positive λ.
+func (p *Recurrence) Log(dst, lambda []float64) {
+	if len(dst) == 0 {
+		return
+	}
+	p.forward(lambda, len(dst)-1)
+	dst[0] = 0
+	for k, r := range p.r {
+		dst[k+1] = dst[k] + math.Log(r)
+	}
+}
+
+// Gradient returns Σ_k weights[k] log e_k(λ), and sets mu to its derivative in
+// θ = log λ. For a single size, mu[i] is the probability that eigenvalue i is chosen.
+func (p *Recurrence) Gradient(mu, lambda, weights []float64) float64 {
+	clear(mu)
+	for len(weights) > 0 && weights[len(weights)-1] == 0 {
+		weights = weights[:len(weights)-1]
+	}
+	size := len(weights) - 1
+	if size < 1 || len(lambda) == 0 {
+		return 0
+	}
+	p.forward(lambda, size)
+	var value, logE float64
+	for k, r := range p.r {
+		logE += math.Log(r)
+		if w := weights[k+1]; w != 0 {
+			value += w * logE
+		}
+	}
+	p.flow = append(p.flow[:0], weights...)
+	last := (len(lambda) - 1) / chunk
+	for c := last; c >= 0; c-- {
+		part := lambda[c*chunk : min((c+1)*chunk, len(lambda))]
+		if c != last {
+			copy(p.r, p.marks[c*size:])
+			p.advance(part)
+		}
+		for i, l := range slices.Backward(part) {
+			if l > 0 {
+				mu[c*chunk+i] = dense.FlowStep(p.flow, p.take[i*size:(i+1)*size])
+			}
+		}
+	}
+	return value
+}
+
+// forward leaves the first size ratios of all the eigenvalues in p.r.
+func (p *Recurrence) forward(lambda []float64, size int) {
+	p.r, p.next = resized(p.r, size), resized(p.next, size)
+	p.take = resized(p.take, min(chunk, len(lambda))*size)
+	p.marks = p.marks[:0]
+	clear(p.r)
+	if size == 0 {
+		return
+	}
+	for start := 0; start < len(lambda); start += chunk {
+		p.marks = append(p.marks, p.r...)
+		p.advance(lambda[start:min(start+chunk, len(lambda))])
+	}
+}
+
+func (p *Recurrence) advance(lambda []float64) {
+	size := len(p.r)
+	for i, l := range lambda {
+		if l > 0 {
+			dense.RatioStep(p.next, p.take[i*size:(i+1)*size], p.r, l)
+			p.r, p.next = p.next, p.r
+		}
+	}
+}
+
+func resized(x []float64, n int) []float64 { return slices.Grow(x[:0], n)[:n] }

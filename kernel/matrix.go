@@ -1,0 +1,94 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/dppfit/dppfit/internal/dense"
+)
+
+// asymmetry is the most by which corr(L) may differ from its transpose: enough
+// for a matrix that was computed in single precision.
+const asymmetry = 1e-6
+
+// ErrIndefinite is the error for a matrix with a negative eigenvalue.
+var ErrIndefinite = errors.New("the matrix is not positive semidefinite, so it would give some subsets a negative probability")
+
+// FromMatrix returns the kernel with the entries of l, which must be symmetric
+// and positive semidefinite up to rounding. Both are judged on corr(L), so the
+// scale of the matrix and of each item is immaterial.
+func FromMatrix(l mat.Matrix) (*Spectral, error) {
+	n, cols := l.Dims()
+	if n != cols {
+		return nil, fmt.Errorf("the matrix has %d rows and %d columns, and a kernel is square", n, cols)
+	}
+	entries, all := dense.New(n, n), make([]int32, n)
+	for i := range n {
+		all[i] = int32(i)
+		for j := range i + 1 {
+			a, b := l.At(i, j), l.At(j, i)
+			if math.IsNaN(a+b) || math.IsInf(a+b, 0) {
+				return nil, fmt.Errorf("the entry in row %d, column %d is not a finite number", i+1, j+1)
+			}
+			if math.Abs(a-b) > asymmetry*math.Sqrt(math.Abs(l.At(i, i)))*math.Sqrt(math.Abs(l.At(j, j))) {
+				return nil, fmt.Errorf("the matrix is not symmetric: row %d, column %d is %g, and its mirror image is %g", i+1, j+1, a, b)
+			}
+			entries.Set(i, j, (a+b)/2)
+			entries.Set(j, i, (a+b)/2)
+		}
+	}
+	work := NewWorkspace(0)
+	defer work.Close()
+	return work.FromBlock(make([]float64, n), all, entries)
+}
+
+// FromBlock returns the kernel whose block has the given symmetric entries, and
+// whose other items have L_ii = diagonal[i]. An item of the block that interacts
+// with no other leaves it.
+func (w *Workspace) FromBlock(diagonal []float64, block []int32, entries dense.Matrix) (*Spectral, error) {
+	lambda := slices.Clone(diagonal)
+	var linked []int32
+	var places []int
+	for a, i := range block {
+		row := entries.Row(a)
+		lambda[i] = row[a]
+		nonzero := func(x float64) bool { return x != 0 }
+		if slices.ContainsFunc(row[:a], nonzero) || slices.ContainsFunc(row[a+1:], nonzero) {
+			linked, places = append(linked, i), append(places, a)
+		}
+	}
+	k := layOut(len(lambda), linked)
+	k.l = dense.New(len(linked), len(linked))
+	for a, from := range places {
+		for b, to := range places {
+			k.l.Set(a, b, entries.At(from, to))
+		}
+	}
+	if slices.ContainsFunc(lambda, func(l float64) bool { return l < 0 }) {
+		return nil, ErrIndefinite
+	}
+	values, vectors, ok := w.Engine.EigenPSD(k.l)
+	if !ok {
+		return nil, ErrIndefinite
+	}
+	for a, i := range linked {
+		lambda[i] = values[a]
+	}
+	k.u = vectors
+	k.setLambda(lambda)
+	return k, nil
+}
+
+// Correlation returns corr(L)_ij = L_ij/√(L_ii L_jj), which the qualities of the
+// items do not affect. It is 0 if either item has quality zero.
+func Correlation(k Kernel, i, j int) float64 {
+	scale := math.Sqrt(k.At(i, i)) * math.Sqrt(k.At(j, j))
+	if scale == 0 {
+		return 0
+	}
+	return k.At(i, j) / scale
+}

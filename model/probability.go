@@ -1,0 +1,101 @@
+package model
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// A Score tells how well a model predicts subsets. The likelihoods are means in
+// nats a subset, without the prior, and are −Inf if a subset is impossible.
+type Score struct {
+	Subsets    float64 // those that were scored
+	Skipped    float64 // those that hold an item unknown to the model
+	Impossible float64 // those of probability zero
+
+	LogLikelihood      float64 // under kdpp, conditional on the size
+	JointLogLikelihood float64 // with the size law
+}
+
+// Score scores subsets of any catalogue, matching items by label.
+func (m *Model) Score(t *subset.Table) (Score, error) {
+	t, skipped := t.In(m.Catalogue)
+	s := Score{Subsets: t.Total(), Skipped: skipped}
+	if s.Subsets == 0 {
+		return s, errors.New("no subset is left to score: each holds an item that the model does not know")
+	}
+	logP, _, err := m.LogProbabilities(t)
+	if err != nil {
+		return s, err
+	}
+	logPi := make([]float64, t.MaxSize()+1)
+	if m.Law == likelihood.KDPP {
+		logPi = m.logPi(t.MaxSize())
+	}
+	for r, w := range t.Weights() {
+		if w == 0 {
+			continue
+		}
+		s.LogLikelihood += w / s.Subsets * logP[r]
+		s.JointLogLikelihood += w / s.Subsets * (logP[r] + logPi[len(t.At(r))])
+		if math.IsInf(logP[r], -1) {
+			s.Impossible += w
+		}
+	}
+	return s, nil
+}
+
+// LogProbabilities returns log P(A) for each row of a table of the model's own
+// catalogue, conditional on the size under kdpp, and each row's most likely component.
+func (m *Model) LogProbabilities(t *subset.Table) (logP []float64, component []int, err error) {
+	if !t.Catalogue().Equal(m.Catalogue) {
+		return nil, nil, errors.New("the subsets have another catalogue than the model: renumber them with Table.In")
+	}
+	work := kernel.NewWorkspace(0)
+	defer work.Close()
+	logP, terms := m.LogTerms(work, t)
+	component = make([]int, t.Len())
+	for c, term := range terms {
+		for r := range term {
+			if term[r] > terms[component[r]][r] {
+				component[r] = c
+			}
+		}
+	}
+	return logP, component, nil
+}
+
+// LogTerms returns log P(A) as LogProbabilities does, and for each component
+// its own term, log w(c | |A|) P_c(A). The table must be of the model's catalogue.
+func (m *Model) LogTerms(work *kernel.Workspace, t *subset.Table) (logP []float64, terms [][]float64) {
+	logZ := make([]float64, t.MaxSize()+1)
+	for _, c := range m.Components {
+		m.Law.LogNormalisers(logZ, c.Kernel)
+		for size := range logZ {
+			logZ[size] -= math.Log(c.WeightAt(size))
+		}
+		term := make([]float64, t.Len())
+		work.LogMinors(term, c.Kernel, t)
+		for r := range term {
+			term[r] -= logZ[len(t.At(r))]
+		}
+		terms = append(terms, term)
+	}
+	if len(terms) == 1 {
+		return terms[0], terms
+	}
+	logP = make([]float64, t.Len())
+	row := make([]float64, len(terms))
+	for r := range logP {
+		for c := range row {
+			row[c] = terms[c][r]
+		}
+		logP[r] = floats.LogSumExp(row)
+	}
+	return logP, terms
+}

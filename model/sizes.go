@@ -1,0 +1,75 @@
+package model
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/likelihood"
+)
+
+// SeenSizes returns the sizes that the model was trained on or given, in increasing order.
+func (m *Model) SeenSizes() []int {
+	var seen []int
+	for size, w := range m.Sizes {
+		if w > 0 {
+			seen = append(seen, size)
+		}
+	}
+	return seen
+}
+
+// LogSizeLaw returns log P(|A| = k) for k from 0 to largest. For the full DPP
+// it is log e_k(λ) − log det(L + I), and under kdpp it is log π(k).
+func (m *Model) LogSizeLaw(largest int) []float64 {
+	if m.Law == likelihood.KDPP {
+		return m.logPi(largest)
+	}
+	law, logZ := make([]float64, largest+1), make([]float64, largest+1)
+	m.Kernel().LogElementary(law)
+	m.Law.LogNormalisers(logZ, m.Kernel())
+	floats.Sub(law, logZ)
+	return law
+}
+
+// logPi is the observed share of each size. Unless all subsets had one size, a
+// trained model keeps 1/(n+1) for the possible sizes that it has not seen, in
+// proportion to 2^(−distance to the nearest seen size).
+func (m *Model) logPi(largest int) []float64 {
+	seen, n := m.SeenSizes(), floats.Sum(m.Sizes)
+	rank := m.Catalogue.Len()
+	for _, c := range m.Components {
+		rank = min(rank, c.Kernel.Rank())
+	}
+	distance := func(size int) (d int) {
+		d = math.MaxInt
+		for _, s := range seen {
+			d = min(d, max(s-size, size-s))
+		}
+		return d
+	}
+	var unseen float64
+	if m.Training != nil && len(seen) > 1 {
+		const negligible = 64 // 2⁻⁶⁴ adds nothing to the sum
+		for size := range min(rank, len(m.Sizes)+negligible) + 1 {
+			if d := distance(size); d > 0 {
+				unseen += math.Ldexp(1, -d)
+			}
+		}
+	}
+	if unseen > 0 {
+		n++
+	}
+	law := make([]float64, largest+1)
+	for size := range law {
+		switch d := distance(size); {
+		case d == 0:
+			law[size] = math.Log(m.Sizes[size] / n)
+		case unseen > 0 && size <= rank:
+			law[size] = -float64(d)*math.Ln2 - math.Log(unseen*n)
+		default:
+			law[size] = math.Inf(-1)
+		}
+	}
+	return law
+}
