@@ -1,0 +1,130 @@
+package checkpoints
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/dppfit/dppfit/internal/safefile"
+	"github.com/dppfit/dppfit/model"
+)
+
+// Suffix turns the name of a model file into that of its checkpoint.
+const Suffix = ".ckpt"
+
+// Values for Options.Every.
+const (
+	DefaultEvery               = 30 * time.Second
+	EachStep     time.Duration = -1
+)
+
+// The reasons for which a Store refuses to work.
+var (
+	ErrExists   = errors.New("a checkpoint of an earlier run is there")
+	ErrMismatch = errors.New("the checkpoint is of another fit")
+	ErrLocked   = safefile.ErrLocked
+)
+
+// Options say when a Store saves, and what it does with a checkpoint that is
+// already there. With neither Resume nor Overwrite, it refuses to touch one.
+type Options struct {
+	// Every is the time between saves, or EachStep. Zero means DefaultEvery.
+	Every time.Duration
+	// Resume goes on from the checkpoint if there is one, whatever Overwrite says.
+	Resume bool
+	// Overwrite starts afresh, and replaces the checkpoint at the first save.
+	Overwrite bool
+}
+
+// A Store is the checkpoint file of one fit, locked against other runs until
+// Close. One goroutine uses it at a time. A nil *Store does nothing.
+type Store struct {
+	path    string
+	options Options
+	lock    *safefile.Lock
+	saved   time.Time
+}
+
+// Open claims the checkpoint at path, which need not exist.
+// It fails with ErrLocked or ErrExists where another run could lose work.
+func Open(path string, o Options) (*Store, error) {
+	lock, err := safefile.TryLock(path)
+	if err != nil {
+		return nil, err
+	}
+	if lock.Inherited { // the last run was killed, perhaps while it wrote the checkpoint or its model
+		safefile.Sweep(path)
+		safefile.Sweep(strings.TrimSuffix(path, Suffix))
+	}
+	if _, err := os.Stat(path); err == nil && !o.Resume && !o.Overwrite {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, ErrExists), lock.Unlock())
+	}
+	o.Every = cmp.Or(o.Every, DefaultEvery)
+	return &Store{path: path, options: o, lock: lock, saved: time.Now()}, nil
+}
+
+// Path returns the name of the checkpoint file.
+func (s *Store) Path() string {
+	if s == nil {
+		return ""
+	}
+	return s.path
+}
+
+// Resume returns the state to go on from, or nil if the fit is to start afresh.
+// It fails with ErrMismatch if the checkpoint is not of the data with that
+// fingerprint, under those settings.
+func (s *Store) Resume(data string, settings model.Settings) (*State, error) {
+	if s == nil || !s.options.Resume {
+		return nil, nil
+	}
+	state, err := Load(s.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := state.Model.Training.Match(data, settings); err != nil {
+		return nil, fmt.Errorf("%s: %w: %w", s.path, ErrMismatch, err)
+	}
+	return state, nil
+}
+
+// Due reports whether it is time to save.
+func (s *Store) Due() bool { return s != nil && time.Since(s.saved) >= s.options.Every }
+
+// Save replaces the checkpoint and syncs it. If that fails, the previous one stays.
+func (s *Store) Save(state *State) error {
+	if s == nil {
+		return nil
+	}
+	defer func() { s.saved = time.Now() }()
+	file, err := state.pack()
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", s.path, err)
+	}
+	return file.Save(s.path)
+}
+
+// Remove deletes the checkpoint, if there is one. Call it once the converged model is saved.
+func (s *Store) Remove() error {
+	if s == nil {
+		return nil
+	}
+	if err := os.Remove(s.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Close lets other runs use the checkpoint, which stays on disk.
+func (s *Store) Close() error {
+	if s == nil {
+		return nil
+	}
+	return s.lock.Unlock()
+}

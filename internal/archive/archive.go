@@ -1,0 +1,78 @@
+// Package archive is the container of models and checkpoints: an Arrow IPC file
+// of one row, sealed with a checksum of its raw bytes. docs/files.md has the layout.
+package archive
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"os"
+
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+)
+
+// Version is the newest layout that this package reads, and the one that it writes.
+const Version = 1
+
+// The keys of the schema's metadata, and the one column that is a list of text.
+const (
+	kindKey      = "kind"
+	versionKey   = "version"
+	labelsColumn = "labels"
+)
+
+// A Kind says what an archive holds.
+type Kind string
+
+// The kinds. Any other file is Foreign.
+const (
+	Foreign    Kind = ""
+	Model      Kind = "dppfit model"
+	Checkpoint Kind = "dppfit checkpoint"
+)
+
+// Contents are the columns of an archive. No two may share a name.
+type Contents struct {
+	Kind   Kind
+	Labels []string
+	Texts  map[string]string
+	Arrays map[string][]float64
+}
+
+// New returns empty Contents.
+func New(kind Kind) *Contents {
+	return &Contents{Kind: kind, Texts: map[string]string{}, Arrays: map[string][]float64{}}
+}
+
+// KindOf returns what the file at path claims to be, even if it is damaged or
+// cut short. Whatever is not a readable, regular file is Foreign.
+func KindOf(path string) Kind {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return Foreign // a look into a pipe would use it up
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return Foreign
+	}
+	defer file.Close()
+	return claimedKind(file)
+}
+
+// claimedKind looks for a kind in the raw bytes of the schema, since Arrow
+// must not parse a file that has not been verified.
+func claimedKind(file io.ReaderAt) Kind {
+	const maxSchema = 1 << 20
+	var head [16]byte // the magic, padding, a marker, and the length of the schema
+	if _, err := file.ReadAt(head[:], 0); err != nil || !bytes.HasPrefix(head[:], ipc.Magic) {
+		return Foreign
+	}
+	schema := make([]byte, min(binary.LittleEndian.Uint32(head[12:]), maxSchema))
+	n, _ := file.ReadAt(schema, int64(len(head)))
+	for _, kind := range []Kind{Model, Checkpoint} {
+		// A string in a schema has its length before it.
+		if bytes.Contains(schema[:n], append(binary.LittleEndian.AppendUint32(nil, uint32(len(kind))), kind...)) {
+			return kind
+		}
+	}
+	return Foreign
+}

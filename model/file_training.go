@@ -1,0 +1,89 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Match returns nil if this is a training on the data with that fingerprint,
+// under those settings. Otherwise its error names each thing that differs.
+func (t *Training) Match(data string, settings Settings) error {
+	if t == nil {
+		return errors.New("it was not trained, but made from a given kernel")
+	}
+	var differences []string
+	if t.Data != data {
+		differences = append(differences, "it was fitted to other subsets or another catalogue")
+	}
+	either := Settings{}
+	maps.Copy(either, t.Settings)
+	maps.Copy(either, settings)
+	for _, name := range slices.Sorted(maps.Keys(either)) {
+		if was, is := t.Settings[name], settings[name]; was != is {
+			differences = append(differences, fmt.Sprintf("%s was %s and is now %s", name, orUnset(was), orUnset(is)))
+		}
+	}
+	if differences == nil {
+		return nil
+	}
+	return errors.New(strings.Join(differences, "; "))
+}
+
+func orUnset(value string) string {
+	if value == "" {
+		return "not set"
+	}
+	return value
+}
+
+// storedTraining is a Training as JSON. Its own fields hide those of the
+// Training that a loss or an impossible subset can make infinite.
+type storedTraining struct {
+	Training
+	Fitted   number   `json:"log_likelihood"`
+	Baseline number   `json:"independent_log_likelihood"`
+	Course   []number `json:"objective"`
+}
+
+func storeTraining(t Training) storedTraining {
+	s := storedTraining{t, number(t.LogLikelihood), number(t.IndependentLogLikelihood), make([]number, len(t.Objective))}
+	for i, v := range t.Objective {
+		s.Course[i] = number(v)
+	}
+	s.Trials = append([]Trial{}, t.Trials...) // nil and empty must give the same bytes
+	return s
+}
+
+func (s storedTraining) restore() *Training {
+	t := s.Training
+	t.LogLikelihood, t.IndependentLogLikelihood = float64(s.Fitted), float64(s.Baseline)
+	for _, v := range s.Course {
+		t.Objective = append(t.Objective, float64(v))
+	}
+	if len(t.Trials) == 0 {
+		t.Trials = nil
+	}
+	return &t
+}
+
+// A number is written in full, and in quotes where JSON has no number for it.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) {
+	text := strconv.FormatFloat(float64(n), 'g', -1, 64)
+	if math.IsInf(float64(n), 0) || math.IsNaN(float64(n)) {
+		text = strconv.Quote(text)
+	}
+	return []byte(text), nil
+}
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	v, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64)
+	*n = number(v)
+	return err
+}
