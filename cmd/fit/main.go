@@ -1,0 +1,152 @@
+// Command fit is dppfit: it learns determinantal point processes from observed
+// subsets, and puts them to use. Build it with
+//
+//	go build -o dppfit ./cmd/fit
+//
+// This package holds flags, progress and printing. The work is the library's.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+)
+
+// commands lists the commands in the order of the help.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.evalCommand(),
+		a.inspectCommand(),
+	}
+}
+
+// An app is one run of the program: its streams, and the flags of every command.
+type app struct {
+	args           []string
+	stdout, stderr io.Writer
+
+	json    bool
+	quiet   bool
+	threads int
+
+	holds atomic.Int32 // see hold
+}
+
+func main() {
+	a := &app{args: os.Args, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.untilSignal(a.run))
+}
+
+// The exit statuses. A signal gives 128 + its number.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// run carries out the command line, reports any error, and returns the exit status.
+func (a *app) run(ctx context.Context) (status int) {
+	defer func() {
+		if p := recover(); p != nil {
+			fmt.Fprintf(a.stderr, "dppfit: internal error: %v\n", p)
+			status = exitFailed
+		}
+	}()
+	cmd, err := a.root().ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+		return exitFailed // untilSignal knows the status
+	}
+	fmt.Fprintf(a.stderr, "dppfit: %v\n", err)
+	if _, ok := errors.AsType[failure](err); ok {
+		return exitFailed
+	}
+	fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	return exitUsage
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "dppfit",
+		Short: "Learn determinantal point processes from observed subsets",
+		Example: `  dppfit train baskets.parquet
+  dppfit inspect baskets.dpp
+  dppfit complete baskets.dpp --given bread,butter`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetArgs(a.args[1:])
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress or notices")
+	flags.IntVar(&a.threads, "threads", 0, "use at most `N` threads, which changes no result (default all cores)")
+	for _, cmd := range a.commands() {
+		cmd.RunE = a.wrap(cmd.RunE)
+		cmd.Flags().SortFlags = false
+		root.AddCommand(cmd)
+	}
+	return root
+}
+
+// wrap applies the common flags before a command, and marks the errors of its work.
+func (a *app) wrap(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if a.threads < 0 {
+			return usagef("--threads cannot be negative")
+		}
+		if a.threads > 0 && a.threads < runtime.GOMAXPROCS(0) {
+			runtime.GOMAXPROCS(a.threads) // the library never uses more
+		}
+		err := run(cmd, args)
+		if _, usage := errors.AsType[usageError](err); err != nil && !usage {
+			return failure{err}
+		}
+		return err
+	}
+}
+
+// A failure is an error of the work. All others, cobra's too, are of usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+type usageError struct{ error }
+
+// usagef returns an error of the command line, for which the exit status is 2.
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// needs checks a command's arguments against their names. A last name that
+// ends in "..." stands for one or more.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		last := names[len(names)-1]
+		switch open := last[len(last)-1] == '.'; {
+		case len(args) < len(names):
+			return usagef("%s is missing from: dppfit %s", names[len(args)], cmd.Use)
+		case len(args) > len(names) && !open:
+			return usagef("%q is one argument too many for: dppfit %s", args[len(names)], cmd.Use)
+		}
+		return nil
+	}
+}
+
+// version returns what the Go tool recorded of the checkout.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

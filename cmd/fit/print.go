@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+	"unicode/utf8"
+)
+
+// print writes a command's result: as one JSON object under --json, and
+// otherwise as what text puts on a page.
+func (a *app) print(result any, text func(*page)) error {
+	if a.json {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(result)
+	}
+	var buffer bytes.Buffer
+	p := &page{tabwriter.NewWriter(&buffer, 0, 0, 2, ' ', 0)}
+	text(p)
+	if err := p.out.Flush(); err != nil {
+		return err
+	}
+	_, err := buffer.WriteTo(a.stdout)
+	return err
+}
+
+// notice tells the user something beside the result, unless --quiet is set.
+func (a *app) notice(format string, args ...any) {
+	if !a.quiet {
+		fmt.Fprintf(a.stderr, format+"\n", args...)
+	}
+}
+
+// A number is a float64 in a JSON result. It is null if it is not finite.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) {
+	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// A page is text for a person. The columns of neighbouring rows are aligned.
+type page struct{ out *tabwriter.Writer }
+
+// The widths to which running text is broken.
+const (
+	pageWidth  = 96
+	fieldWidth = 76
+)
+
+// field adds a name and its value. A long value goes on in its own column.
+func (p *page) field(name, format string, args ...any) {
+	for _, line := range wrap(fmt.Sprintf(format, args...), fieldWidth) {
+		p.row(name, line)
+		name = ""
+	}
+}
+
+// row adds a row of a table.
+func (p *page) row(cells ...string) { fmt.Fprintln(p.out, strings.Join(cells, "\t")) }
+
+// paragraph adds an empty line and running text, which may be the heading of a table.
+func (p *page) paragraph(format string, args ...any) {
+	p.row()
+	for _, line := range wrap(fmt.Sprintf(format, args...), pageWidth) {
+		p.row(line)
+	}
+}
+
+// wrap breaks text at spaces into lines of at most that many characters, where it can.
+func wrap(text string, width int) []string {
+	words := strings.Split(text, " ")
+	lines := words[:1:1]
+	for _, word := range words[1:] {
+		if last := &lines[len(lines)-1]; utf8.RuneCountInString(*last+word) < width {
+			*last += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+// shown returns a label as it is or, if it could upset a terminal or a table, in quotes.
+func shown(label string) string {
+	if !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
+		return strconv.Quote(label)
+	}
+	return label
+}
+
+// count returns a count or a sum of weights with its thousands marked, as in "14,970".
+func count[N int | int64 | float64](n N) string {
+	if x := math.Abs(float64(n)); x != 0 && x < 1 || x >= 1e15 {
+		return strconv.FormatFloat(float64(n), 'g', 3, 64)
+	}
+	text := strconv.FormatFloat(float64(n), 'f', 2, 64)
+	for at := len(text) - len("000.00"); at > 0 && text[at-1] != '-'; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return strings.TrimSuffix(text, ".00")
+}
+
+// counted returns a count with its noun, as in "1 item" and "2 items".
+func counted[N int | int64 | float64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
