@@ -1,0 +1,179 @@
+package dense
+
+import "math"
+
+// These are the portable kernels, and the definition of the generated ones:
+// f calls fAVX512, fAVX2 or fGo. The assembly checks no bounds.
+
+func dotGo(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+func axpyGo(x, y []float64, alpha float64) {
+	for i, v := range x {
+		y[i] += alpha * v
+	}
+}
+
+func scaleGo(x []float64, alpha float64) {
+	for i := range x {
+		x[i] *= alpha
+	}
+}
+
+func mulToGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+func rotateGo(x, y []float64, c, s float64) {
+	for i := range x {
+		x[i], y[i] = c*x[i]-s*y[i], s*x[i]+c*y[i]
+	}
+}
+
+// ratiosGo is RatioStep without the first entries of next and q.
+func ratiosGo(next, q, r []float64, lambda float64) {
+	for k := range next {
+		sum := r[k+1] + lambda
+		q[k], next[k] = lambda/sum, sum*(r[k]/(r[k]+lambda))
+	}
+}
+
+// flowsGo is FlowStep without the first entry of w. It leaves the last alone.
+func flowsGo(w, q []float64) (sum float64) {
+	for k := range len(q) - 1 {
+		in := float64(w[k+1] * q[k+1])
+		w[k] = w[k] - float64(w[k]*q[k]) + in
+		sum += in
+	}
+	return sum
+}
+
+// reduceRowGo subtracts vi w + wi v from a, adds ui a to p, and returns aᵀu.
+func reduceRowGo(a, v, w, u, p []float64, vi, wi, ui float64) (sum float64) {
+	for j, x := range a {
+		x -= vi*w[j] + wi*v[j]
+		a[j] = x
+		p[j] += ui * x
+		sum += x * u[j]
+	}
+	return sum
+}
+
+// reflectStripGo multiplies the first rows of a strip by I − v vᵀ.
+func reflectStripGo(z, v []float64) {
+	var sum [strip]float64
+	for i, f := range v {
+		axpyGo(z[i*strip:][:strip], sum[:], f)
+	}
+	for i, f := range v {
+		axpyGo(sum[:], z[i*strip:][:strip], -f)
+	}
+}
+
+// rotateStripGo rotates rows i and i+1 of a strip by each cosine and sine in
+// turn, with i descending to 0.
+func rotateStripGo(z, turns []float64) {
+	for i := len(turns)/2 - 1; i >= 0; i, turns = i-1, turns[2:] {
+		rotateGo(z[i*strip:][:strip], z[(i+1)*strip:][:strip], turns[0], turns[1])
+	}
+}
+
+// transposeQuadsGo sets dst to sign times the transpose of the m×n src.
+// The assembly needs m and n to be multiples of 4.
+func transposeQuadsGo(dst, src []float64, ldd, lds, m, n int, sign float64) {
+	for j := range n {
+		for i := range m {
+			dst[j*ldd+i] = sign * src[i*lds+j]
+		}
+	}
+}
+
+// tileGo sets C = alpha A B + beta C, for 0 < m ≤ tileRows, 0 < n ≤ tileCols()
+// and k > 0. Entry (i, p) of A is a[i*ai+p*ak]. If beta is 0, C is not read.
+func tileGo(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64) {
+	j1, j2, j3 := min(1, n-1), min(2, n-1), min(3, n-1)
+	for i := range m {
+		var s0, s1, s2, s3 float64
+		for p := range k {
+			f, row := a[i*ai+p*ak], b[p*ldb:]
+			s0, s1, s2, s3 = s0+f*row[0], s1+f*row[j1], s2+f*row[j2], s3+f*row[j3]
+		}
+		sums, row := [...]float64{s0, s1, s2, s3}, c[i*ldc:][:n]
+		if beta == 0 {
+			clear(row)
+		}
+		for j := range row {
+			row[j] = alpha*sums[j] + beta*row[j]
+		}
+	}
+}
+
+// batchLogDetsGo sets out[lane] to the log-determinant of each minor in a
+// batch of subsets, not all empty. In Go a batch has one lane.
+func batchLogDetsGo(batch []int32, work, l []float64, ldl int, out *[8]float64) {
+	out[0], _ = eliminate(batch[2:], work, l, ldl, false)
+}
+
+// batchInversesGo adds each weighted log-determinant to out[lane], and c times
+// each weighted inverse to g.
+func batchInversesGo(batch []int32, work, l, weights, g []float64, ldl, ldg int, c float64, out *[8]float64) {
+	w, items := weights[batch[0]], batch[2:]
+	if w == 0 {
+		return
+	}
+	logDet, a := eliminate(items, work, l, ldl, true)
+	out[0] += w * logDet
+	for i, p := range items {
+		for j, q := range items[:i+1] {
+			g[int(p)*ldg+int(q)] -= c * w * a[triangle(i)+j]
+		}
+	}
+}
+
+// triangle returns the number of entries in the first k rows of a lower triangle.
+func triangle(k int) int { return k * (k + 1) / 2 }
+
+// leastPivot is the bound that a pivot of a k×k matrix must exceed. Being
+// relative to the diagonal entry, it judges the matrix of correlations.
+func leastPivot(k int, diagonal float64) float64 {
+	return max(4*eps*float64(k)*diagonal, 0x1p-1022)
+}
+
+// eliminate returns the log-determinant of a minor. With invert it sweeps the
+// whole of the packed triangle a, which leaves minus the inverse there.
+func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet float64, a []float64) {
+	k := len(items)
+	least, column, a := work[:k], work[k:2*k], work[2*k:]
+	for i, p := range items {
+		for j, q := range items[:i+1] {
+			a[triangle(i)+j] = l[int(p)*ldl+int(q)]
+		}
+		least[i] = leastPivot(k, a[triangle(i)+i])
+	}
+	mantissa, exponent := 1.0, 0
+	for p := range k {
+		for i := range column {
+			at := triangle(max(i, p)) + min(i, p)
+			column[i], a[at] = a[at], 0
+		}
+		pivot, first := column[p], p+1
+		if !(pivot > least[p]) {
+			return math.Inf(-1), a
+		}
+		m, e := math.Frexp(pivot)
+		mantissa, exponent = mantissa*2*m, exponent+e-1
+		if invert {
+			column[p], first = -1, 0 // the update then also fills row and column p
+		}
+		for i := first; i < k; i++ {
+			axpyGo(column[first:i+1], a[triangle(i)+first:], -column[i]/pivot)
+		}
+	}
+	return math.Log(mantissa) + float64(exponent)*math.Ln2, a
+}

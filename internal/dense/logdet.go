@@ -1,0 +1,142 @@
+package dense
+
+import "math"
+
+// minorsTask is what the pieces of LogDets and AddInverses share.
+type minorsTask struct {
+	*Minors
+	l       Matrix
+	perRow  []float64 // the results, or the weights
+	c       float64
+	scratch [][]float64
+
+	g       [mostShares]Matrix // the caller's, and then one for each other share
+	buffers [mostShares][]float64
+	sums    [mostShares]float64
+}
+
+// LogDets sets dst[r] = log det L_A for each subset A of the plan, or −Inf if
+// L_A is singular or indefinite, judged on its correlations. It reads only the
+// lower triangle of l.
+func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
+	m.mustFit(l, dst)
+	t := &e.minors
+	t.Minors, t.l, t.perRow, t.scratch = m, l, dst, e.scratch
+	e.pool.Run(len(m.spans)-1, (*logDetsTask)(t))
+	for _, s := range m.large {
+		dst[s.row] = math.Inf(-1)
+		if a := e.gather(l, s.items); e.Cholesky(a) {
+			dst[s.row] = factorLogDet(a)
+		}
+	}
+}
+
+type logDetsTask minorsTask
+
+func (t *logDetsTask) Do(span, worker int) {
+	work := t.work(&t.scratch[worker])
+	for todo := t.span(span); len(todo) > 0; {
+		var logDets [8]float64
+		batch, rest, k := t.next(todo)
+		if k > 0 {
+			batchLogDets(batch, work, t.l.Data, t.l.Stride, &logDets)
+		}
+		for lane, r := range batch[:t.lanes] {
+			t.perRow[r] = logDets[lane]
+		}
+		todo = rest
+	}
+}
+
+// AddInverses returns Σ w_r log det L_A over the subsets A of the plan, and adds
+// each c w_r L_A⁻¹ to the rows and columns A of g. It uses only the lower
+// triangles of l and g. A subset of weight 0 is ignored. If any other is
+// singular, as LogDets judges it, the result is −Inf and g is undefined.
+func (e *Engine) AddInverses(m *Minors, l Matrix, weights []float64, c float64, g Matrix) float64 {
+	m.mustFit(l, weights)
+	g.mustBe(m.n, m.n)
+	t := &e.minors
+	t.Minors, t.l, t.perRow, t.c, t.scratch, t.g[0] = m, l, weights, c, e.scratch, g
+	e.pool.Run(m.shares, (*inversesTask)(t))
+	if m.shares > 1 {
+		e.poolIf(m.shares*m.n*m.n >= 1<<15).Run(ceilDiv(m.n, mergeRows), (*mergeTask)(t))
+	}
+	sum := 0.0
+	for _, s := range t.sums[:m.shares] {
+		sum += s
+	}
+	for _, s := range m.large {
+		if w := weights[s.row]; w != 0 {
+			a := e.gather(l, s.items)
+			logDet, _ := e.InvertSPD(a)
+			sum += w * logDet
+			scatter(g, s.items, c*w, a)
+		}
+	}
+	if !(sum <= math.MaxFloat64) { // −Inf met a negative weight
+		return math.Inf(-1)
+	}
+	return sum
+}
+
+type inversesTask minorsTask
+
+func (t *inversesTask) Do(share, worker int) {
+	if share > 0 {
+		t.g[share] = carve(&t.buffers[share], t.n, t.n)
+		for i := range t.n {
+			clear(t.g[share].Row(i)[:i+1])
+		}
+	}
+	var sums [8]float64
+	g, work := t.g[share], t.work(&t.scratch[worker])
+	for span := share; span < len(t.spans)-1; span += t.shares {
+		for todo := t.span(span); len(todo) > 0; {
+			batch, rest, k := t.next(todo)
+			if k > 0 {
+				batchInverses(batch, work, t.l.Data, t.perRow, g.Data, t.l.Stride, g.Stride, t.c, &sums)
+			}
+			todo = rest
+		}
+	}
+	sum := 0.0
+	for _, s := range sums {
+		sum += s
+	}
+	t.sums[share] = sum
+}
+
+const mergeRows = 16
+
+// mergeTask adds the shares' matrices to the first, in order.
+type mergeTask minorsTask
+
+func (t *mergeTask) Do(band, _ int) {
+	for _, g := range t.g[1:t.shares] {
+		for i := band * mergeRows; i < min((band+1)*mergeRows, t.n); i++ {
+			axpy(g.Row(i)[:i+1], t.g[0].Row(i), 1)
+		}
+	}
+}
+
+// gather returns a copy of the lower triangle of a minor.
+func (e *Engine) gather(l Matrix, items []int32) Matrix {
+	a := carve(&e.minor, len(items), len(items))
+	for i, p := range items {
+		from, to := l.Row(int(p)), a.Row(i)
+		for j, q := range items[:i+1] {
+			to[j] = from[q]
+		}
+	}
+	return a
+}
+
+// scatter adds f times the lower triangle of a to a minor of g.
+func scatter(g Matrix, items []int32, f float64, a Matrix) {
+	for i, p := range items {
+		from, to := a.Row(i), g.Row(int(p))
+		for j, q := range items[:i+1] {
+			to[q] += f * from[j]
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package dense
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+func randomSet(rng *rand.Rand, n, k int) (set []int32) {
+	for i := range n {
+		if rng.IntN(n-i) < k-len(set) {
+			set = append(set, int32(i))
+		}
+	}
+	return set
+}
+
+// randomSets returns subsets whose sizes are mostly small, as in baskets.
+func randomSets(rng *rand.Rand, n, count, largest int) [][]int32 {
+	sets := make([][]int32, count)
+	for r := range sets {
+		sets[r] = randomSet(rng, n, int(rng.ExpFloat64()*float64(largest)/5)%(largest+1))
+	}
+	return sets
+}
+
+func plan(n int, sets [][]int32) *Minors {
+	return NewMinors(n, len(sets), func(r int) []int32 { return sets[r] })
+}
+
+func TestMinors(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n = 140
+		l := gram(rng, n, n, 0.3)
+		for _, sets := range [][][]int32{
+			nil, {{}}, {{5}}, randomSets(rng, n, 13, 20), randomSets(rng, n, 4001, 30),
+			{randomSet(rng, n, n)},
+			{randomSet(rng, n, largestInLane+1), {}, randomSet(rng, n, largestInLane), {3, 4}},
+		} {
+			weights, logDets, sum := randomVector(rng, len(sets)), make([]float64, len(sets)), 0.0
+			want := random(rng, n, n)
+			g := lowerOnly(want)
+			for r, set := range sets {
+				if r%5 == 4 || r > 3000 {
+					weights[r] = 0
+				}
+				if len(set) == 0 {
+					continue
+				}
+				a := mat.NewDense(len(set), len(set), nil)
+				a.Apply(func(i, j int, _ float64) float64 { return l.At(int(set[i]), int(set[j])) }, a)
+				logDets[r], _ = mat.LogDet(a)
+				sum += weights[r] * logDets[r]
+				if err := a.Inverse(a); err != nil {
+					t.Fatal(err)
+				}
+				for i, p := range set {
+					for j, q := range set {
+						want.Row(int(p))[q] -= 0.5 * weights[r] * a.At(i, j)
+					}
+				}
+			}
+			m, got := plan(n, sets), randomVector(rng, len(sets))
+			e.LogDets(m, lowerOnly(l), got)
+			checkNear(t, "log det", got, logDets, 1e-12)
+			checkNear(t, "sum", []float64{e.AddInverses(m, lowerOnly(l), weights, -0.5, g)}, []float64{sum}, 1e-10)
+			for i := range n {
+				checkNear(t, "inverses", g.Row(i), want.Row(i)[:i+1], 1e-11)
+			}
+			checkFence(t, g)
+		}
+	})
+}
+
+func TestMinorsAtAnyScale(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n = 150
+		sets := append(randomSets(rng, n, 100, 60), randomSet(rng, n, 120), randomSet(rng, n, 140))
+		m, got, want := plan(n, sets), make([]float64, len(sets)), make([]float64, len(sets))
+		e.LogDets(m, rescale(identity(n), slices.Repeat([]float64{math.Sqrt(0.001)}, n)), got)
+		checkNear(t, "0.001 I", got[100:], []float64{-828.9306}, 1e-4)
+
+		c, q := gram(rng, n, n, 0.3), scales(rng, n, 50)
+		l := rescale(c.Clone(), q)
+		e.LogDets(m, c, want)
+		for r, set := range sets {
+			for _, i := range set {
+				want[r] += 2 * math.Log(q[i])
+			}
+		}
+		e.LogDets(m, l, got)
+		checkNear(t, "log det", got, want, 1e-10)
+
+		weights, gc, gl := randomVector(rng, len(sets)), New(n, n), New(n, n)
+		e.AddInverses(m, c, weights, 1, gc)
+		e.AddInverses(m, l, weights, 1, gl)
+		checkMatrix(t, "inverses", rescale(gl, q), gc, 1e-12)
+	})
+}
+
+func TestSingularMinors(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n = 140
+		l := identity(n)
+		l.Set(1, 0, 1)
+		l.Set(3, 2, 2)
+		l.Set(4, 4, 0)
+		l.Set(5, 5, -1)
+		l.Set(6, 6, math.NaN())
+		l.Set(7, 7, math.Inf(1))
+		l.Set(9, 8, 1-1e-12) // close, but definite
+		rescale(l, scales(rng, n, 30))
+		sets := [][]int32{{8, 9}, {0, 1}, {2, 3, 10}, {4}, {5, 10}, {6}, {1, 7}, randomSet(rng, n, n)}
+		m, got := plan(n, sets), make([]float64, len(sets))
+		e.LogDets(m, l, got)
+		for r := range sets {
+			for _, w := range []float64{1, -1} {
+				weights, g := make([]float64, len(sets)), New(n, n)
+				weights[0], weights[r] = w, w
+				sum := e.AddInverses(m, l, weights, 1, g)
+				if math.IsInf(got[r], -1) != (r > 0) || math.IsInf(sum, -1) != (r > 0) {
+					t.Errorf("subset %d: log det %v, sum %v", r, got[r], sum)
+				}
+				if r == 0 {
+					checkNear(t, "sum", []float64{sum}, []float64{w * got[0]}, 1e-12)
+					g.View(8, 8, 2, 2).Zero()
+					checkMatrix(t, "ignored subsets", g, New(n, n), 0)
+				}
+			}
+		}
+	})
+}
