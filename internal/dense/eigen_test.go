@@ -72,7 +72,7 @@ func TestEigen(t *testing.T) {
 func TestEigenPSDKeepsSmallEigenvalues(t *testing.T) {
 	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
 		for _, n := range []int{1, 2, 9, 60} {
-			for _, digits := range []float64{0, 2, 8, 50} {
+			for _, digits := range []float64{0, 2, 8, 50, 140} {
 				a := rescale(gram(rng, n, n, 0.2), scales(rng, n, digits))
 				values, u, ok := e.EigenPSD(lowerOnly(a))
 				if !ok {

@@ -124,8 +124,12 @@ func (e *Engine) cholesky(m Matrix, least []float64) bool {
 
 // solve sets X = X L⁻ᵀ for a lower triangular L.
 func (e *Engine) solve(x, l Matrix) {
-	if l.Rows <= leaf {
+	switch {
+	case l.Rows < leaf:
 		substitute(x, l)
+		return
+	case l.Rows == leaf:
+		substituteLeaf(x, l)
 		return
 	}
 	a, _, c, d := l.quarters()
@@ -144,6 +148,27 @@ func substitute(x, l Matrix) {
 			row := x.Data[i*x.Stride:][:j+1]
 			row[j] = (row[j] - dotGo(lj, row)) * f
 		}
+	}
+}
+
+// substituteLeaf is substitute written out for a whole leaf, the usual case.
+func substituteLeaf(x, l Matrix) {
+	var m [leaf][leaf]float64
+	for j := range m {
+		copy(m[j][:j], l.Row(j))
+		m[j][j] = 1 / l.At(j, j)
+	}
+	for i := range x.Rows {
+		r := (*[leaf]float64)(x.Data[i*x.Stride:])
+		a := r[0] * m[0][0]
+		b := (r[1] - a*m[1][0]) * m[1][1]
+		c := (r[2] - a*m[2][0] - b*m[2][1]) * m[2][2]
+		d := (r[3] - a*m[3][0] - b*m[3][1] - c*m[3][2]) * m[3][3]
+		e := (r[4] - a*m[4][0] - b*m[4][1] - c*m[4][2] - d*m[4][3]) * m[4][4]
+		f := (r[5] - a*m[5][0] - b*m[5][1] - c*m[5][2] - d*m[5][3] - e*m[5][4]) * m[5][5]
+		g := (r[6] - a*m[6][0] - b*m[6][1] - c*m[6][2] - d*m[6][3] - e*m[6][4] - f*m[6][5]) * m[6][6]
+		h := (r[7] - a*m[7][0] - b*m[7][1] - c*m[7][2] - d*m[7][3] - e*m[7][4] - f*m[7][5] - g*m[7][6]) * m[7][7]
+		r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7] = a, b, c, d, e, f, g, h
 	}
 }
 

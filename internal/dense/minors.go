@@ -8,7 +8,8 @@ const (
 	largestInLane = 128 // a larger subset is factorised alone, in blocks
 	mostSpans     = 64
 	mostShares    = 16
-	shareCost     = 40_000 // cycles that repay a piece of work of their own
+	shareCost     = 40_000  // cycles that repay a piece of work of their own
+	shareEntries  = 1 << 24 // entries in all the shares' matrices, if there are more than two
 )
 
 // Minors is a plan for the principal minors of many subsets. It is read-only,
@@ -99,24 +100,22 @@ func (m *Minors) layOut(ofSize []int) (slots, starts []int) {
 
 // divide fixes the pieces of work, from the subsets alone.
 func (m *Minors) divide(starts []int) {
-	cost := func(batch int) int { // in cycles, roughly
+	cost := func(batch int) int64 { // in cycles, roughly
 		k := int(m.batches[starts[batch]+2*m.lanes-1])
-		return 80 + 40*k + (2*m.lanes+k)*triangle(k)
+		return int64(80 + 40*k + (2*m.lanes+k)*triangle(k))
 	}
-	total := 0
+	var total, done int64
 	for batch := range len(starts) - 1 {
 		total += cost(batch)
 	}
 	// A share has a matrix of its own to clear and to add, which must stay a small part of its work.
-	m.shares = 1
-	for m.shares < mostShares && total/(2*m.shares) >= max(shareCost, 4*m.n*m.n) {
-		m.shares *= 2
-	}
-	spans := min(m.shares*max(total/m.shares/shareCost, 1), mostSpans)
-	m.spans = make([]int, 1, spans+1)
-	done := 0
+	entries := max(int64(m.n)*int64(m.n), 1)
+	most := min(mostShares, total/max(shareCost, 4*entries), max(2, shareEntries/entries))
+	shares := int64(1) << (bits.Len64(uint64(max(most, 1))) - 1)
+	spans := min(shares*max(total/shares/shareCost, 1), mostSpans)
+	m.shares, m.spans = int(shares), make([]int, 1, spans+1)
 	for batch, end := range starts[1:] {
-		for done += cost(batch); len(m.spans) <= spans && done*spans >= total*len(m.spans); {
+		for done += cost(batch); done*spans >= total*int64(len(m.spans)); {
 			m.spans = append(m.spans, end)
 		}
 	}

@@ -32,17 +32,21 @@ func (e *Engine) EigenPSD(a Matrix) (values []float64, vectors Matrix, ok bool) 
 	if !ok {
 		return nil, Matrix{}, false
 	}
+
+	// Turning G from the right errs in each row by little relative to that row.
+	// So Eigen can safely do most of Jacobi's work, one tier of columns at a time.
+	rank, cuts := g.Cols, tiers(g, q)
 	for i, s := range q {
 		scale(g.Row(i), s)
 	}
-
-	// Now a = G Gᵀ. Turning G from the right errs in each row by little
-	// relative to that row, so Eigen can do most of Jacobi's work at no risk.
-	rank := g.Cols
-	gram, f := New(rank, rank), New(rank, n)
-	e.MulLower(gram, 1, g, T, g, N, 0)
-	_, turn := e.Eigen(gram)
-	e.Mul(f, 1, turn, T, g, T, 0)
+	f := New(rank, n)
+	for i, end := range cuts[:len(cuts)-1] {
+		start := cuts[i+1]
+		tier, gram := g.View(0, start, n, end-start), New(end-start, end-start)
+		e.MulLower(gram, 1, tier, T, tier, N, 0)
+		_, turn := e.Eigen(gram)
+		e.Mul(f.View(start, 0, end-start, n), 1, turn, T, tier, T, 0)
+	}
 	values = make([]float64, n)
 	orthogonalise(f, values[:rank])
 
@@ -98,6 +102,41 @@ func (e *Engine) correlationFactor(a Matrix, q []float64) (g Matrix, ok bool) {
 		}
 	}
 	return g.View(0, 0, n, rank), true
+}
+
+// tiers turns G from the right until the columns of Q G fall into groups, each
+// of lengths close enough for Eigen. It returns their bounds, descending to 0.
+func tiers(g Matrix, q []float64) []int {
+	const span = 1e5
+	cuts := []int{g.Cols}
+	if g.Cols == 0 || slices.Max(q) <= span*slices.Min(q) {
+		return append(cuts, 0)
+	}
+	// Each reflection moves the longest remaining row of Q G into one column.
+	lengths, v, top := make([]float64, g.Rows), make([]float64, g.Cols), 0.0
+	measure := func(i int, row []float64) { lengths[i] = q[i] * math.Sqrt(dot(row, row)) }
+	for i := range lengths {
+		measure(i, g.Row(i))
+	}
+	for end := g.Cols; end > 0; end-- {
+		longest := slices.Max(lengths)
+		if span*longest < top {
+			cuts, top = append(cuts, end), 0
+		}
+		top = max(top, longest)
+		p := slices.Index(lengths, longest)
+		v = v[:copy(v, g.Row(p)[:end])]
+		clear(g.Row(p)[:end])
+		g.Set(p, end-1, householder(v))
+		lengths[p] = -1
+		for i, length := range lengths {
+			if row := g.Row(i)[:end]; length >= 0 {
+				axpy(v, row, -dot(v, row))
+				measure(i, row[:end-1])
+			}
+		}
+	}
+	return append(cuts, 0)
 }
 
 // orthogonalise rotates pairs of f's rows until all are orthogonal, by the

@@ -1,0 +1,33 @@
+package dense
+
+import (
+	"fmt"
+	"testing"
+)
+
+// BenchmarkEngine times the steps of a fit. Choose the threads with -cpu.
+func BenchmarkEngine(b *testing.B) {
+	for _, n := range []int{8, 100, 300, 1000} {
+		rng := seeded()
+		a, c, sets := gram(rng, n, n, 1).Clone(), New(n, n), randomSets(rng, n, 50*n, 20)
+		m, weights := plan(n, sets), randomVector(rng, len(sets))
+		for _, step := range []struct {
+			name string
+			do   func(*Engine)
+		}{
+			{"Mul", func(e *Engine) { e.Mul(c, 1, a, N, a, T, 0) }},
+			{"MulLower", func(e *Engine) { e.MulLower(c, 1, a, N, a, T, 0) }},
+			{"Invert", func(e *Engine) { e.Invert(a) }},
+			{"Eigen", func(e *Engine) { e.Eigen(a) }},
+			{"AddInverses", func(e *Engine) { e.AddInverses(m, a, weights, 1, c) }},
+		} {
+			b.Run(fmt.Sprint(step.name, "/", n), func(b *testing.B) {
+				e := NewEngine(0)
+				defer e.Close()
+				for b.Loop() {
+					step.do(e)
+				}
+			})
+		}
+	}
+}
