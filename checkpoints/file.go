@@ -32,7 +32,9 @@ func (s *State) pack() (*archive.Contents, error) {
 	if err := s.Model.Pack(file); err != nil {
 		return nil, err
 	}
-	model.PackComponents(file, "best", s.Best)
+	if err := model.PackComponents(file, "best", s.Best); err != nil {
+		return nil, err
+	}
 	position, err := json.Marshal(s.Position)
 	file.Texts["position"] = string(position)
 	return file, err

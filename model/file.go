@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +51,9 @@ func (m *Model) Pack(file *archive.Contents) error {
 	}
 	file.Texts["model"] = string(m.Law)
 	file.Arrays["sizes"] = m.Sizes
-	PackComponents(file, "component", m.Components)
+	if err := PackComponents(file, "component", m.Components); err != nil {
+		return err
+	}
 	if m.Training != nil {
 		text, err := json.Marshal(storeTraining(*m.Training))
 		if err != nil {
@@ -90,16 +93,21 @@ func Unpack(file *archive.Contents) (m *Model, err error) {
 
 // PackComponents adds columns such as "NAME1.weight" and "NAME1.kernel.entries"
 // to a file. It serves package checkpoints.
-func PackComponents(file *archive.Contents, name string, components []Component) {
+func PackComponents(file *archive.Contents, name string, components []Component) error {
 	for i, c := range components {
 		prefix, record := name+strconv.Itoa(i+1), c.Kernel.Record()
 		file.Texts[prefix+".family"] = record.Family
 		file.Arrays[prefix+".weight"] = []float64{c.Weight}
 		file.Arrays[prefix+".weight_by_size"] = c.BySize
 		for key, values := range record.Arrays {
+			// A file that cannot be loaded must not replace one that can.
+			if slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }) {
+				return fmt.Errorf("the kernel's %s are not all finite", key)
+			}
 			file.Arrays[prefix+".kernel."+key] = values
 		}
 	}
+	return nil
 }
 
 // UnpackComponents is the inverse of PackComponents.
