@@ -1,0 +1,25 @@
+package fisher
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+)
+
+// A family answers for one family of kernels, in that family's own parameters.
+type family interface {
+	// rank fills in a Result, but for its Rank, Law and Sizes. The sizes are
+	// valid and in order. It may stop short once ctx is done.
+	rank(ctx context.Context, law likelihood.Law, sizes []int, o options) Result
+}
+
+func familyOf(k kernel.Kernel) (family, error) {
+	switch k := k.(type) {
+	case *kernel.Spectral:
+		return spectral{k}, nil
+	default:
+		return nil, fmt.Errorf("the Fisher information of a kernel of type %T is not known", k)
+	}
+}

@@ -1,0 +1,132 @@
+package fisher
+
+import (
+	"iter"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/dppfit/dppfit/internal/dense"
+)
+
+// cheapListing is the cost up to which listing all subsets comes before a
+// certificate. It covers ten items with any sizes.
+const cheapListing = 3e7
+
+func (p *problem) listingCost() float64 {
+	rows, columns := p.subsets(), float64(p.live+len(p.strata))
+	short := min(rows, columns)
+	cost := 2*rows*columns*short + 40*columns*short*short + 100*rows*columns
+	return cost + rows*minorCost(p.largest)
+}
+
+// list improves on some bounds by the singular values of the scores of all subsets.
+func (p *problem) list(s solution, work *budget) solution {
+	sys := newSystem(p)
+	for i := range p.n {
+		for j := range i + 1 {
+			if p.enters(i, j) {
+				sys.columnOf(sys.entry(i, j))
+			}
+		}
+	}
+	complete := true
+	for _, stratum := range p.strata {
+		for size := stratum.lo; size <= stratum.hi && work.spend(0); size++ {
+			for items := range combinations(p.n, size) {
+				complete = sys.add(items) && complete
+			}
+		}
+	}
+	if sys.rows == 0 {
+		return s
+	}
+	columns, lengths, clear := sys.columns()
+	var m mat.Matrix
+	if columns.Rows < columns.Cols {
+		m = asMat(triangular(columns))
+	} else {
+		m = asMat(columns).T()
+	}
+	var svd mat.SVD
+	if !svd.Factorize(m, mat.SVDNone) {
+		return s
+	}
+	// Each stratum's constant takes one singular value: the same as centring its scores.
+	lower, upper, gap := -len(p.strata), -len(p.strata), &Gap{}
+	for _, sigma := range svd.Values(nil) {
+		if sigma > clear {
+			lower, gap.Kept = lower+1, sigma
+		} else {
+			gap.Dropped = max(gap.Dropped, sigma)
+		}
+		if sigma >= zeroBelow {
+			upper++
+		}
+	}
+	s.lower = min(max(s.lower, lower), s.upper)
+	if !complete {
+		return s
+	}
+	s.upper = min(s.upper, max(upper, s.lower))
+	s.gap, gap.Unclear = gap, s.upper-s.lower
+	if s.lower == s.upper {
+		s.method = Exact
+	}
+	s.further = sys.nullVectors(m, lengths, s.upper+len(p.strata))
+	return s
+}
+
+// nullVectors yields the right singular vectors of m past its rank, as directions.
+func (s *system) nullVectors(m mat.Matrix, lengths []float64, rank int) iter.Seq[[]Entry] {
+	return func(yield func([]Entry) bool) {
+		var svd mat.SVD
+		if rank == len(lengths) || !svd.Factorize(m, mat.SVDFullV) {
+			return
+		}
+		var v mat.Dense
+		svd.VTo(&v)
+		for null := rank; null < len(lengths); null++ {
+			var entries []Entry
+			for c, u := range s.unknowns[:s.live] {
+				if x := v.At(c, null); x != 0 {
+					entries = append(entries, Entry{u / s.n, u % s.n, x / lengths[c]})
+				}
+			}
+			if !yield(entries) {
+				return
+			}
+		}
+	}
+}
+
+// combinations yields the subsets of a size of n items, in one slice.
+func combinations(n, size int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		items := make([]int, size)
+		if 2*size <= n {
+			for g := combin.NewCombinationGenerator(n, size); g.Next() && yield(g.Combination(items)); {
+			}
+			return
+		}
+		for out := range combinations(n, n-size) { // the generator's count overflows on large sizes
+			items = items[:0]
+			for i := range n {
+				if len(out) > 0 && out[0] == i {
+					out = out[1:]
+				} else {
+					items = append(items, i)
+				}
+			}
+			if !yield(items) {
+				return
+			}
+		}
+	}
+}
+
+func asMat(m dense.Matrix) *mat.Dense {
+	var d mat.Dense
+	d.SetRawMatrix(m.General())
+	return &d
+}
