@@ -59,7 +59,10 @@ func (o *outputFlags) check(inputs ...string) error {
 	if o.path == "" {
 		return nil
 	}
-	if err := checkWritable(o.path, inputs); err != nil {
+	if err := checkNotInput(o.path, inputs); err != nil {
+		return err
+	}
+	if err := safefile.Check(o.path); err != nil {
 		return err
 	}
 	if exists(o.path) && !o.overwrite {
@@ -68,21 +71,20 @@ func (o *outputFlags) check(inputs ...string) error {
 	return nil
 }
 
-// checkWritable refuses a path that cannot be written, or whose file is among
-// the inputs, under any name, or in a folder that is.
-func checkWritable(path string, inputs []string) error {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
+// checkNotInput refuses a file that is among the inputs, under any name, or in a folder that is.
+func checkNotInput(path string, inputs []string) error {
+	if file, err := filepath.EvalSymlinks(path); err == nil {
 		for _, input := range inputs {
-			if holds(input, real) {
+			if covers(input, file) {
 				return fmt.Errorf("%s is an input, which is never replaced: choose another name with -o", path)
 			}
 		}
 	}
-	return safefile.Check(path)
+	return nil
 }
 
-// holds reports whether an input is the file at path, or a folder above it.
-func holds(input, path string) bool {
+// covers reports whether an input is the file at path, or a folder above it.
+func covers(input, path string) bool {
 	in, err := os.Stat(input)
 	if input == "-" {
 		in, err = os.Stdin.Stat()
