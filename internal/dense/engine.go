@@ -19,7 +19,7 @@ type Engine struct {
 	mulVec    mulVec
 	minors    minorsTask
 
-	transposed, blocks, least, factor, minor []float64 // buffers
+	transposed, blocks, noise, factor, minor []float64 // buffers
 }
 
 // NewEngine returns an Engine with that many threads, or every core if threads ≤ 0.

@@ -87,26 +87,34 @@ func invertLeaf(m Matrix) bool {
 func (e *Engine) Cholesky(m Matrix) bool {
 	n := m.Rows
 	m.mustBe(n, n)
-	least := grow(&e.least, n)
-	for i := range least {
-		least[i] = leastPivot(n, m.At(i, i))
+	work := carve(&e.noise, 2, n)
+	noise, spread := work.Row(0), work.Row(1)
+	for i := range noise {
+		noise[i] = rounding(n, m.At(i, i))
 	}
-	if !e.cholesky(m, least) {
+	if !e.cholesky(m) {
 		return false
 	}
 	for i := range n {
-		clear(m.Row(i)[i+1:])
+		row := m.Row(i)
+		clear(row[i+1:])
+		pivot := row[i] * row[i]
+		mulTo(spread[:i], row, noise)
+		if !(pivot > noise[i]+dot(spread[:i], row)) {
+			return false
+		}
+		noise[i] /= pivot
 	}
 	return true
 }
 
-func (e *Engine) cholesky(m Matrix, least []float64) bool {
+func (e *Engine) cholesky(m Matrix) bool {
 	if m.Rows <= leaf {
 		for i := range m.Rows {
 			row := m.Row(i)
 			substitute(m.View(i, 0, 1, i), m)
 			pivot := row[i] - dotGo(row[:i], row)
-			if !(pivot > least[i]) {
+			if !(pivot > 0) {
 				return false
 			}
 			row[i] = math.Sqrt(pivot)
@@ -114,12 +122,12 @@ func (e *Engine) cholesky(m Matrix, least []float64) bool {
 		return true
 	}
 	a, _, c, d := m.quarters()
-	if !e.cholesky(a, least) {
+	if !e.cholesky(a) {
 		return false
 	}
 	e.solve(c, a)
 	e.MulLower(d, -1, c, N, c, T, 1)
-	return e.cholesky(d, least[a.Rows:])
+	return e.cholesky(d)
 }
 
 // solve sets X = X L⁻ᵀ for a lower triangular L.

@@ -139,9 +139,10 @@ func batchInversesGo(batch []int32, work, l, weights, g []float64, ldl, ldg int,
 // triangle returns the number of entries in the first k rows of a lower triangle.
 func triangle(k int) int { return k * (k + 1) / 2 }
 
-// leastPivot is the bound that a pivot of a k×k matrix must exceed. Being
-// relative to the diagonal entry, it judges the matrix of correlations.
-func leastPivot(k int, diagonal float64) float64 {
+// rounding bounds the error in a diagonal entry while a k×k matrix is
+// factorised. A pivot must exceed its own, plus f² times that of each earlier
+// row of which f times was taken from it. This judges the correlations alone.
+func rounding(k int, diagonal float64) float64 {
 	return max(4*eps*float64(k)*diagonal, 0x1p-1022)
 }
 
@@ -149,13 +150,14 @@ func leastPivot(k int, diagonal float64) float64 {
 // whole of the packed triangle a, which leaves minus the inverse there.
 func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet float64, a []float64) {
 	k := len(items)
-	least, column, a := work[:k], work[k:2*k], work[2*k:]
+	noise, least, column, a := work[:k], work[k:2*k], work[2*k:3*k], work[3*k:]
 	for i, p := range items {
 		for j, q := range items[:i+1] {
 			a[triangle(i)+j] = l[int(p)*ldl+int(q)]
 		}
-		least[i] = leastPivot(k, a[triangle(i)+i])
+		noise[i] = rounding(k, a[triangle(i)+i])
 	}
+	copy(least, noise)
 	mantissa, exponent := 1.0, 0
 	for p := range k {
 		for i := range column {
@@ -172,7 +174,9 @@ func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet f
 			column[p], first = -1, 0 // the update then also fills row and column p
 		}
 		for i := first; i < k; i++ {
-			axpyGo(column[first:i+1], a[triangle(i)+first:], -column[i]/pivot)
+			f := column[i] / pivot
+			least[i] += f * noise[p] * f
+			axpyGo(column[first:i+1], a[triangle(i)+first:], -f)
 		}
 	}
 	return math.Log(mantissa) + float64(exponent)*math.Ln2, a

@@ -3565,6 +3565,7 @@ TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $8-88
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Y1
 	VMULPD       Y0, Y1, Y1
@@ -3620,6 +3621,10 @@ loop126:
 	VMULPD       Y1, Y7, Y6
 	VMAXPD       Y3, Y6, Y6
 	VMOVUPD      Y6, (CX)
+	MOVQ         batch_len+8(FP), BX
+	SUBQ         $+8, BX
+	SHLQ         $0x03, BX
+	VMOVUPD      Y6, (CX)(BX*1)
 	ADDQ         $+32, CX
 	VSUBPD       Y5, Y0, Y0
 	CMPQ         DX, (SP)
@@ -3633,6 +3638,8 @@ loop126:
 	SUBQ         $+8, DX
 	SHLQ         $0x03, DX
 	LEAQ         (BX)(DX*2), BX
+	ADDQ         DX, BX
+	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y1
@@ -3658,16 +3665,22 @@ loop127:
 	LEAQ         32(SI), DI
 	MOVQ         DI, R8
 	MOVQ         BX, R9
+	MOVQ         work_base+24(FP), R10
+	VMOVUPD      (R10)(SI*1), Y4
 	CMPQ         R8, AX
 	JGE          done128
 
 loop129:
-	ADDQ    R8, R9
-	VMOVUPD (R9)(SI*1), Y4
-	VMOVUPD Y4, (DX)(R8*1)
-	ADDQ    $+32, R8
-	CMPQ    R8, AX
-	JLT     loop129
+	ADDQ        R8, R9
+	VMOVUPD     (R9)(SI*1), Y6
+	VMOVUPD     Y6, (DX)(R8*1)
+	VMULPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y7
+	VFMADD213PD (CX)(R8*1), Y7, Y6
+	VMOVUPD     Y6, (CX)(R8*1)
+	ADDQ        $+32, R8
+	CMPQ        R8, AX
+	JLT         loop129
 
 done128:
 	ADDQ DI, BX
@@ -3818,6 +3831,7 @@ TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $8-88
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Z1
 	VMULPD       Z0, Z1, Z1
@@ -3896,6 +3910,10 @@ loop134:
 	VMULPD       Z1, Z8, Z7
 	VMAXPD       Z4, Z7, Z7
 	VMOVUPD      Z7, (CX)
+	MOVQ         batch_len+8(FP), BX
+	SUBQ         $+16, BX
+	SHLQ         $0x03, BX
+	VMOVUPD      Z7, (CX)(BX*1)
 	ADDQ         $+64, CX
 	VSUBPD       Z6, Z0, Z0
 	CMPQ         DX, (SP)
@@ -3909,6 +3927,8 @@ loop134:
 	SUBQ         $+16, DX
 	SHLQ         $0x03, DX
 	LEAQ         (BX)(DX*2), BX
+	ADDQ         DX, BX
+	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z1
@@ -3935,16 +3955,22 @@ loop135:
 	LEAQ         64(SI), DI
 	MOVQ         DI, R8
 	MOVQ         BX, R9
+	MOVQ         work_base+24(FP), R10
+	VMOVUPD      (R10)(SI*1), Z4
 	CMPQ         R8, AX
 	JGE          done136
 
 loop137:
-	ADDQ    R8, R9
-	VMOVUPD (R9)(SI*1), Z4
-	VMOVUPD Z4, (DX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, AX
-	JLT     loop137
+	ADDQ        R8, R9
+	VMOVUPD     (R9)(SI*1), Z6
+	VMOVUPD     Z6, (DX)(R8*1)
+	VMULPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z7
+	VFMADD213PD (CX)(R8*1), Z7, Z6
+	VMOVUPD     Z6, (CX)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, AX
+	JLT         loop137
 
 done136:
 	ADDQ DI, BX
@@ -4048,6 +4074,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $16-152
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Y3
 	VMULPD       Y1, Y3, Y3
@@ -4103,6 +4130,10 @@ loop143:
 	VMULPD       Y3, Y9, Y8
 	VMAXPD       Y4, Y8, Y8
 	VMOVUPD      Y8, (CX)
+	MOVQ         batch_len+8(FP), BX
+	SUBQ         $+8, BX
+	SHLQ         $0x03, BX
+	VMOVUPD      Y8, (CX)(BX*1)
 	ADDQ         $+32, CX
 	VSUBPD       Y7, Y6, Y6
 	CMPQ         DX, (SP)
@@ -4116,6 +4147,8 @@ loop143:
 	SUBQ         $+8, DX
 	SHLQ         $0x03, DX
 	LEAQ         (BX)(DX*2), BX
+	ADDQ         DX, BX
+	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y3
@@ -4158,17 +4191,23 @@ done145:
 	LEAQ         32(SI), R8
 	MOVQ         R8, R9
 	MOVQ         DI, R10
+	MOVQ         work_base+24(FP), R11
+	VMOVUPD      (R11)(SI*1), Y8
 	CMPQ         R9, AX
 	JGE          done147
 
 loop148:
-	ADDQ    R9, R10
-	VMOVUPD (R10)(SI*1), Y8
-	VMOVUPD Y8, (DX)(R9*1)
-	VMOVUPD Y6, (R10)(SI*1)
-	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JLT     loop148
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(SI*1), Y9
+	VMOVUPD     Y9, (DX)(R9*1)
+	VMOVUPD     Y6, (R10)(SI*1)
+	VMULPD      Y9, Y7, Y9
+	VMULPD      Y8, Y9, Y10
+	VFMADD213PD (CX)(R9*1), Y10, Y9
+	VMOVUPD     Y9, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, AX
+	JLT         loop148
 
 done147:
 	ADDQ R8, DI
@@ -4253,6 +4292,7 @@ done149:
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         batch_base+0(FP), CX
 	MOVQ         batch_len+8(FP), DX
 	LEAQ         (CX)(DX*4), DX
@@ -4357,6 +4397,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $16-152
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
 	VMULPD       Z1, Z4, Z4
@@ -4435,6 +4476,10 @@ loop156:
 	VMULPD       Z4, Z10, Z9
 	VMAXPD       Z5, Z9, Z9
 	VMOVUPD      Z9, (CX)
+	MOVQ         batch_len+8(FP), BX
+	SUBQ         $+16, BX
+	SHLQ         $0x03, BX
+	VMOVUPD      Z9, (CX)(BX*1)
 	ADDQ         $+64, CX
 	VSUBPD       Z8, Z7, Z7
 	CMPQ         DX, (SP)
@@ -4448,6 +4493,8 @@ loop156:
 	SUBQ         $+16, DX
 	SHLQ         $0x03, DX
 	LEAQ         (BX)(DX*2), BX
+	ADDQ         DX, BX
+	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z3
@@ -4491,17 +4538,23 @@ done158:
 	LEAQ         64(SI), R8
 	MOVQ         R8, R9
 	MOVQ         DI, R10
+	MOVQ         work_base+24(FP), R11
+	VMOVUPD      (R11)(SI*1), Z8
 	CMPQ         R9, AX
 	JGE          done160
 
 loop161:
-	ADDQ    R9, R10
-	VMOVUPD (R10)(SI*1), Z8
-	VMOVUPD Z8, (DX)(R9*1)
-	VMOVUPD Z6, (R10)(SI*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, AX
-	JLT     loop161
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(SI*1), Z9
+	VMOVUPD     Z9, (DX)(R9*1)
+	VMOVUPD     Z6, (R10)(SI*1)
+	VMULPD      Z9, Z7, Z9
+	VMULPD      Z8, Z9, Z10
+	VFMADD213PD (CX)(R9*1), Z10, Z9
+	VMOVUPD     Z9, (CX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, AX
+	JLT         loop161
 
 done160:
 	ADDQ R8, DI
@@ -4586,6 +4639,7 @@ done162:
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
+	ADDQ         CX, AX
 	MOVQ         batch_base+0(FP), CX
 	MOVQ         batch_len+8(FP), DX
 	LEAQ         (CX)(DX*4), DX

@@ -108,9 +108,11 @@ func (m *Minors) divide(starts []int) {
 	for batch := range len(starts) - 1 {
 		total += cost(batch)
 	}
-	// A share has a matrix of its own to clear and to add, which must stay a small part of its work.
+	// A share has a matrix of its own to clear and to add, which must stay a small
+	// part of its work. The second share gains most, so it is granted sooner.
 	entries := max(int64(m.n)*int64(m.n), 1)
-	most := min(mostShares, total/max(shareCost, 4*entries), max(2, shareEntries/entries))
+	affordable := total / max(shareCost, 4*entries)
+	most := min(mostShares, affordable, max(2, min(affordable/4, shareEntries/entries)))
 	shares := int64(1) << (bits.Len64(uint64(max(most, 1))) - 1)
 	spans := min(shares*max(total/shares/shareCost, 1), mostSpans)
 	m.shares, m.spans = int(shares), make([]int, 1, spans+1)
@@ -132,7 +134,7 @@ func (m *Minors) next(batches []int32) (batch, rest []int32, k int) {
 
 // work returns the space that the kernels need for any batch.
 func (m *Minors) work(buffer *[]float64) []float64 {
-	return grow(buffer, (2*m.widest+triangle(m.widest))*m.lanes)
+	return grow(buffer, (3*m.widest+triangle(m.widest))*m.lanes)
 }
 
 func (m *Minors) mustFit(l Matrix, perRow []float64) {

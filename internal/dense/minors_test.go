@@ -133,3 +133,30 @@ func TestSingularMinors(t *testing.T) {
 		}
 	})
 }
+
+// A small pivot magnifies the rounding in later ones, which must not pass for rank.
+func TestMinorsPastTheRank(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n, rank, count = 60, 5, 2000
+		l, sets := rescale(gram(rng, n, rank, 0), scales(rng, n, 20)), make([][]int32, 2*count)
+		for r := range sets {
+			sets[r] = randomSet(rng, n, rank+r%2)
+		}
+		logDets := make([]float64, len(sets))
+		e.LogDets(plan(n, sets), l, logDets)
+		var finite, factorised [2]int
+		for r, set := range sets {
+			if !math.IsInf(logDets[r], -1) {
+				finite[r%2]++
+			}
+			if e.Cholesky(e.gather(l, set)) {
+				factorised[r%2]++
+			}
+		}
+		for _, c := range [][2]int{finite, factorised} {
+			if c[0] != count || c[1] > count/100 {
+				t.Errorf("of %d minors, %d at the rank and %d past it were definite", count, c[0], c[1])
+			}
+		}
+	})
+}

@@ -77,11 +77,11 @@ func (e *Engine) correlationFactor(a Matrix, q []float64) (g Matrix, ok bool) {
 	for i := range open {
 		open[i], left[i] = i, math.Round(correlation(i, i))
 	}
-	rank, rounding := 0, 8*eps*float64(n)
+	rank, noise := 0, 8*eps*float64(n)
 	residual := func(i, j int) float64 { return correlation(i, j) - dot(g.Row(i)[:rank], g.Row(j)) }
 	for ; rank < n; rank++ {
 		best := slices.Index(left, slices.Max(left))
-		if best < 0 || left[best] <= rounding {
+		if best < 0 || left[best] <= noise {
 			break
 		}
 		p, root := open[best], math.Sqrt(left[best])
@@ -96,7 +96,7 @@ func (e *Engine) correlationFactor(a Matrix, q []float64) (g Matrix, ok bool) {
 	// Elimination magnifies the rounding in what is left, so allow it more.
 	for at, i := range open {
 		for _, j := range open[:at+1] {
-			if !(math.Abs(residual(i, j)) <= 128*rounding) {
+			if !(math.Abs(residual(i, j)) <= 128*noise) {
 				return Matrix{}, false
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 // The kernels here hold one subset in each lane. A batch is vectors of int32:
 // the row numbers, the sizes, and then k of items. The work space is vectors of
-// float64: k least pivots, k for a column, and a packed lower triangle.
+// float64: k for the rounding in the diagonal, k least pivots, k for a column,
+// and a packed lower triangle.
 
 func (v isa) batchLogDets() {
 	v.gatherMinors(v.sizes())
@@ -45,8 +46,9 @@ func (v isa) span() Register {
 }
 
 func (v isa) triangle() Register {
-	p := base("work")
-	LEAQ(Mem{Base: p, Index: v.span(), Scale: 2}, p)
+	p, span := base("work"), v.span()
+	LEAQ(Mem{Base: p, Index: span, Scale: 2}, p)
+	ADDQ(span, p)
 	return p
 }
 
@@ -106,7 +108,7 @@ func (v isa) eachRow(matrix, ld string, sizes Op, body func(rows []Register, liv
 
 // gatherMinors fills the triangle, and pads short subsets with the identity.
 func (v isa) gatherMinors(sizes Op) {
-	p, least := v.triangle(), base("work")
+	p, noise := v.triangle(), base("work")
 	tolerance, normal, one := v.op(VMULPD, sizes, v.constant(0x1p-50)), v.constant(0x1p-1022), v.constant(1)
 	v.eachRow("l", "ldl", sizes, func(rows []Register, live Op, columns func(func(Register))) {
 		x := v.vec()
@@ -117,8 +119,10 @@ func (v isa) gatherMinors(sizes Op) {
 		})
 		VORPD(v.op(VANDNPD, one, live), x, x)
 		VMOVUPD(x, at(p).Offset(-v.bytes()))
-		VMOVUPD(v.op(VMAXPD, normal, v.op(VMULPD, tolerance, x)), at(least))
-		ADDQ(I8(v.bytes()), least)
+		x = v.op(VMAXPD, normal, v.op(VMULPD, tolerance, x))
+		VMOVUPD(x, at(noise))
+		VMOVUPD(x, indexed(noise, v.span()))
+		ADDQ(I8(v.bytes()), noise)
 	})
 }
 
@@ -159,6 +163,7 @@ func (v isa) scatterMinors(sizes, scale Op) {
 func (v isa) eliminate(invert bool) VecVirtual {
 	size := v.bytes()
 	span, least, column, triangle := v.span(), base("work"), GP64(), v.triangle()
+	ADDQ(span, least)
 	LEAQ(indexed(least, span), column)
 	one, good, det := v.constant(1), v.bits(math.MaxUint64), v.newProduct()
 	p, pivotRow := counter(), clone(triangle)
@@ -171,11 +176,13 @@ func (v isa) eliminate(invert bool) VecVirtual {
 		// With zeros in the pivot's row and column, and −1 for the pivot in
 		// their copy, one update of rank one also gives them their new values.
 		zero := v.zero()
-		take := func(entry Mem, i Register) {
-			VMOVUPD(v.op(VMOVUPD, entry), indexed(column, i))
+		take := func(entry Mem, i Register) VecVirtual {
+			x := v.op(VMOVUPD, entry)
+			VMOVUPD(x, indexed(column, i))
 			if invert {
 				VMOVUPD(zero, entry)
 			}
+			return x
 		}
 		if invert {
 			j := counter()
@@ -185,10 +192,12 @@ func (v isa) eliminate(invert bool) VecVirtual {
 		}
 		first := GP64()
 		LEAQ(at(p).Offset(size), first)
-		i, row := clone(first), clone(pivotRow)
+		i, row, noise := clone(first), clone(pivotRow), v.op(VMOVUPD, indexed(base("work"), p))
 		while(i, size, span, func() {
 			ADDQ(i, row)
-			take(indexed(row, p), i)
+			f := v.op(VMULPD, take(indexed(row, p), i), inverse)
+			VFMADD213PD(indexed(least, i), v.op(VMULPD, noise, f), f)
+			VMOVUPD(f, indexed(least, i))
 		})
 		ADDQ(first, pivotRow)
 		MOVQ(pivotRow, row)
