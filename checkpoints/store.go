@@ -105,7 +105,7 @@ func (s *Store) Save(state *State) error {
 	defer func() { s.saved = time.Now() }()
 	file, err := state.pack()
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", s.path, err)
+		return &safefile.Error{Path: s.path, Err: err}
 	}
 	return file.Save(s.path)
 }

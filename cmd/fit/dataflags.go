@@ -47,7 +47,7 @@ func (a *app) readSubsets(_ context.Context, _ *dataFlags, paths []string, _ boo
 			return nil, err
 		}
 		for line := range strings.Lines(string(text)) {
-			sets = append(sets, strings.Fields(line))
+			sets = append(sets, strings.Fields(strings.ReplaceAll(line, ",", " ")))
 		}
 	}
 	return subset.FromLabels(sets, nil, nil)

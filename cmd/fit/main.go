@@ -22,6 +22,7 @@ import (
 // commands lists the commands in the order of the help.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.trainCommand(),
 		a.evalCommand(),
 		a.inspectCommand(),
 	}

@@ -29,7 +29,7 @@ func TryLock(path string) (*Lock, error) {
 		file := flock.New(name, flock.SetPermissions(0o666))
 		locked, err := file.TryLock()
 		if err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", path, cause(err))
+			return nil, &Error{path, cause(err)}
 		}
 		if !locked {
 			return nil, fmt.Errorf("%s: %w", path, ErrLocked)

@@ -18,12 +18,21 @@ import (
 // A draft is the hidden file ".NAME.xxxxxxxx.draft", beside the file that it becomes.
 const draftTail = ".%08x.draft"
 
+// An Error is a failure to write a file.
+type Error struct {
+	Path string
+	Err  error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("cannot write %s: %v", e.Path, e.Err) }
+func (e *Error) Unwrap() error { return e.Err }
+
 // Write replaces the file at path with what write produces, and syncs it. If
 // write or the disk fails, the file is left as it was. A symbolic link is followed,
 // and an existing file keeps its permissions.
 func Write(path string, write func(io.Writer) error) error {
 	if err := replace(resolve(path), write); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return &Error{path, err}
 	}
 	return nil
 }
@@ -32,7 +41,7 @@ func Write(path string, write func(io.Writer) error) error {
 func Check(path string) error {
 	draft, err := newDraft(resolve(path))
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return &Error{path, err}
 	}
 	return errors.Join(draft.Close(), os.Remove(draft.Name()))
 }

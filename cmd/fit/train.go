@@ -1,0 +1,178 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/archive"
+	"github.com/dppfit/dppfit/internal/safefile"
+	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/subset"
+)
+
+func (a *app) trainCommand() *cobra.Command {
+	var f trainFlags
+	cmd := &cobra.Command{
+		Use:   "train DATA...",
+		Short: "Fit a kernel to subsets and save the model",
+		Long: `Fit a kernel to subsets by maximum likelihood, save the model, and report its Fisher rank.
+With no flags, held-back subsets choose the strength of the prior.
+
+A checkpoint, named as the model + .ckpt, is saved on a timer and on Ctrl-C. A fit that
+is resumed ends with the very model that an unbroken one would.`,
+		Example: `  dppfit train baskets.parquet
+  dppfit train baskets.parquet --model dpp --prior 0 -o exact.dpp
+  dppfit train baskets.parquet --components auto -o mixture.dpp --resume`,
+		Args: needs("DATA..."),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd.Context(), &f, args) },
+	}
+	f.register(cmd)
+	return cmd
+}
+
+func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
+	start := time.Now()
+	settings, err := f.settings()
+	if err != nil {
+		return err
+	}
+	if f.output.path == "" {
+		f.output.path = modelName(paths[0])
+	}
+	if err := f.checkOutput(append([]string{f.valid, f.data.items}, paths...)); err != nil {
+		return err
+	}
+	table, err := a.readSubsets(ctx, &f.data, paths, false)
+	if err != nil {
+		return err
+	}
+	if f.valid != "" {
+		if settings.Valid, err = a.readSubsets(ctx, &f.data, []string{f.valid}, false); err != nil {
+			return err
+		}
+	}
+
+	defer a.hold()()
+	store, err := f.openCheckpoint()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	settings.Checkpoint = store
+	if err := f.checkSameFit(table, settings); err != nil {
+		return err
+	}
+	m, err := a.fit(ctx, table, settings)
+	if err != nil {
+		return err
+	}
+	ranks, err := saveAndRank(ctx, m, f.output.path, store)
+	if err != nil {
+		return err
+	}
+	if err := a.printTraining(f, m, table, ranks, time.Since(start)); err != nil {
+		return err
+	}
+	if !m.Training.Converged && !m.Training.Stalled {
+		limit := max(4*cmp.Or(f.maxIterations, learn.DefaultMaxIterations), learn.DefaultMaxIterations)
+		a.notice("The fit stopped before it had converged. To go on from %s:\n  %s", store.Path(), resumeCommand(a.args, limit))
+	}
+	return nil
+}
+
+// checkOutput refuses what can be refused before the data is read.
+func (f *trainFlags) checkOutput(inputs []string) error {
+	output := f.output
+	output.overwrite = output.overwrite || archive.KindOf(output.path) == archive.Model // checkSameFit decides
+	if err := output.check(inputs...); err != nil {
+		return err
+	}
+	if err := checkNotInput(output.path+checkpoints.Suffix, inputs); err != nil {
+		return err
+	}
+	// The lock is let go again, so that a signal can end a long read without leaving its file.
+	store, err := f.openCheckpoint()
+	return errors.Join(err, store.Close())
+}
+
+// checkSameFit lets a model be replaced without --overwrite only by the same fit.
+func (f *trainFlags) checkSameFit(table *subset.Table, settings learn.Settings) error {
+	if f.output.overwrite || !exists(f.output.path) {
+		return nil
+	}
+	described, err := learn.Describe(table, settings)
+	if err != nil {
+		return err
+	}
+	old, err := model.Load(f.output.path)
+	if err != nil {
+		return fmt.Errorf("%w; add --overwrite to replace it", err)
+	}
+	if err := old.Training.Match(table.Fingerprint(), described); err != nil {
+		return fmt.Errorf("%s holds another model (%w): add --overwrite to replace it, or choose another name with -o", f.output.path, err)
+	}
+	return nil
+}
+
+// fit runs the learner with its progress on show, and tells how to go on if it is stopped.
+func (a *app) fit(ctx context.Context, table *subset.Table, settings learn.Settings) (*model.Model, error) {
+	checkpoint := settings.Checkpoint.Path()
+	var done func()
+	settings.Progress, done = a.newProgress()
+	m, err := learn.Fit(ctx, table, settings)
+	done()
+	if !errors.Is(err, context.Canceled) {
+		return m, withWayOut(err)
+	}
+	if unsaved, ok := errors.AsType[*safefile.Error](err); ok {
+		return nil, unsaved // it must not pass for a clean stop
+	}
+	a.notice("Stopped. To go on from %s:\n  %s", checkpoint, resumeCommand(a.args, 0))
+	return nil, err
+}
+
+// withWayOut adds the flags that settle a refusal of the checkpoint.
+func withWayOut(err error) error {
+	switch {
+	case errors.Is(err, checkpoints.ErrExists):
+		return fmt.Errorf("%w: add --resume to go on from it, or --overwrite to start afresh", err)
+	case errors.Is(err, checkpoints.ErrLocked):
+		return fmt.Errorf("%w: wait for that run to end, or choose another name with -o", err)
+	case errors.Is(err, checkpoints.ErrMismatch), errors.Is(err, archive.ErrDamaged), errors.Is(err, archive.ErrForeign):
+		return fmt.Errorf("%w. To start afresh, use --overwrite in place of --resume, or choose another name with -o", err)
+	}
+	return err
+}
+
+// saveAndRank saves the model and, while the disk is at work, finds the Fisher
+// rank of each kernel. The checkpoint goes only once a converged model is safe.
+func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkpoints.Store) ([]fisher.Result, error) {
+	var saving errgroup.Group
+	saving.Go(func() error {
+		if err := m.Save(path); err != nil || !m.Training.Converged {
+			return err
+		}
+		return store.Remove()
+	})
+	ranks := make([]fisher.Result, len(m.Components))
+	var err error
+	for c := 0; c < len(ranks) && err == nil; c++ {
+		ranks[c], err = fisher.Rank(ctx, m.Components[c].Kernel, m.Law, m.SeenSizes(), fisher.Interacting(interactingItems(m)))
+	}
+	if err := saving.Wait(); err != nil {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is saved, but its Fisher rank was not found: %w", path, err)
+	}
+	return ranks, nil
+}

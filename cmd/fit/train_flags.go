@@ -1,0 +1,136 @@
+package main
+
+import (
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/likelihood"
+)
+
+const auto = "auto"
+
+type trainFlags struct {
+	output outputFlags
+	data   dataFlags
+
+	law           string
+	kernel        string
+	prior         string
+	components    string
+	valid         string
+	interacting   int
+	seed          uint64
+	tolerance     float64
+	maxIterations int
+	resume        bool
+	every         time.Duration
+
+	given func(flag string) bool
+}
+
+func (f *trainFlags) register(cmd *cobra.Command) {
+	f.output.register(cmd, "the model `file` (default the data's base name + .dpp)")
+	flags := cmd.Flags()
+	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp)")
+	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: full or diagonal")
+	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")
+	flags.StringVar(&f.components, "components", "1", "the `number` of kernels in a mixture, or auto")
+	flags.StringVar(&f.valid, "valid", "", "a `file` of subsets that choose what is auto (default a part of the data)")
+	flags.IntVar(&f.interacting, "interacting", 0, "only the `N` most frequent items interact (default at most 1,000)")
+	flags.StringVar(&f.data.items, "items", "", "a `file` with the whole catalogue, a label a line (default the items seen)")
+	flags.Uint64Var(&f.seed, "seed", 1, "the `seed` of the start and of the held-back part")
+	flags.Float64Var(&f.tolerance, "tolerance", 0, "stop once an epoch gains less than so many `nats` a subset")
+	flags.IntVar(&f.maxIterations, "max-iterations", 0, "stop a fit after `N` iterations, and keep the checkpoint")
+	flags.BoolVar(&f.resume, "resume", false, "go on from the checkpoint, if there is one")
+	flags.DurationVar(&f.every, "checkpoint-every", checkpoints.DefaultEvery, "the `time` between checkpoints; 0s saves after each epoch")
+	f.data.register(cmd)
+	f.given = flags.Changed
+}
+
+// settings returns what the flags ask of the learner. There a zero means the
+// default, so a zero that the user typed is translated.
+func (f *trainFlags) settings() (s learn.Settings, err error) {
+	s.Law, s.Seed = likelihood.Law(f.law), f.seed
+	s.Tolerance, s.MaxIterations = f.tolerance, f.maxIterations
+	switch {
+	case f.given("model") && s.Law.Check() != nil:
+		return s, usageError{s.Law.Check()}
+	case !(f.tolerance >= 0) || math.IsInf(f.tolerance, 1):
+		return s, usagef("--tolerance is a number of nats, 0 or more")
+	case f.given("max-iterations") && f.maxIterations < 1:
+		return s, usagef("--max-iterations is 1 or more")
+	case f.every < 0:
+		return s, usagef("--checkpoint-every cannot be negative")
+	}
+	if f.seed == 0 {
+		s.Seed = math.MaxUint64
+	}
+	if f.given("tolerance") {
+		s.Tolerance = max(f.tolerance, math.SmallestNonzeroFloat64)
+	}
+	if f.prior != auto {
+		prior, err := strconv.ParseFloat(f.prior, 64)
+		if err != nil || !(prior >= 0) || math.IsInf(prior, 1) {
+			return s, usagef("--prior is auto or a strength of 0 or more, not %q", f.prior)
+		}
+		s.Prior = &prior
+	}
+	if f.components == auto {
+		s.Components = learn.Auto
+	} else if s.Components, err = strconv.Atoi(f.components); err != nil || s.Components < 1 {
+		return s, usagef("--components is auto or a whole number from 1, not %q", f.components)
+	}
+	if s.Components != 1 && f.given("model") && s.Law != likelihood.KDPP {
+		return s, usagef("a mixture needs --model kdpp")
+	}
+	s.Family, err = f.family()
+	return s, err
+}
+
+func (f *trainFlags) family() (learn.Family, error) {
+	switch {
+	case f.interacting < 0:
+		return nil, usagef("--interacting cannot be negative")
+	case f.kernel == "full" && f.given("interacting") && f.interacting == 0:
+		return learn.Diagonal{}, nil
+	case f.kernel == "full":
+		return learn.Full{Interacting: f.interacting}, nil
+	case f.kernel != "diagonal":
+		return nil, usagef("there is no kernel %q: choose full or diagonal", f.kernel)
+	case f.interacting > 0:
+		return nil, usagef("--interacting goes with --kernel full")
+	}
+	return learn.Diagonal{}, nil
+}
+
+func (f *trainFlags) openCheckpoint() (*checkpoints.Store, error) {
+	o := checkpoints.Options{Every: f.every, Resume: f.resume, Overwrite: f.output.overwrite}
+	if f.every == 0 {
+		o.Every = checkpoints.EachStep
+	}
+	store, err := checkpoints.Open(f.output.path+checkpoints.Suffix, o)
+	return store, withWayOut(err)
+}
+
+// modelName returns the default output for a data file or folder, as in
+// "baskets.dpp" for "shop/baskets.csv.gz".
+func modelName(data string) string {
+	if data == "-" {
+		return "stdin.dpp"
+	}
+	if absolute, err := filepath.Abs(data); err == nil { // names the folder "."
+		data = absolute
+	}
+	name := filepath.Base(data)
+	if strings.EqualFold(filepath.Ext(name), ".gz") {
+		name = name[:len(name)-len(".gz")]
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name)) + ".dpp"
+}
