@@ -128,12 +128,12 @@ func (b *Builder) Table() *Table {
 }
 
 // Renumbered is Table for a caller that learns the catalogue last. Item i, as
-// it was added, becomes item number[i] of c; no two may become the same.
+// it was added, becomes item number(i) of c; no two may become the same.
 // The Builder cannot be used afterwards.
-func (b *Builder) Renumbered(c Catalogue, number []int32) *Table {
+func (b *Builder) Renumbered(c Catalogue, number func(int32) int32) *Table {
 	b.slots, b.rows.catalogue = nil, c
 	for a, i := range b.rows.members {
-		b.rows.members[a] = number[i]
+		b.rows.members[a] = number(i)
 	}
 	for row := range b.weights {
 		ordered(b.rows.At(row))

@@ -1,0 +1,151 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// none is the number of an empty value.
+const none = -1
+
+// A numbering gives each distinct value the next number. The number 7, the
+// float 7.0 and the text " 7" are one value.
+type numbering struct {
+	values []grid.Value // each Int or clean Text
+	small  []int32      // one more than the number of a small integer
+	ints   map[int64]int32
+	texts  map[string]int32 // as they were written, too
+	// admit may refuse a value that is new.
+	admit func(grid.Value) error
+}
+
+const smallLimit = 1 << 22
+
+func newNumbering(admit func(grid.Value) error) numbering {
+	return numbering{ints: map[int64]int32{}, texts: map[string]int32{}, admit: admit}
+}
+
+func (n *numbering) of(v *grid.Value) (int32, error) {
+	switch v.Kind {
+	case grid.Int:
+		if uint64(v.Int) < uint64(len(n.small)) && n.small[v.Int] != 0 {
+			return n.small[v.Int] - 1, nil
+		}
+		return n.ofInt(v.Int)
+	case grid.Text:
+		if number, known := n.texts[v.Text]; known {
+			return number, nil
+		}
+		return n.ofText(v.Text)
+	}
+	plain, err := Plain(*v)
+	if err != nil || plain.Kind == grid.Null {
+		return none, err
+	}
+	return n.of(&plain)
+}
+
+func (n *numbering) ofInt(i int64) (int32, error) {
+	isSmall := 0 <= i && i < smallLimit
+	if isSmall && int(i) >= len(n.small) {
+		n.small = append(n.small, make([]int32, int(i)+1-len(n.small))...)
+	}
+	if isSmall && n.small[i] != 0 {
+		return n.small[i] - 1, nil
+	} else if number, known := n.ints[i]; known {
+		return number, nil
+	}
+	number, err := n.add(grid.IntOf(i))
+	if isSmall {
+		n.small[i] = number + 1
+	} else {
+		n.ints[i] = number
+	}
+	return number, err
+}
+
+func (n *numbering) ofText(written string) (number int32, err error) {
+	clean := subset.Clean(written)
+	if i, whole := wholeNumber(clean); whole {
+		if number, err = n.ofInt(i); len(n.texts) > 1<<16 {
+			return number, err // parsing is quicker than a large map
+		}
+	} else if clean == "" {
+		return none, nil
+	} else if known, isKnown := n.texts[clean]; isKnown {
+		number = known
+	} else {
+		clean = strings.Clone(clean)
+		if number, err = n.add(grid.TextOf(clean)); clean == written {
+			n.texts[clean] = number
+			return number, err
+		}
+		n.texts[clean] = number
+	}
+	n.texts[strings.Clone(written)] = number
+	return number, err
+}
+
+// wholeNumber parses text that is exactly how an integer is printed.
+func wholeNumber(s string) (int64, bool) {
+	digits := strings.TrimPrefix(s, "-")
+	if digits == "" || digits[0] == '0' && s != "0" || strings.ContainsFunc(digits, func(c rune) bool { return c < '0' || c > '9' }) {
+		return 0, false
+	}
+	i, err := strconv.ParseInt(s, 10, 64)
+	return i, err == nil
+}
+
+func (n *numbering) add(v grid.Value) (int32, error) {
+	if err := n.admit(v); err != nil {
+		return none, err
+	}
+	n.values = append(n.values, v)
+	return int32(len(n.values) - 1), nil
+}
+
+// Plain returns a value that can be a label as Null, Int or Text.
+func Plain(v grid.Value) (grid.Value, error) {
+	switch v.Kind {
+	case grid.Float:
+		f, _ := v.Number()
+		if f != math.Trunc(f) || math.IsInf(f, 0) {
+			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with --column", f)
+		} else if math.Abs(f) > 1<<53 {
+			return v, fmt.Errorf("it holds %v, a float too large to have kept its digits; store the column as integers or text", f)
+		}
+		return grid.IntOf(int64(f)), nil
+	case grid.Bool:
+		return v, errors.New("it holds true or false, which is not a label; name the column of items with --column, or spread one-hot values over columns")
+	case grid.Time:
+		return v, errors.New("it holds a date or a time, which is not a label; name the column of items with --column")
+	case grid.List, grid.Other:
+		return v, errors.New("it holds a nested value, and a label is text or a whole number; name another column with --column, or flatten this one")
+	}
+	return v, nil
+}
+
+// Label returns a value as a label, which is empty for a null.
+func Label(v grid.Value) (string, error) {
+	v, err := Plain(v)
+	if err == nil {
+		err = checkText(v)
+	}
+	return strings.Clone(subset.Clean(v.String())), err
+}
+
+func checkText(v grid.Value) error {
+	if len(v.Text) > MaxLabel {
+		return fmt.Errorf("the label %.30q… has %d bytes, and the limit is %d; check --separator and --column", v.Text, len(v.Text), MaxLabel)
+	} else if !utf8.ValidString(v.Text) {
+		return fmt.Errorf("the label %.30q is not UTF-8; store the column as text", v.Text)
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package columnar
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+// batches reads Arrow records. Like Parquet's, its columns are the leaves of the schema.
+type batches struct {
+	next    func() (arrow.Record, error)
+	columns []grid.Column
+	paths   [][]int // to each leaf: the column, then the field of each struct on the way
+	record  arrow.Record
+	cells   []cells
+	at      int
+	row     grid.Row
+}
+
+// cells is a leaf of one record.
+type cells struct {
+	list  func(i int) (start, end int64, valid bool) // nil for a scalar
+	value func(i int) grid.Value
+}
+
+// FromRecords starts to read records that are in memory, and have one schema.
+func FromRecords(records []arrow.Record) *grid.Table {
+	schema := records[0].Schema()
+	return newBatches(schema, nil, func() (record arrow.Record, err error) {
+		if len(records) == 0 {
+			return nil, io.EOF
+		}
+		if record, records = records[0], records[1:]; !record.Schema().Equal(schema) {
+			return nil, errors.New("they have different schemas")
+		}
+		return record, nil
+	})
+}
+
+func newBatches(schema *arrow.Schema, unread map[int]bool, next func() (arrow.Record, error)) *grid.Table {
+	b := &batches{next: next, columns: []grid.Column{}}
+	for c, field := range schema.Fields() {
+		column := grid.Column{Name: field.Name}
+		if unread[c] {
+			column.Kind = grid.Other
+		}
+		b.addLeaves(column, field.Type, []int{c})
+	}
+	b.row.Cells, b.cells = make([]grid.Cell, len(b.columns)), make([]cells, len(b.columns))
+	return &grid.Table{Reader: b, Format: "Arrow"}
+}
+
+func (b *batches) addLeaves(column grid.Column, of arrow.DataType, path []int) {
+	switch t := of.(type) {
+	case arrow.ExtensionType:
+		b.addLeaves(column, t.StorageType(), path)
+	case *arrow.StructType:
+		for f, field := range t.Fields() {
+			inner := column
+			inner.Name += "." + field.Name
+			b.addLeaves(inner, field.Type, append(path[:len(path):len(path)], f))
+		}
+	case arrow.ListLikeType:
+		column.Aside = column.Aside || t.ID() == arrow.MAP
+		if column.Kind == grid.Null {
+			column.Kind = grid.List
+		} else {
+			column.Kind = grid.Other
+		}
+		b.addLeaves(column, t.Elem(), path)
+	default:
+		b.columns, b.paths = append(b.columns, column), append(b.paths, path)
+	}
+}
+
+func (b *batches) Columns() []grid.Column { return b.columns }
+
+func (b *batches) Next(wanted []int) (_ *grid.Row, err error) {
+	defer guard(&err)
+	for b.record == nil || b.at == int(b.record.NumRows()) {
+		if b.record, err = b.next(); err != nil {
+			return nil, err
+		}
+		b.at = 0
+		for _, c := range wanted {
+			b.cells[c] = cells{value: func(int) grid.Value { return grid.Value{Kind: grid.Other} }}
+			if column := b.record.Column(b.paths[c][0]); b.columns[c].Kind != grid.Other {
+				must(column.Len() == int(b.record.NumRows()) && column.Len() >= 0, "its columns differ in length")
+				b.cells[c] = leafOf(column, b.paths[c][1:])
+			}
+		}
+	}
+	b.row.Number++
+	for _, c := range wanted {
+		from, cell := b.cells[c], &b.row.Cells[c]
+		if from.list == nil {
+			cell.Value = from.value(b.at)
+			continue
+		}
+		cell.Kind, cell.Items = grid.Null, cell.Items[:0]
+		if start, end, valid := from.list(b.at); valid {
+			if must(start <= end, "a list ends before it starts"); end-start > grid.MaxCells {
+				return nil, fmt.Errorf("row %d: %w", b.row.Number, grid.ErrTooWide)
+			}
+			for cell.Kind = grid.List; start < end; start++ {
+				cell.Items = append(cell.Items, from.value(int(start)))
+			}
+		}
+	}
+	b.at++
+	return &b.row, nil
+}
+
+func leafOf(of arrow.Array, path []int) cells {
+	switch a := of.(type) {
+	case array.ExtensionArray:
+		return leafOf(a.Storage(), path)
+	case *array.Struct:
+		inner := leafOf(a.Field(path[0]), path[1:])
+		if inner.list == nil {
+			return cells{value: unlessNull(a, inner.value)}
+		}
+		return cells{value: inner.value, list: func(i int) (int64, int64, bool) {
+			start, end, valid := inner.list(i)
+			return start, end, valid && a.IsValid(i)
+		}}
+	case array.ListLike:
+		return cells{value: leafOf(a.ListValues(), path).value, list: func(i int) (start, end int64, valid bool) {
+			if valid = a.IsValid(i); valid {
+				start, end = a.ValueOffsets(i)
+			}
+			return start, end, valid
+		}}
+	}
+	return cells{value: unlessNull(of, valuesOf(of))}
+}
+
+func unlessNull(a arrow.Array, value func(int) grid.Value) func(int) grid.Value {
+	if len(a.NullBitmapBytes()) == 0 {
+		return value
+	}
+	return func(i int) grid.Value {
+		if a.IsNull(i) {
+			return grid.Value{}
+		}
+		return value(i)
+	}
+}
+
+func valuesOf(of arrow.Array) func(int) grid.Value {
+	switch a := of.(type) {
+	case *array.Null:
+		return func(int) grid.Value { return grid.Value{} }
+	case *array.Boolean:
+		return func(i int) grid.Value { return grid.BoolOf(a.Value(i)) }
+	case *array.Int8:
+		return integers(grid.Int, a.Int8Values())
+	case *array.Int16:
+		return integers(grid.Int, a.Int16Values())
+	case *array.Int32:
+		return integers(grid.Int, a.Int32Values())
+	case *array.Int64:
+		return integers(grid.Int, a.Int64Values())
+	case *array.Uint8:
+		return integers(grid.Int, a.Uint8Values())
+	case *array.Uint16:
+		return integers(grid.Int, a.Uint16Values())
+	case *array.Uint32:
+		return integers(grid.Int, a.Uint32Values())
+	case *array.Uint64:
+		return func(i int) grid.Value { return grid.UintOf(a.Value(i)) }
+	case *array.Date32:
+		return integers(grid.Time, a.Date32Values())
+	case *array.Date64:
+		return integers(grid.Time, a.Date64Values())
+	case *array.Timestamp:
+		return integers(grid.Time, a.TimestampValues())
+	case *array.Float16:
+		return func(i int) grid.Value { return grid.FloatOf(float64(a.Value(i).Float32())) }
+	case *array.Float32:
+		return func(i int) grid.Value { return grid.FloatOf(float64(a.Value(i))) }
+	case *array.Float64:
+		return func(i int) grid.Value { return grid.FloatOf(a.Value(i)) }
+	case *array.Decimal128:
+		return func(i int) grid.Value {
+			return decimalOf(a.Value(i).BigInt(), a.DataType().(arrow.DecimalType).GetScale())
+		}
+	case *array.Decimal256:
+		return func(i int) grid.Value {
+			return decimalOf(a.Value(i).BigInt(), a.DataType().(arrow.DecimalType).GetScale())
+		}
+	case interface{ Value(int) string }:
+		return func(i int) grid.Value { return grid.TextOf(a.Value(i)) }
+	case interface{ Value(int) []byte }:
+		if t, fixed := of.DataType().(*arrow.FixedSizeBinaryType); fixed && t.ByteWidth == 16 {
+			return func(i int) grid.Value { return uuidOf(a.Value(i)) }
+		}
+		return func(i int) grid.Value { return textOf(a.Value(i)) }
+	case *array.Dictionary:
+		value := unlessNull(a.Dictionary(), valuesOf(a.Dictionary()))
+		return func(i int) grid.Value { return value(a.GetValueIndex(i)) }
+	case *array.RunEndEncoded:
+		value := unlessNull(a.Values(), valuesOf(a.Values()))
+		return func(i int) grid.Value { return value(a.GetPhysicalIndex(i)) }
+	}
+	return func(int) grid.Value { return grid.Value{Kind: grid.Other} }
+}
+
+func integers[T ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32](kind grid.Kind, values []T) func(int) grid.Value {
+	return func(i int) grid.Value { return grid.Value{Kind: kind, Int: int64(values[i])} }
+}

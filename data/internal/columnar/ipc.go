@@ -1,0 +1,142 @@
+package columnar
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+const continuation = 0xFFFFFFFF
+
+// OpenArrowFile starts to read Arrow's file format, which is also Feather's.
+func OpenArrowFile(f File) (_ *grid.Table, err error) {
+	defer guard(&err)
+	const tailSize = 4 + int64(len("ARROW1"))
+	if f.Size() < 2*tailSize || string(bytesAt(f, nil, f.Size()-tailSize+4, tailSize-4)) != "ARROW1" {
+		return nil, errTruncated
+	}
+	length := int64(binary.LittleEndian.Uint32(bytesAt(f, nil, f.Size()-tailSize, 4)))
+	checked := withFooter{File: f, at: f.Size() - tailSize - length}
+	checked.footer = bytesAt(f, nil, checked.at, length)
+	unread := checkFooter(f, checked.footer)
+	reader, err := ipc.NewFileReader(checked, ipc.WithAllocator(&boundedAllocator{stored: f.Size()}))
+	check(err)
+	batch := 0
+	return newBatches(reader.Schema(), unread, func() (arrow.Record, error) {
+		if batch++; batch > reader.NumRecords() {
+			return nil, io.EOF
+		}
+		record, err := reader.Record(batch - 1)
+		check(err)
+		return record, nil
+	}), nil
+}
+
+// withFooter is a file whose footer is the one that checkFooter passed.
+type withFooter struct {
+	File
+	at     int64
+	footer []byte
+}
+
+func (f withFooter) ReadAt(p []byte, offset int64) (int, error) {
+	if offset == f.at && len(p) == len(f.footer) {
+		return copy(p, f.footer), nil
+	}
+	return f.File.ReadAt(p, offset)
+}
+
+// OpenArrowStream starts to read Arrow's stream format.
+func OpenArrowStream(r io.Reader) (_ *grid.Table, err error) {
+	defer guard(&err)
+	in := &messages{source: r}
+	reader, err := ipc.NewReaderFromMessageReader(in, ipc.WithAllocator(&in.allocator))
+	if in.err != nil {
+		return nil, in.err
+	}
+	check(err)
+	return newBatches(reader.Schema(), in.unread, func() (arrow.Record, error) {
+		if reader.Next() {
+			return reader.Record(), nil
+		}
+		if in.err == nil {
+			return nil, damaged(reader.Err())
+		}
+		return nil, in.err
+	}), nil
+}
+
+// messages frames a stream. Arrow's own framing takes a cut for the end.
+type messages struct {
+	source    io.Reader
+	allocator boundedAllocator
+	unread    map[int]bool
+	err       error // io.EOF only after the end marker
+}
+
+func (*messages) Retain()  {}
+func (*messages) Release() {}
+
+func (m *messages) Message() (*ipc.Message, error) {
+	message, err := m.read()
+	m.err = err
+	return message, err
+}
+
+func (m *messages) read() (_ *ipc.Message, err error) {
+	defer guard(&err)
+	length := binary.LittleEndian.Uint32(m.take(4))
+	if length == continuation {
+		length = binary.LittleEndian.Uint32(m.take(4))
+	}
+	if length == 0 {
+		if _, err := io.ReadFull(m.source, make([]byte, 1)); !errors.Is(err, io.EOF) {
+			return nil, errors.New("more follows the end of the Arrow stream; pass streams as separate files")
+		}
+		return nil, io.EOF
+	}
+	meta := m.take(int64(length))
+	bodyLength, unread := checkMessage(meta)
+	if unread != nil {
+		m.unread = unread
+	}
+	body := m.take(bodyLength)
+	m.allocator.stored = bodyLength
+	return ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(body)), nil
+}
+
+// take reads n bytes, into memory that grows only as they arrive.
+func (m *messages) take(n int64) []byte {
+	must(n >= 0, "a message has a negative length")
+	buf := bytes.NewBuffer(make([]byte, 0, min(n, 16<<20)+bytes.MinRead))
+	if _, err := io.CopyN(buf, m.source, n); errors.Is(err, io.EOF) {
+		panic(failure{errTruncated})
+	} else if err != nil {
+		panic(failure{err})
+	}
+	return buf.Bytes()
+}
+
+// A boundedAllocator refuses buffers that the stored bytes could not plausibly expand to.
+type boundedAllocator struct {
+	memory.GoAllocator
+	stored int64
+}
+
+func (a *boundedAllocator) Allocate(size int) []byte {
+	must(size >= 0 && int64(size) <= 128<<20+min(1000*a.stored, a.stored+2<<30), "a buffer is far larger than the file")
+	return a.GoAllocator.Allocate(size)
+}
+
+func (a *boundedAllocator) Reallocate(size int, b []byte) []byte {
+	grown := a.Allocate(size)
+	copy(grown, b)
+	return grown
+}

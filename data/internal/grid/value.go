@@ -1,0 +1,104 @@
+package grid
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Kind is the type of a value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Text
+	Int
+	Float
+	Bool
+	Time  // a date or a time, which can tell rows apart but is no label
+	List  // a cell whose values are in Items
+	Other // anything that is not read, such as a map or a list of lists
+)
+
+// A Value is one scalar. Its Text may point into a reader's buffer.
+type Value struct {
+	Kind Kind
+	Int  int64 // also the bits of a Float, a Time, and 0 or 1 for a Bool
+	Text string
+}
+
+// TextOf returns a Text value.
+func TextOf(s string) Value { return Value{Kind: Text, Text: s} }
+
+// IntOf returns an Int value.
+func IntOf(i int64) Value { return Value{Kind: Int, Int: i} }
+
+// UintOf returns an Int value or, beyond its range, the digits as text.
+func UintOf(u uint64) Value {
+	if u > math.MaxInt64 {
+		return TextOf(strconv.FormatUint(u, 10))
+	}
+	return IntOf(int64(u))
+}
+
+// FloatOf returns a Float value, or Null for NaN, which is how pandas writes it.
+func FloatOf(f float64) Value {
+	if math.IsNaN(f) {
+		return Value{}
+	}
+	return Value{Kind: Float, Int: int64(math.Float64bits(f))}
+}
+
+// BoolOf returns a Bool value.
+func BoolOf(b bool) Value {
+	if b {
+		return Value{Kind: Bool, Int: 1}
+	}
+	return Value{Kind: Bool}
+}
+
+// Empty reports whether the value is null or blank text.
+func (v Value) Empty() bool {
+	return v.Kind == Null || v.Kind == Text && strings.TrimSpace(v.Text) == ""
+}
+
+// Number returns the value as a number, parsing it if it is text.
+func (v Value) Number() (float64, bool) {
+	switch v.Kind {
+	case Int, Bool:
+		return float64(v.Int), true
+	case Float:
+		return math.Float64frombits(uint64(v.Int)), true
+	case Text:
+		s := strings.TrimSpace(v.Text)
+		if s == "" || s[0] > '9' || strings.ContainsAny(s, "_xX") { // Go also parses inf, 1_0 and hexadecimal
+			return 0, false
+		}
+		f, err := strconv.ParseFloat(s, 64)
+		return f, err == nil
+	}
+	return 0, false
+}
+
+// String returns the value as a person would write it, trimmed.
+func (v Value) String() string {
+	switch v.Kind {
+	case Int, Time:
+		return strconv.FormatInt(v.Int, 10)
+	case Float:
+		f, _ := v.Number()
+		return strconv.FormatFloat(f, 'f', -1, 64)
+	case Bool:
+		return strconv.FormatBool(v.Int != 0)
+	case List, Other:
+		return "…"
+	}
+	return strings.TrimSpace(v.Text)
+}
+
+// A Cell is a value or a list of values.
+type Cell struct {
+	Value
+	Items []Value
+}

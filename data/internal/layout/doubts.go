@@ -1,0 +1,137 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+// bareRows plans text without a header: a subset a line, unless its columns mean something.
+func (r *recogniser) bareRows() error {
+	asked := r.opts.Layout == List
+	switch {
+	case len(r.free) == 1 && r.ID >= 0 && !asked:
+		return r.inColumns(r.free)
+	case r.width == 1:
+		if r.Packed = r.packing(0); r.Packed != 0 {
+			r.Items = r.free
+			return nil
+		}
+	case asked:
+	case r.ID >= 0 && !areDistinct(r.Sample(r.ID)), r.hasOwnColumn():
+		return r.whichColumns()
+	case r.ID < 0 && r.Weight != 0 && r.startsWithID():
+		return fmt.Errorf("does column 1 name the subsets? It starts with %.24q and never repeats. Pass --id-column 1 if it does, or --layout list if it holds items", r.Sample(0)[0].String())
+	}
+	r.Spill = true
+	return nil
+}
+
+// hasOwnColumn reports whether a column holds values of its own kind, as a
+// table's do. The items of a list turn up in any column.
+func (r *recogniser) hasOwnColumn() bool {
+	if !isRectangular(r.rows) && !r.isPadded() {
+		return all(r.Sample(0), isMeasure) && !all(r.Sample(1), isMeasure) && len(r.rows) > 2
+	}
+	everywhere := tally(r.samples(r.free))
+	for _, c := range r.free {
+		values := r.Sample(c)
+		if 10*len(values) < 9*len(r.rows) {
+			continue
+		}
+		repeated, shared := 0, 0
+		for value, n := range tally(values) {
+			if n > 1 {
+				repeated++
+				shared += min(1, everywhere[value]-n)
+			}
+		}
+		if all(values, isMeasure) || repeated >= 4 && 4*shared < repeated {
+			return true
+		}
+	}
+	return isRectangular(r.rows) && (r.countsUp() || r.idsBesideWords())
+}
+
+// isPadded reports whether every row has the same cells, and some have gaps: a table with missing values.
+func (r *recogniser) isPadded() bool {
+	return !slices.ContainsFunc(r.rows, func(row *grid.Row) bool { return len(row.Cells) != len(r.rows[0].Cells) }) && len(r.Sample(1)) == len(r.rows)
+}
+
+func (r *recogniser) samples(columns []int) (values []grid.Value) {
+	for _, c := range columns {
+		values = append(values, r.Sample(c)...)
+	}
+	return values
+}
+
+// idsBesideWords reports whether one column is numbers that repeat, and another has no number.
+func (r *recogniser) idsBesideWords() bool {
+	return slices.ContainsFunc(r.free, func(c int) bool { v := r.Sample(c); return all(v, isNumber) && !areDistinct(v) && len(tally(v)) > 1 }) &&
+		slices.ContainsFunc(r.free, func(c int) bool { return all(r.Sample(c), func(v grid.Value) bool { return !isNumber(v) }) })
+}
+
+// countsUp reports whether the first column rises in runs, as ids do, whatever
+// the second holds. In a sorted list of sorted subsets it would be the smaller.
+func (r *recogniser) countsUp() bool {
+	ids := r.Sample(r.free[0])
+	distinct := len(tally(ids))
+	if len(r.free) < 2 || distinct < 4 || 5*distinct > 4*len(ids) || !all(ids, isNumber) || !inRuns(ids) {
+		return false
+	}
+	byNumber, byText, twice := true, true, false
+	for _, row := range r.rows {
+		first, second := row.At(r.free[0]), row.At(r.free[1])
+		a, _ := first.Number()
+		b, _ := second.Number()
+		byNumber, byText, twice = byNumber && a < b, byText && first.String() < second.String(), twice || a == b
+	}
+	return twice || !byNumber && !byText && len(ids) >= 12
+}
+
+// startsWithID reports whether the first cell of each row is one of a kind, unlike the other cells.
+func (r *recogniser) startsWithID() bool {
+	ids, others := r.Sample(0), r.samples(r.free[1:])
+	if len(ids) < 5 || len(ids) < len(r.rows) || !areDistinct(ids) {
+		return false
+	}
+	elsewhere, shared, steps := tally(others), 0, 0
+	for n, id := range ids {
+		shared += min(1, elsewhere[id.String()])
+		stem, number, ok := numbered(id.String())
+		if before, last, _ := numbered(ids[max(0, n-1)].String()); ok && stem == before && number == last+1 {
+			steps++
+		}
+	}
+	recur := 3*len(elsewhere) <= 2*len(others)
+	if steps == len(ids)-1 {
+		return 2*shared < len(ids) && (recur || len(ids) >= 20) || len(ids) >= 20 && recur
+	}
+	return 10*shared < len(ids) && (recur && len(ids) >= 10 || r.width == 2 && packing(others, false) != 0)
+}
+
+// checkLabels looks at the first labels of delimited text, where numbers are text too.
+func (r *recogniser) checkLabels() error {
+	if r.Columns() != nil || r.Layout == OneHot {
+		return nil
+	}
+	labels := r.samples(r.where(grid.All(r.width), r.Holds))
+	for _, v := range append(r.Sample(r.ID), labels...) {
+		if isRounded(v) {
+			return fmt.Errorf("%s is a long number that a spreadsheet has rounded, so different ones now look alike; export the column as text", v.String())
+		}
+	}
+	known := slices.DeleteFunc(slices.Clone(labels), IsMissing)
+	if !all(known, isNumber) {
+		if at := slices.IndexFunc(labels, IsMissing); at >= 0 {
+			r.note("%q was read as a label; if it stands for a missing value, leave those cells empty", labels[at].String())
+		}
+		return nil
+	}
+	at := slices.IndexFunc(known, isMeasure)
+	if r.Numeric = at < 0; at >= 0 && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
+		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass --layout %s", known[at].String(), r.Layout)
+	}
+	return nil
+}

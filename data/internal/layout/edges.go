@@ -1,0 +1,61 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// edges plans a table of edges, or lists of labels such as "a--b".
+func (r *recogniser) edges(named, lists []int) error {
+	r.Layout = Edges
+	for _, name := range r.opts.EdgeColumns {
+		c, err := r.find("--edge-columns", name)
+		if err != nil {
+			return err
+		}
+		if c < 0 || c == r.ID || c == r.Weight || r.Holds(c) {
+			return errors.New("--edge-columns takes two different columns, apart from the id and the weight")
+		}
+		r.Items = append(r.Items, c)
+	}
+	for _, pair := range [][2]string{{"source", "target"}, {"from", "to"}, {"src", "dst"}, {"u", "v"}, {"node1", "node2"}} {
+		if u, v := r.named(pair[0]), r.named(pair[1]); r.Items == nil && named == nil && u >= 0 && v >= 0 {
+			r.Items = []int{u, v}
+		}
+	}
+	if r.Items == nil && (len(named) == 1 || named == nil && len(lists) == 1) {
+		r.Items, r.Printed = append(named, lists...)[:1], true
+		r.Grouped = r.ID >= 0
+		return nil
+	}
+	if graph := r.named("graph", "graphid", "network", "networkid"); r.ID < 0 && !r.Holds(graph) {
+		r.ID = graph
+	}
+	for c, column := range r.Columns() {
+		if r.ID < 0 && column.Aside && sameName(column.Name, "graph") {
+			r.ID = c
+		}
+	}
+	r.Grouped = r.ID >= 0
+	rest := r.where(r.free, func(c int) bool { return c != r.ID && !r.Holds(c) })
+	isEdge := func(v grid.Value) bool { return strings.Contains(v.Text, subset.EdgeMark) }
+	switch {
+	case r.Items == nil && r.Names == nil && all(r.Sample(0), isEdge):
+		r.Spill = true
+	case r.Items == nil && len(rest) == 2:
+		r.Items = rest
+	case r.Items == nil:
+		return fmt.Errorf("which columns hold the edges? It has %s. Name the two nodes with --edge-columns, and the graph with --id-column", r.listing(grid.All(r.width)))
+	case r.ID < 0 && r.opts.EdgeColumns == nil && slices.ContainsFunc(rest, func(c int) bool { return r.role(c) != weight }):
+		return fmt.Errorf("does one of %s tell graphs apart? Name it with --id-column or, if this is one graph, pass --edge-columns %s",
+			r.listing(rest), shellWord(r.Name(r.Items[0])+","+r.Name(r.Items[1])))
+	case r.ID < 0 && len(rest) > 0:
+		r.note("it was read as one graph, without %s; --id-column tells graphs apart", r.listing(rest))
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package layout
+
+import (
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/data/internal/text"
+)
+
+// flagWord returns the truth of a word, and a name for the pair of words that it belongs to.
+func flagWord(v grid.Value) (on bool, pair string) {
+	if v.Kind != grid.Text || len(v.Text) > 8 {
+		return false, ""
+	}
+	switch word := strings.ToLower(strings.TrimSpace(v.Text)); word {
+	case "true", "false", "wahr", "falsch", "vrai", "faux":
+		return len(word) == 4 && word != "faux", "true"
+	case "yes", "no":
+		return word == "yes", "yes"
+	case "y", "n":
+		return word == "y", "y"
+	case "t", "f", "?":
+		return word == "t", "t"
+	case "x", "✓":
+		return true, "x"
+	}
+	return false, ""
+}
+
+// Count returns how often a cell of a one-hot table holds its item.
+func Count(v grid.Value) (n float64, ok bool) {
+	if len(v.Text) == 1 && v.Text[0]|1 == '1' {
+		return float64(v.Text[0] & 1), true
+	}
+	if n, ok = v.Number(); ok {
+		return n, n >= 0 && n == float64(int64(n))
+	}
+	on, pair := flagWord(v)
+	if strings.HasSuffix(v.Text, ",0") && len(v.Text) == 3 {
+		return Count(grid.TextOf(v.Text[:1]))
+	}
+	return float64(grid.BoolOf(on).Int), pair != ""
+}
+
+// IsMissing reports whether a value is empty, or a word that stands for a missing number.
+func IsMissing(v grid.Value) bool {
+	switch strings.TrimSpace(v.Text) {
+	case "NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "N/A", "#N/A":
+		return true
+	}
+	return v.Empty()
+}
+
+// areFlags reports whether the values are true and false in one spelling, or missing.
+func areFlags(values []grid.Value) bool {
+	spelling := ""
+	for _, v := range values {
+		if IsMissing(v) {
+			continue
+		}
+		_, pair := flagWord(v)
+		if n, ok := Count(v); !ok || n > 1 || pair != "" && spelling != "" && pair != spelling {
+			return false
+		} else if pair != "" {
+			spelling = pair
+		}
+	}
+	return true
+}
+
+func isNumber(v grid.Value) bool { _, ok := v.Number(); return ok }
+
+// isMeasure reports whether a value is a date, a time or a fraction.
+func isMeasure(v grid.Value) bool {
+	if f, ok := v.Number(); ok {
+		return f != float64(int64(f)) && f < 1e15
+	}
+	s := v.String()
+	if len(s) < 3 || s[0] > '9' || strings.Trim(s, "0123456789-/.:,+ TZAPM$£€") != "" {
+		return v.Kind == grid.Time
+	}
+	parts := strings.FieldsFunc(s, func(c rune) bool { return c < '0' || c > '9' })
+	isDate := len(parts) >= 3 && len(parts[1]) <= 2 && min(len(parts[0]), len(parts[2])) <= 2 && max(len(parts[0]), len(parts[2])) <= 4
+	return isDate || len(parts) == 2 && len(parts[1]) == 2 && strings.ContainsAny(s, ":,$")
+}
+
+// isRounded reports whether text is a long number as a spreadsheet shortens it, as in 4.00638E+12.
+func isRounded(v grid.Value) bool {
+	digits, _, shortened := strings.Cut(v.Text, "E+")
+	return shortened && len(digits) > 2 && len(digits) < 9 && isNumber(grid.TextOf(strings.Replace(v.Text, ",", ".", 1)))
+}
+
+func all(values []grid.Value, is func(grid.Value) bool) bool {
+	for _, v := range values {
+		if !is(v) {
+			return false
+		}
+	}
+	return len(values) > 0
+}
+
+// areLists reports whether the values are lists, or lists printed as text. R prints a list of one bare.
+func areLists(values []grid.Value) bool {
+	printed, missing := 0, 0
+	for _, v := range values {
+		switch {
+		case v.Kind == grid.List, strings.HasPrefix(v.Text, `c("`):
+			return true
+		case text.IsList(v):
+			printed++
+		case IsMissing(v):
+			missing++
+		}
+	}
+	return 2*printed > len(values)-missing
+}
+
+func tally(values []grid.Value) map[string]int {
+	counts := map[string]int{}
+	for _, v := range values {
+		counts[v.String()]++
+	}
+	return counts
+}
+
+func areDistinct(values []grid.Value) bool { return len(tally(values)) == len(values) }
+
+// inRuns reports whether equal values stand together.
+func inRuns(values []grid.Value) bool {
+	runs := 0
+	for r, v := range values {
+		if r == 0 || v != values[r-1] {
+			runs++
+		}
+	}
+	return runs == len(tally(values))
+}
+
+// packing returns the separator of several items within the values, or 0.
+// Where they are promised, one tight separator is enough to show it.
+func packing(values []grid.Value, promised bool) byte {
+	whole := tally(values)
+	for _, separator := range []string{"|", ";", ",", "\t", " "} {
+		parts := map[string]bool{}
+		divided, tight, codes := 0, 0, true
+		for cell := range whole {
+			for part := range strings.SplitSeq(cell, separator) {
+				parts[strings.TrimSpace(part)] = true
+				codes = codes && strings.ContainsAny(part, "0123456789")
+			}
+			divided += min(1, strings.Count(cell, separator))
+			tight += min(1, strings.Count(cell, separator)-strings.Count(cell, separator+" "))
+		}
+		recombine := len(parts) < len(whole)
+		if separator == " " {
+			if divided > 0 && (codes || recombine && promised) {
+				return ' '
+			}
+		} else if divided > 0 && (recombine || promised && (tight > 0 || 2*divided > len(whole)) || 2*tight > len(whole)) {
+			return separator[0]
+		}
+	}
+	return 0
+}

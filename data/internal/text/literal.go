@@ -1,0 +1,231 @@
+package text
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+var (
+	errCut      = errors.New("it ends before its brackets or quotation marks are closed")
+	errDeep     = fmt.Errorf("brackets are nested more than %d deep, which is the limit", grid.MaxNesting)
+	errEllipsis = errors.New(`the list was printed with "..." in place of some items; write it again in full, as JSON or Parquet`)
+)
+
+// A parser reads values as JSON writes them, and lists as Python, NumPy, R,
+// DuckDB and PostgreSQL print them into a cell of a CSV file.
+type parser struct {
+	rest  string
+	depth int
+}
+
+// opening returns the text that opens a list at the start of s, and the text that will close it.
+func opening(s string) (open, shut string) {
+	for _, pair := range [...][2]string{{"[", "]"}, {"{", "}"}, {"(", ")"}, {"c(", ")"}, {"set(", ")"}, {"frozenset({", "})"}, {"frozenset(", ")"}} {
+		if strings.HasPrefix(s, pair[0]) {
+			return pair[0], pair[1]
+		}
+	}
+	return "", ""
+}
+
+// IsList reports whether a value is text in the brackets of a list.
+func IsList(v grid.Value) bool {
+	s := strings.TrimSpace(v.Text)
+	open, shut := opening(s)
+	return open != "" && strings.HasSuffix(s, shut)
+}
+
+// List appends the values of a printed list. Text without brackets is one value.
+func List(items []grid.Value, v grid.Value) ([]grid.Value, error) {
+	p := parser{rest: strings.TrimSpace(v.Text)}
+	if open, _ := opening(p.rest); open == "" {
+		return append(items, v), nil
+	}
+	items, err := p.list(items)
+	if err == nil && p.rest != "" {
+		err = p.unexpected()
+	}
+	return items, err
+}
+
+// peek skips white space and returns the next byte, or 0 at the end.
+func (p *parser) peek() byte {
+	for ; p.rest != ""; p.rest = p.rest[1:] {
+		if c := p.rest[0]; c > ' ' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (p *parser) take(s string) (found bool) {
+	p.peek()
+	p.rest, found = strings.CutPrefix(p.rest, s)
+	return found
+}
+
+func (p *parser) unexpected() error {
+	if p.peek() == 0 {
+		return errCut
+	}
+	return fmt.Errorf("cannot read a value at %.20q", p.rest)
+}
+
+// each calls element at each element of the brackets that open here.
+func (p *parser) each(element func(shut byte) error) error {
+	open, shut := opening(p.rest)
+	if p.depth++; p.depth > grid.MaxNesting {
+		return errDeep
+	}
+	for p.rest = p.rest[len(open):]; !p.take(shut); p.take(",") {
+		if err := element(shut[0]); err != nil {
+			return err
+		}
+	}
+	p.depth--
+	return nil
+}
+
+func (p *parser) list(items []grid.Value) ([]grid.Value, error) {
+	err := p.each(func(shut byte) error {
+		if len(items) >= grid.MaxCells {
+			return grid.ErrTooWide
+		}
+		value, err := p.value(shut)
+		items = append(items, value)
+		return err
+	})
+	return items, err
+}
+
+// object calls member just before the value of each key.
+func (p *parser) object(member func(key string) error) error {
+	return p.each(func(byte) error {
+		if c := p.peek(); c != '"' && c != '\'' {
+			return p.unexpected()
+		}
+		key, err := p.quoted()
+		if err != nil {
+			return err
+		}
+		if !p.take(":") {
+			return p.unexpected()
+		}
+		return member(key)
+	})
+}
+
+// value reads a scalar, or passes over a nested value.
+func (p *parser) value(shut byte) (grid.Value, error) {
+	switch p.peek() {
+	case 0:
+		return grid.Value{}, errCut
+	case '"', '\'':
+		s, err := p.quoted()
+		return grid.TextOf(s), err
+	case '[':
+		_, err := p.list(nil)
+		return grid.Value{Kind: grid.Other}, err
+	case '{':
+		return grid.Value{Kind: grid.Other}, p.object(func(string) error { _, err := p.value('}'); return err })
+	}
+	if strings.HasPrefix(p.rest, "np.") { // np.int64(7)
+		if at := strings.IndexByte(p.rest[:min(len(p.rest), 12)], '('); at > 0 {
+			p.rest = p.rest[at:]
+			items, err := p.list(nil)
+			if err != nil || len(items) != 1 {
+				return grid.Value{Kind: grid.Other}, err
+			}
+			return items[0], nil
+		}
+	}
+	return p.bare(shut)
+}
+
+// bare reads a value without quotation marks.
+func (p *parser) bare(shut byte) (grid.Value, error) {
+	end, space := 0, 0
+	for ; end < len(p.rest) && p.rest[end] != ',' && p.rest[end] != shut; end++ {
+		if p.rest[end] <= ' ' && space == 0 {
+			space = end
+			if isNumPy(p.rest, shut) {
+				break
+			}
+		}
+	}
+	word := strings.TrimSpace(p.rest[:end])
+	if end == len(p.rest) {
+		return grid.Value{}, errCut
+	} else if word == "" || word[0] == ':' {
+		return grid.Value{}, p.unexpected()
+	}
+	p.rest = p.rest[end:]
+	switch word {
+	case "null", "NULL", "None", "nan", "NaN", "NA", "<NA>":
+		return grid.Value{}, nil
+	case "true", "false", "True", "False":
+		return grid.BoolOf(len(word) == len("true")), nil
+	case "...":
+		return grid.Value{}, errEllipsis
+	}
+	value := grid.TextOf(word)
+	if strings.ContainsAny(word, ".") || strings.Contains(word, "e+") || strings.Contains(word, "e-") {
+		if f, ok := value.Number(); ok {
+			return grid.FloatOf(f), nil
+		}
+	}
+	return value, nil
+}
+
+// isNumPy reports whether s starts with two values of a list that spaces alone divide.
+func isNumPy(s string, shut byte) bool {
+	end := strings.IndexFunc(s, func(c rune) bool { return c <= ' ' })
+	first, next := s[:end], strings.TrimSpace(s[end:min(len(s), end+64)])
+	if _, isNumber := grid.TextOf(first).Number(); isNumber {
+		if end = strings.IndexAny(next, " \n,"+string(shut)); end <= 0 {
+			return end == 0
+		}
+		_, isNumber = grid.TextOf(next[:end]).Number()
+		return next[end] != ',' && (isNumber || next[:end] == "nan" || next[:end] == "...")
+	}
+	return first == "nan" || first == "None" || first == "..."
+}
+
+// quoted reads a string with the escapes of JSON or of Python.
+func (p *parser) quoted() (string, error) {
+	quote, escaped := p.rest[0], false
+	for end := 1; end < len(p.rest); end++ {
+		switch p.rest[end] {
+		case '\\':
+			end, escaped = end+1, true
+		case quote:
+			whole := p.rest[:end+1]
+			if p.rest = p.rest[end+1:]; escaped {
+				return unescape(whole)
+			}
+			return whole[1:end], nil
+		}
+	}
+	return "", errCut
+}
+
+func unescape(quoted string) (string, error) {
+	var s string
+	if json.Unmarshal([]byte(quoted), &s) == nil {
+		return s, nil
+	}
+	var text []rune
+	for rest := quoted[1 : len(quoted)-1]; rest != ""; {
+		c, _, tail, err := strconv.UnquoteChar(rest, quoted[0])
+		if err != nil {
+			return "", fmt.Errorf("cannot read the escape in %.40s", quoted)
+		}
+		text, rest = append(text, c), tail
+	}
+	return string(text), nil
+}

@@ -1,0 +1,91 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+// Options say what cannot always be told from the text.
+type Options struct {
+	Encoding  string
+	Separator string
+	Skip      int // lines above the data
+	// Default is the separator to assume where no line has one, in place of
+	// looking at spaces. Whole makes each line one cell.
+	Default byte
+}
+
+// Whole is the separator of lines that are not divided.
+const Whole = '\n'
+
+// Open starts to read JSON or delimited text.
+func Open(r io.Reader, opts Options) (*grid.Table, error) {
+	separator, err := SeparatorNamed(opts.Separator)
+	if err != nil {
+		return nil, err
+	}
+	in, err := newLines(r, opts.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	for range opts.Skip {
+		if _, err := in.next(); err != nil {
+			break // it comes again with the first row
+		}
+	}
+	if isJSON(in.ahead()) {
+		return openJSON(in)
+	}
+	first, _ := in.ahead().next()
+	if hint, ok := strings.CutPrefix(strings.Trim(strings.ToLower(first), `"`), "sep="); ok && hint != "" && strings.Count(hint, hint[:1]) == len(hint) {
+		_, _ = in.next() // Excel's hint, which was just read ahead
+		if separator == 0 {
+			separator = hint[0]
+		}
+	}
+	if separator == 0 {
+		if separator, err = sniff(in.ahead(), opts.Default); err != nil {
+			return nil, err
+		}
+	}
+	reader := &delimited{in: in, dialect: trial(*in.ahead(), separator).dialect}
+	return &grid.Table{Reader: reader, Format: describe(separator), Lines: true, Separator: separator}, nil
+}
+
+// SeparatorNamed returns the separator that an option names, or 0 for none given.
+func SeparatorNamed(name string) (byte, error) {
+	switch strings.ToLower(name) {
+	case "":
+		return 0, nil
+	case "tab", `\t`:
+		return '\t', nil
+	case "space", "whitespace":
+		return ' ', nil
+	case "comma":
+		return ',', nil
+	case "semicolon":
+		return ';', nil
+	case "pipe", "bar":
+		return '|', nil
+	case "none":
+		return Whole, nil
+	}
+	if len(name) != 1 || name == `"` {
+		return 0, fmt.Errorf("--separator %q is not one ASCII character, or one of comma, semicolon, tab, space, pipe and none", name)
+	}
+	return name[0], nil
+}
+
+func describe(separator byte) string {
+	if separator == Whole {
+		return "text"
+	}
+	name := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", ' ': "spaces"}[separator]
+	if name == "" {
+		name = fmt.Sprintf("%q", separator)
+	}
+	return "text separated by " + name
+}

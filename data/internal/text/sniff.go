@@ -1,0 +1,152 @@
+package text
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+)
+
+// sniffRows is how many rows are tried with each separator.
+const sniffRows = 300
+
+// A reading is what a dialect makes of the first rows.
+type reading struct {
+	dialect
+	rows, divided, broken int
+	prose                 int // divided rows with a space after each separator
+	widths                map[int]int
+	cells                 map[string]bool
+}
+
+func trial(in lines, separator byte) reading {
+	plain := read(in, dialect{separator: separator})
+	if strings.Contains(in.rest, `\"`) {
+		if escaped := read(in, dialect{separator: separator, backslash: true}); escaped.broken < plain.broken {
+			return escaped
+		}
+	}
+	// R quotes every name in the header, and all text but a missing value.
+	header, _ := in.next()
+	plain.bareNA = separator != Whole && strings.HasPrefix(header, `"`) && strings.HasSuffix(header, `"`) &&
+		strings.Count(header, string(separator)) == strings.Count(header, `"`+string(separator)+`"`) && strings.Contains(header, string(separator))
+	return plain
+}
+
+func read(in lines, d dialect) reading {
+	r := reading{dialect: d, widths: map[int]int{}, cells: map[string]bool{}}
+	reader := delimited{dialect: d, in: &in}
+	for r.rows < sniffRows {
+		before := in.rest
+		row, err := reader.Next(nil)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			r.rows, r.broken = r.rows+1, r.broken+1
+			continue
+		} else if len(row.Cells) == 0 {
+			continue
+		}
+		r.rows++
+		r.widths[len(row.Cells)]++
+		for _, cell := range row.Cells {
+			r.cells[cell.Text] = true
+		}
+		if len(row.Cells) > 1 {
+			r.divided++
+			if line := before[:len(before)-len(in.rest)]; d.separator == ',' && strings.Count(line, ",") == strings.Count(line, ", ") {
+				r.prose++
+			}
+		}
+	}
+	return r
+}
+
+// isTable reports whether every row has the same several cells.
+func (r reading) isTable() bool { return len(r.widths) == 1 && r.divided == r.rows }
+
+// support counts the rows that speak for the separator.
+func (r reading) support() float64 {
+	return float64(r.divided) - 0.6*float64(r.prose) - 2*float64(r.broken)
+}
+
+// vocabulary is the length of the distinct cells, which the right separator keeps short.
+func (r reading) vocabulary() (n float64) {
+	for cell := range r.cells {
+		n += float64(len(cell))
+	}
+	return n
+}
+
+// beats reports whether r is a better reading than one with a likelier separator.
+func (r reading) beats(other reading) bool {
+	if r.broken == other.broken && min(r.divided, other.divided) > r.rows/10 {
+		switch ratio := r.vocabulary() / other.vocabulary(); {
+		case r.isTable() != other.isTable() && r.prose == 0 && other.prose == 0:
+			return r.isTable()
+		case !r.isTable() && (ratio < 0.5 || ratio > 2):
+			return ratio < 1
+		}
+	}
+	return r.support() > other.support()
+}
+
+// sniff finds the separator of the first lines.
+func sniff(in *lines, otherwise byte) (byte, error) {
+	if otherwise == Whole {
+		return Whole, nil
+	}
+	var best reading
+	for _, separator := range []byte("\t;,|\x01") {
+		if strings.IndexByte(in.rest, separator) >= 0 {
+			if r := trial(*in, separator); r.divided > 0 && (best.divided == 0 || r.beats(best)) {
+				best = r
+			}
+		}
+	}
+	if 2*best.divided > best.rows {
+		return best.separator, nil
+	}
+	fallback := best.separator
+	if best.divided == 0 {
+		fallback = ','
+	}
+	if !strings.Contains(in.rest, " ") {
+		return fallback, nil
+	}
+	// Spaces divide items, but they also stand inside labels.
+	spaced, whole := trial(*in, ' '), trial(*in, fallback)
+	switch {
+	case spaced.divided <= best.divided || spaced.broken > whole.broken:
+		return fallback, nil
+	case spaced.areCodes():
+		return ' ', nil
+	case best.divided > 1 || otherwise != 0 || whole.hasBrackets():
+		return fallback, nil
+	case len(spaced.cells) < len(whole.cells): // words recombine, as items do
+		return ' ', nil
+	case best.divided > 0 || 10*spaced.divided < spaced.rows:
+		return fallback, nil
+	}
+	return 0, errors.New(`do the spaces divide items, or is each line one label? Pass --separator space or --separator comma`)
+}
+
+// areCodes reports whether every cell holds a digit.
+func (r reading) areCodes() bool {
+	for cell := range r.cells {
+		if !strings.ContainsAny(cell, "0123456789") {
+			return false
+		}
+	}
+	return true
+}
+
+func (r reading) hasBrackets() bool {
+	for cell := range r.cells {
+		if IsList(grid.TextOf(cell)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,92 @@
+package data
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/collect"
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/data/internal/layout"
+	"github.com/dppfit/dppfit/data/internal/source"
+	"github.com/dppfit/dppfit/data/internal/text"
+)
+
+// ReadItems reads a catalogue: text with a label a line, or a table with a
+// column of labels. Of the options it takes only Encoding and Stdin, since the
+// others describe the subsets.
+func ReadItems(ctx context.Context, opts Options, path string) ([]string, error) {
+	from := source.Options{Stdin: opts.Stdin, Text: text.Options{Encoding: opts.Encoding, Default: text.Whole}}
+	isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(strings.TrimSuffix(path, ".gz"))))
+	if isTable {
+		// Only a header shows that the lines of such a file are divided.
+		divided := from
+		divided.Text.Default = ','
+		if labels, err := readItems(ctx, path, divided, true); !errors.Is(err, errNoHeader) {
+			return labels, err
+		}
+	}
+	return readItems(ctx, path, from, false)
+}
+
+var errNoHeader = errors.New("no header")
+
+func readItems(ctx context.Context, path string, from source.Options, headed bool) (labels []string, err error) {
+	err = source.With(ctx, path, from, func(t *grid.Table) error {
+		sheet, err := layout.NewSheet(t, func(rows []*grid.Row) (int, bool, error) {
+			if headed && !slices.ContainsFunc(rows[0].Cells, func(c grid.Cell) bool { return layout.IsItemName(c.String()) }) {
+				return 0, false, errNoHeader
+			}
+			return 0, headed, nil
+		})
+		if err != nil {
+			return err
+		}
+		column, err := labelColumn(sheet)
+		if err != nil {
+			return err
+		}
+		return sheet.Each([]int{column}, func(row *grid.Row) error {
+			cell := row.At(column)
+			values := cell.Items
+			if cell.Kind != grid.List {
+				values = []grid.Value{cell.Value}
+			}
+			for _, v := range values {
+				if label, err := collect.Label(v); err != nil {
+					return err
+				} else if label != "" {
+					labels = append(labels, label)
+				}
+			}
+			if len(labels) > collect.MaxItems {
+				return fmt.Errorf("there are more than %d items, which is the limit", collect.MaxItems)
+			}
+			return sheet.CheckWidth(row)
+		})
+	})
+	if err == nil && labels == nil {
+		err = fmt.Errorf("%s: there are no labels", source.Name(path))
+	}
+	return labels, err
+}
+
+// labelColumn returns the only column beside an index, or the only one that is named for items.
+func labelColumn(sheet *layout.Sheet) (int, error) {
+	columns := slices.DeleteFunc(grid.All(len(sheet.Names)), func(c int) bool { return layout.IsIndexName(sheet.Names[c]) })
+	if len(columns) > 1 {
+		columns = slices.DeleteFunc(columns, func(c int) bool { return !layout.IsItemName(sheet.Names[c]) })
+		if len(columns) != 1 {
+			return 0, fmt.Errorf("which of the columns %q holds the labels? Keep only that one", sheet.Names)
+		}
+	}
+	if len(columns) == 0 && sheet.Columns() != nil && sheet.Width() == 0 {
+		return 0, errors.New("there are no labels")
+	} else if len(columns) == 0 {
+		return 0, nil
+	}
+	return columns[0], nil
+}
