@@ -1,0 +1,172 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// maxLinked is the most interacting items in one minor, which then takes 100 MB.
+const maxLinked = 5000
+
+// noise returns the share of an item's exposure under which what is left of
+// L_ii, once some other items are projected out, is only rounding. The exposure
+// is L_ii + Σ_a C_ia² L_aa/C_aa², since a small pivot magnifies earlier errors.
+func noise(others int) float64 { return 0x1p-49 * float64(others+1) }
+
+// A view reads a kernel by its entries, and knows which items are independent.
+type view struct {
+	kernel.Kernel
+	spectral   *kernel.Spectral // nil if any item may interact
+	diagonal   []float64
+	linkedRank int // the rank of the interacting items
+}
+
+func newView(k kernel.Kernel) *view {
+	v := &view{Kernel: k, diagonal: make([]float64, k.Len()), linkedRank: k.Rank()}
+	v.spectral, _ = k.(*kernel.Spectral)
+	for i := range v.diagonal {
+		v.diagonal[i] = k.At(i, i)
+		if v.diagonal[i] > 0 && !v.isLinked(int32(i)) {
+			v.linkedRank--
+		}
+	}
+	return v
+}
+
+func (v *view) isLinked(item int32) bool {
+	return v.spectral == nil || v.spectral.Slot(int(item)) >= 0
+}
+
+// row sets dst to the entries between an interacting item and others, which are in increasing order.
+func (v *view) row(dst []float64, item int32, others []int32) {
+	if v.spectral == nil {
+		for t, j := range others {
+			dst[t] = v.At(int(item), int(j))
+		}
+		return
+	}
+	entries := v.spectral.Entries().Row(v.spectral.Slot(int(item)))
+	if block := v.spectral.Block(); len(block) == len(others) && &block[0] == &others[0] {
+		copy(dst, entries)
+		return
+	}
+	for t, j := range others {
+		if dst[t] = 0; v.isLinked(j) {
+			dst[t] = entries[v.spectral.Slot(int(j))]
+		}
+	}
+}
+
+// A factor is a minor L_A, with the Cholesky factor C of its interacting items.
+type factor struct {
+	linked []int32
+	c      []float64 // the rows of C, end to end
+	logDet float64   // of all of A
+}
+
+func (f *factor) row(a int) []float64 { return f.c[a*(a+1)/2:][:a+1] }
+
+// gain returns L_aa/C_aa², by which a pivot magnifies rounding.
+func (f *factor) gain(v *view, a int) float64 {
+	root := f.row(a)[a]
+	return v.diagonal[f.linked[a]] / root / root
+}
+
+func (f *factor) clone() *factor {
+	return &factor{slices.Clone(f.linked), slices.Clone(f.c), f.logDet}
+}
+
+// reset makes f the minor of some distinct items.
+func (f *factor) reset(v *view, items []int32) error {
+	*f = factor{linked: f.linked[:0], c: f.c[:0]}
+	linked := 0
+	for _, i := range items {
+		if v.isLinked(i) {
+			linked++
+		}
+	}
+	if err := checkLinked(linked); err != nil {
+		return err
+	}
+	for _, i := range items {
+		if err := f.add(v, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkLinked(count int) error {
+	if count > maxLinked {
+		return fmt.Errorf("a subset of more than %d interacting items is past the limit", maxLinked)
+	}
+	return nil
+}
+
+// add grows the minor by a new item. After an error, f is of no more use.
+func (f *factor) add(v *view, item int32) error {
+	pivot, k := v.diagonal[item], len(f.linked)
+	if v.isLinked(item) {
+		if err := checkLinked(k + 1); err != nil {
+			return err
+		}
+		f.c = slices.Grow(f.c, k+1)[:len(f.c)+k+1]
+		row, exposure := f.row(k), pivot
+		for a, other := range f.linked {
+			c := f.row(a)
+			row[a] = (v.At(int(item), int(other)) - dot(c[:a], row[:a])) / c[a]
+			exposure += row[a] * row[a] * f.gain(v, a)
+		}
+		if pivot -= dot(row[:k], row[:k]); k == v.linkedRank || pivot <= noise(k)*exposure {
+			return ErrImpossible
+		}
+		row[k], f.linked = math.Sqrt(pivot), append(f.linked, item)
+	}
+	if pivot == 0 {
+		return ErrImpossible
+	}
+	f.logDet += math.Log(pivot)
+	return nil
+}
+
+// forward overwrites y with C⁻¹y. It skips the zeros of C, of which a network has many.
+func (f *factor) forward(y dense.Matrix) {
+	for a := range f.linked {
+		c := f.row(a)
+		for b, cb := range c[:a] {
+			if cb != 0 {
+				dense.Axpy(-cb, y.Row(b), y.Row(a))
+			}
+		}
+		dense.Scale(1/c[a], y.Row(a))
+	}
+}
+
+// backward overwrites y with C⁻ᵀy.
+func (f *factor) backward(y dense.Matrix) {
+	for a := range slices.Backward(f.linked) {
+		c := f.row(a)
+		dense.Scale(1/c[a], y.Row(a))
+		for b, cb := range c[:a] {
+			if cb != 0 {
+				dense.Axpy(-cb, y.Row(a), y.Row(b))
+			}
+		}
+	}
+}
+
+// dot is dense.Dot, without the cost of a call on short vectors.
+func dot(x, y []float64) (sum float64) {
+	if len(x) > 16 {
+		return dense.Dot(x, y)
+	}
+	y = y[:len(x)]
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}

@@ -1,0 +1,266 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/internal/dense"
+)
+
+const (
+	// tie is the relative difference within which two scores are equal. Items
+	// that are alike by symmetry differ by rounding alone.
+	tie = 1e-9
+	// shelf is the number of independent items that share their bounds.
+	shelf = 64
+)
+
+// A Place tells how an item that was left out of a subset ranks as the next
+// item of the rest: how many other candidates score higher, and how many the same.
+type Place struct{ Above, Tied int }
+
+// count adds candidates whose scores are multiples of the left-out item's.
+func (p *Place) count(ratios []float64) {
+	above, reach := 0, 0
+	for _, r := range ratios {
+		if r > 1+tie {
+			above++
+		}
+		if r >= 1-tie {
+			reach++
+		}
+	}
+	p.Above, p.Tied = p.Above+above, p.Tied+reach-above
+}
+
+// A Ranking ranks left-out items under a Mixture. It is safe for concurrent use.
+//
+// One factorisation of a subset A serves each of its items j. With P = L_A⁻¹,
+//
+//	det L_{A−j+i} / det L_A = P_jj · det L_{A∪i}/det L_A + (P L_{A,i})_j².
+//
+// For an independent i that is P_jj L_ii. Such items are shelved by quality,
+// and bounds place most shelves whole.
+type Ranking struct {
+	m           *Mixture
+	qualities   dense.Matrix // L_ii for each kernel and each item outside the core
+	least, most dense.Matrix // the bounds of each shelf, for each kernel
+}
+
+// Ranking returns the mixture's ranking.
+func (m *Mixture) Ranking() *Ranking {
+	var loose []int32
+	for i := range int32(m.len()) {
+		if _, linked := slices.BinarySearch(m.core, i); !linked {
+			loose = append(loose, i)
+		}
+	}
+	overall := make([]float64, m.len())
+	for _, v := range m.views {
+		if trace := floats.Sum(v.diagonal); trace > 0 {
+			dense.Axpy(1/trace, v.diagonal, overall)
+		}
+	}
+	slices.SortStableFunc(loose, func(i, j int32) int { return cmp.Compare(overall[i], overall[j]) })
+	kernels, shelves := len(m.views), (len(loose)+shelf-1)/shelf
+	r := &Ranking{m, dense.New(kernels, len(loose)), dense.New(kernels, shelves), dense.New(kernels, shelves)}
+	for c, v := range m.views {
+		row := r.qualities.Row(c)
+		for t, i := range loose {
+			row[t] = v.diagonal[i]
+		}
+		for s := range shelves {
+			part := row[s*shelf : min((s+1)*shelf, len(row))]
+			r.least.Row(c)[s], r.most.Row(c)[s] = slices.Min(part), slices.Max(part)
+		}
+	}
+	return r
+}
+
+// A Ranker is the scratch space of one thread that ranks.
+type Ranker struct {
+	*Ranking
+	minors
+	tile
+	places                   []Place
+	slopes                   dense.Matrix // for each left-out j and each kernel, its weight times P_jj
+	slopeData, ratios, spare []float64
+	completion               *Completion
+}
+
+// Ranker returns new scratch space.
+func (r *Ranking) Ranker() *Ranker { return &Ranker{Ranking: r} }
+
+// Places returns the place of each item of a subset, which is in increasing
+// order. The result is valid until the next call.
+func (r *Ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	r.places = append(r.places[:0], make([]Place, len(items))...)
+	singular, err := r.reset(r.m, items)
+	if err != nil {
+		return nil, err
+	}
+	if singular > 0 || !r.weigh(r.m, len(items)) {
+		return r.places, r.oneByOne(ctx, items)
+	}
+	r.findSlopes(items)
+	width := tileWidth(len(items))
+	for candidates := range slices.Chunk(r.m.core, width) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.countLinked(items, candidates)
+	}
+	if r.qualities.Cols > 0 {
+		r.countIndependent(items)
+	}
+	return r.places, nil
+}
+
+func (r *Ranker) findSlopes(items []int32) {
+	r.slopeData = resized(r.slopeData, len(items)*len(r.weights))
+	r.slopes = dense.FromSlice(len(items), len(r.weights), r.slopeData)
+	for c, v := range r.m.views {
+		f, a := &r.factors[c], 0
+		r.spare = resized(r.spare, len(f.linked))
+		for j, item := range items {
+			inverse := 1 / v.diagonal[item]
+			if v.isLinked(item) {
+				x := r.spare[a:] // column a of C⁻¹, from the diagonal down
+				x[0] = 1 / f.row(a)[a]
+				for b := 1; b < len(x); b++ {
+					row := f.row(a + b)[a:]
+					x[b] = -dot(row[:b], x[:b]) / row[b]
+				}
+				inverse = dot(x, x)
+				a++
+			}
+			r.slopes.Set(j, c, r.weights[c]*inverse)
+		}
+	}
+}
+
+// countLinked counts a run of the core.
+func (r *Ranker) countLinked(items, candidates []int32) {
+	n := len(candidates)
+	r.ratios, r.spare = resized(r.ratios, len(items)*n), resized(r.spare, n)
+	clear(r.ratios)
+	ratios, residual := dense.FromSlice(len(items), n, r.ratios), r.spare
+	for c, v := range r.m.views {
+		if r.weights[c] == 0 {
+			continue
+		}
+		f, a := &r.factors[c], 0
+		z := r.solve(residual, v, f, candidates)
+		f.backward(z)
+		for j, item := range items {
+			if dense.Axpy(r.slopes.At(j, c), residual, ratios.Row(j)); v.isLinked(item) {
+				r.addSquares(ratios.Row(j), r.weights[c], z.Row(a))
+				a++
+			}
+		}
+	}
+	for _, item := range items {
+		if t, found := slices.BinarySearch(candidates, item); found {
+			for j := range items {
+				ratios.Set(j, t, 0)
+			}
+		}
+	}
+	for j := range items {
+		r.places[j].count(ratios.Row(j))
+	}
+}
+
+// countIndependent counts the items outside the core.
+func (r *Ranker) countIndependent(items []int32) {
+	n, shelves := r.qualities.Cols, r.least.Cols
+	r.ratios, r.spare = resized(r.ratios, n+len(items)), resized(r.spare, 2*shelves)
+	least, most := r.spare[:shelves], r.spare[shelves:]
+	var own []int32
+	for _, i := range items {
+		if _, linked := slices.BinarySearch(r.m.core, i); !linked {
+			own = append(own, i)
+		}
+	}
+	for j := range items {
+		p, slopes := &r.places[j], r.slopes.Row(j)
+		combine(least, slopes, r.least, 0)
+		combine(most, slopes, r.most, 0)
+		open := 0 // the first of a run of items whose shelves must be opened
+		flush := func(to int) {
+			if open < to {
+				combine(r.ratios[:to-open], slopes, r.qualities, open)
+				p.count(r.ratios[:to-open])
+			}
+		}
+		for s := range shelves {
+			from, to := s*shelf, min((s+1)*shelf, n)
+			switch {
+			case most[s] < 1-tie:
+			case least[s] > 1+tie:
+				p.Above += to - from
+			case least[s] >= 1-tie && most[s] <= 1+tie:
+				p.Tied += to - from
+			default:
+				continue
+			}
+			flush(from)
+			open = to
+		}
+		flush(n)
+
+		// The subset's own items were counted too, and are no candidates.
+		ratios := r.ratios[:len(own)]
+		clear(ratios)
+		for c, v := range r.m.views {
+			for t, i := range own {
+				ratios[t] += slopes[c] * v.diagonal[i]
+			}
+		}
+		var extra Place
+		extra.count(ratios)
+		p.Above, p.Tied = max(0, p.Above-extra.Above), max(0, p.Tied-extra.Tied)
+	}
+}
+
+// combine sets dst to a weighted sum of the rows of m, from a column on.
+func combine(dst, weights []float64, m dense.Matrix, from int) {
+	clear(dst)
+	for c, w := range weights {
+		dense.Axpy(w, m.Row(c)[from:][:len(dst)], dst)
+	}
+}
+
+// oneByOne places the items of a subset whose minor has no inverse.
+func (r *Ranker) oneByOne(ctx context.Context, items []int32) error {
+	if r.completion == nil {
+		r.completion = r.m.Completion()
+	}
+	others := r.m.len() - len(items)
+	for j, item := range items {
+		p := &r.places[j]
+		if err := r.completion.Start(ctx, nil, slices.Concat(items[:j], items[j+1:])); errors.Is(err, ErrImpossible) {
+			p.Tied = others
+			continue
+		} else if err != nil {
+			return err
+		}
+		scores := r.completion.Scores()
+		if own := scores[item]; own > 0 {
+			scores[item] = 0
+			dense.Scale(1/own, scores)
+			p.count(scores)
+		} else {
+			p.Above = floats.Count(func(s float64) bool { return s > 0 }, scores)
+			p.Tied = others - p.Above
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package infer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// spectral is the form of a kernel whose eigenvectors are known.
+type spectral struct {
+	k        *kernel.Spectral
+	lambda   []float64 // k's, but zero for the independent items that are given
+	positive int
+	vectors  *projection
+	target   []int32 // see urn
+}
+
+func newSpectral(ctx context.Context, work *kernel.Workspace, k *kernel.Spectral, given []int32) (*spectral, error) {
+	s := &spectral{k: k, lambda: slices.Clone(k.Lambda()), target: make([]int32, k.Len())}
+	var slots []int
+	for _, i := range given {
+		if a := k.Slot(int(i)); a >= 0 {
+			slots = append(slots, a)
+		} else {
+			s.lambda[i] = 0
+		}
+	}
+	if len(slots) > 0 {
+		entries, err := schur(ctx, work.Engine, k, slots)
+		if err != nil {
+			return nil, err
+		}
+		if s.k, err = work.FromBlock(s.lambda, k.Block(), entries); err != nil {
+			return nil, err
+		}
+		s.lambda = s.k.Lambda()
+	}
+	for i, l := range s.lambda {
+		if l > 0 {
+			s.positive++
+		}
+		if s.target[i] = int32(i); s.k.Slot(i) >= 0 {
+			s.target[i] = ^int32(s.k.Slot(i))
+		}
+	}
+	s.vectors = newProjection(s.k.Vectors(), s.k.Block())
+	return s, nil
+}
+
+// schur returns the Schur complement of some slots of the block. It is made as
+// a product YᵀY, since a difference could round to an indefinite matrix or to a higher rank.
+func schur(ctx context.Context, e *dense.Engine, k *kernel.Spectral, slots []int) (dense.Matrix, error) {
+	l, n := k.Entries(), len(k.Block())
+	p := pivoting{row: func(dst []float64, a int) { copy(dst, l.Row(a)) }, scale: make([]float64, n), first: slots}
+	for a, i := range k.Block() {
+		if p.scale[a] = l.At(a, a); k.Lambda()[i] > 0 {
+			p.rank++
+		}
+	}
+	p.residual = slices.Clone(p.scale)
+	y, err := p.run(ctx, e)
+	entries := dense.New(n, n)
+	if err == nil && y.Rows > len(slots) {
+		y = y.View(len(slots), 0, y.Rows-len(slots), n)
+		e.MulLower(entries, 1, y, dense.T, y, dense.N, 0)
+		e.Mirror(entries, 1)
+	}
+	return entries, err
+}
+
+func (s *spectral) rank() int { return s.positive }
+
+func (s *spectral) logDet(_ *dense.Engine, z complex128) complex128 {
+	return elementary.LogDet(s.lambda, z)
+}
+
+// odds returns zλ/(1 + zλ), an eigenvalue of K(z).
+func odds(z complex128, lambda float64) complex128 {
+	x := z * complex(lambda, 0)
+	return x / (1 + x)
+}
+
+func (s *spectral) marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric {
+	n, block := len(items), s.k.Block()
+	if !slices.ContainsFunc(items, func(i int32) bool { return s.k.Slot(int(i)) >= 0 }) {
+		block = nil
+	}
+	u, scaled := dense.New(n, len(block)), dense.New(n, len(block))
+	for a, i := range items {
+		if slot := s.k.Slot(int(i)); slot >= 0 {
+			copy(u.Row(a), s.k.Vectors().Row(slot))
+		}
+	}
+	parts := [2]dense.Matrix{dense.New(n, n), dense.New(n, n)}
+	values := [2][]float64{make([]float64, len(block)), make([]float64, len(block))}
+	return func(z complex128) symmetric {
+		if len(block) > 0 {
+			for a, i := range block {
+				v := odds(z, s.lambda[i])
+				values[0][a], values[1][a] = real(v), imag(v)
+			}
+			for p, part := range parts {
+				for a := range n {
+					dense.MulTo(scaled.Row(a), u.Row(a), values[p])
+				}
+				e.MulLower(part, 1, scaled, dense.N, u, dense.T, 0)
+			}
+		}
+		k := join(parts[0], parts[1])
+		for a, i := range items {
+			if s.k.Slot(int(i)) < 0 {
+				k[a][a] = odds(z, s.lambda[i])
+			}
+		}
+		return k
+	}
+}
+
+func (s *spectral) logElementary(_ context.Context, _ *dense.Engine, wanted []float64) ([]float64, error) {
+	logs := make([]float64, len(wanted))
+	new(elementary.Recurrence).Log(logs, s.lambda)
+	return logs, nil
+}
+
+// marginals finds the probability μ that each eigenvalue is chosen. An item's is then Σ_a U_ia² μ_a.
+func (s *spectral) marginals(_ context.Context, _ *dense.Engine, sizes Sizes) ([]float64, error) {
+	p := make([]float64, len(s.lambda))
+	if sizes == nil {
+		for i, l := range s.lambda {
+			p[i] = l / (1 + l)
+		}
+	} else {
+		new(elementary.Recurrence).Gradient(p, s.lambda, sizes)
+	}
+	block := s.k.Block()
+	mu, weighted := make([]float64, len(block)), make([]float64, len(block))
+	for a, i := range block {
+		mu[a] = p[i]
+	}
+	for a, i := range block {
+		u := s.k.Vectors().Row(a)
+		dense.MulTo(weighted, u, mu)
+		p[i] = dense.Dot(weighted, u)
+	}
+	return p, nil
+}
+
+func (s *spectral) urn(scale float64) (*urn, error) {
+	return &urn{coins: elementary.NewCoins(s.lambda, scale), target: s.target, vectors: s.vectors, lambda: s.lambda}, nil
+}

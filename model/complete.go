@@ -1,0 +1,105 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/parallel"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// A Completer tells which item comes next. For a subset A, item i has a
+// probability in proportion to det L_{A∪i} under every law. In a mixture that is
+//
+//	Σ_c w(c | |A|+1) P_c(A ∪ i),
+//
+// so the given items choose the components. Keep a Completer for many questions.
+// It is safe for concurrent use.
+type Completer struct {
+	model   *Model
+	scratch sync.Pool // of *infer.Completion
+}
+
+// Completer returns the model's Completer.
+func (m *Model) Completer() *Completer {
+	mixture := m.mixture()
+	return &Completer{model: m, scratch: sync.Pool{New: func() any { return mixture.Completion() }}}
+}
+
+func (m *Model) mixture() *infer.Mixture {
+	kernels := make([]kernel.Kernel, len(m.Components))
+	for c, component := range m.Components {
+		kernels[c] = component.Kernel
+	}
+	return infer.NewMixture(kernels, func(c, size int) float64 { return m.Components[c].WeightAt(size) })
+}
+
+// Next returns the top items that can follow the given ones, likeliest first, or
+// all of them for top ≤ 0. The probabilities of all of them sum to 1.
+func (c *Completer) Next(ctx context.Context, given []string, top int) ([]Item, error) {
+	items, err := c.model.items(given)
+	if err != nil {
+		return nil, err
+	}
+	completion := c.scratch.Get().(*infer.Completion)
+	defer c.scratch.Put(completion)
+	if err := c.start(ctx, completion, items); err != nil {
+		return nil, err
+	}
+	scores := completion.Scores()
+	total := floats.Sum(scores)
+	if total == 0 {
+		return nil, impossible("no item can follow %s; the kernel's rank is %d", c.model.list(items), c.model.Rank())
+	}
+	if top <= 0 {
+		top = len(scores)
+	}
+	return c.model.best(scores, total, top), nil
+}
+
+// Fill grows the given items to a subset of the size, taking the likeliest next
+// item each time. It returns the given items, then the others as they were chosen.
+// The result is likely and diverse, but need not be the likeliest of its size.
+func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]string, error) {
+	items, err := c.model.items(given)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.model.checkSize(size, len(items)); err != nil {
+		return nil, err
+	}
+	completion := c.scratch.Get().(*infer.Completion)
+	defer c.scratch.Put(completion)
+	if err := c.start(ctx, completion, items); err != nil {
+		return nil, err
+	}
+	for len(items) < size {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		best := infer.Best(completion.Scores(), 1)
+		if len(best) == 0 {
+			return nil, impossible("no item can follow the first %d, so the size %d is out of reach", len(items), size)
+		}
+		if items = append(items, best[0].Value); len(items) < size {
+			if err := completion.Add(best[0].Value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c.model.Catalogue.Labels(items), nil
+}
+
+func (c *Completer) start(ctx context.Context, completion *infer.Completion, given []int32) error {
+	pool := parallel.NewPool(0) // it starts no thread for a catalogue that is one piece of work
+	defer pool.Close()
+	err := completion.Start(ctx, pool, given)
+	if errors.Is(err, infer.ErrImpossible) {
+		return c.model.neverTogether(given)
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/dppfit/dppfit/internal/infer"
+)
+
+// maxPaired is the most items in one call of Pairs, which then takes about 500 MB.
+const maxPaired = 4000
+
+// An Item is a label with a probability.
+type Item struct {
+	Label       string  `json:"item"`
+	Probability float64 `json:"probability"`
+}
+
+// Marginals returns the probability that a subset holds each item, in the order of the catalogue.
+func (d *Distribution) Marginals(ctx context.Context) ([]float64, error) {
+	overall, _, err := d.marginals(ctx)
+	return overall, err
+}
+
+// marginals returns the marginals of the whole and of each part.
+func (d *Distribution) marginals(ctx context.Context) (overall []float64, each [][]float64, err error) {
+	overall = make([]float64, d.model.Catalogue.Len())
+	for _, p := range d.parts {
+		own, err := p.process.Marginals(ctx, p.sizes)
+		if err != nil {
+			return nil, nil, err
+		}
+		floats.Scale(1/d.mass, own)
+		floats.AddScaled(overall, p.weight, own)
+		each = append(each, own)
+	}
+	for _, marginals := range append(each, overall) {
+		for i, p := range marginals {
+			marginals[i] = clamp(p)
+		}
+		for _, i := range d.given {
+			marginals[i] = 1
+		}
+	}
+	return overall, each, nil
+}
+
+// clamp keeps rounding from taking a probability out of its range.
+func clamp(p float64) float64 { return max(0, min(p, 1)) }
+
+// Likeliest returns the top items by their marginals, likeliest first, or all
+// for top ≤ 0. The given items are among them, and those of probability zero come last.
+func (d *Distribution) Likeliest(ctx context.Context, top int) ([]Item, error) {
+	marginals, err := d.Marginals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if top <= 0 {
+		top = len(marginals)
+	}
+	items := d.model.best(marginals, 1, top)
+	for i, p := range marginals {
+		if p == 0 && len(items) < top {
+			items = append(items, Item{Label: d.model.Catalogue.Label(i)})
+		}
+	}
+	return items, nil
+}
+
+// best returns the items with the highest positive scores, as shares of a total.
+func (m *Model) best(scores []float64, total float64, top int) []Item {
+	best := infer.Best(scores, top)
+	items := make([]Item, len(best))
+	for a, s := range best {
+		items[a] = Item{m.Catalogue.Label(int(s.Value)), clamp(s.Score / total)}
+	}
+	return items
+}
+
+// Probability returns the probability that a subset holds all the items, and
+// perhaps others. For the full DPP it is det K_S, with K = L(L + I)⁻¹.
+func (d *Distribution) Probability(ctx context.Context, labels ...string) (float64, error) {
+	items, err := d.model.items(labels)
+	if err != nil {
+		return 0, err
+	}
+	if items = slices.DeleteFunc(items, d.isGiven); len(items) == 0 {
+		return 1, nil
+	}
+	var sum float64
+	for _, p := range d.parts {
+		own, err := p.process.Probability(ctx, p.sizes, items)
+		if err != nil {
+			return 0, err
+		}
+		sum += p.weight * own
+	}
+	return clamp(sum / d.mass), nil
+}
+
+func (d *Distribution) isGiven(item int32) bool {
+	_, found := slices.BinarySearch(d.given, item)
+	return found
+}
+
+// Pairs returns the probability that a subset holds both of two items, for all
+// pairs of the labels at once and in their order. The diagonal holds the marginals.
+func (d *Distribution) Pairs(ctx context.Context, labels []string) (*mat.SymDense, error) {
+	if len(labels) == 0 || len(labels) > maxPaired {
+		return nil, fmt.Errorf("pairs need from 1 to %d items, and there are %d", maxPaired, len(labels))
+	}
+	items, err := d.model.numbers(labels)
+	if err != nil {
+		return nil, err
+	}
+	marginals, err := d.Marginals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pairs := mat.NewSymDense(len(items), nil)
+	for _, p := range d.parts {
+		own, err := p.process.Pairs(ctx, p.sizes, items)
+		if err != nil {
+			return nil, err
+		}
+		for a := range items {
+			for b, both := range own.Row(a)[:a] {
+				pairs.SetSym(a, b, clamp(pairs.At(a, b)+p.weight*both/d.mass))
+			}
+		}
+	}
+	for a, i := range items {
+		for b, j := range items {
+			if i == j || d.isGiven(i) {
+				pairs.SetSym(a, b, marginals[j])
+			}
+		}
+	}
+	return pairs, nil
+}
