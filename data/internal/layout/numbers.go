@@ -1,0 +1,111 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/data/internal/text"
+)
+
+// Tables of numbers: features, and matrices.
+
+func isNumeric(v grid.Value) bool {
+	word := strings.ToLower(strings.TrimLeft(v.String(), "+-"))
+	return IsMissing(v) || word == "inf" || word == "infinity" || v.Kind == grid.Bool || isNumber(grid.TextOf(strings.Replace(word, ",", ".", 1)))
+}
+
+// NumbersHeader is NewSheet's find for rows of numbers, each perhaps after a
+// label. A header of numbers is found only if its first cell gives it away.
+func NumbersHeader(rows []*grid.Row) (titles int, header bool, err error) {
+	width := extent(rows[len(rows)-1])
+	isData := func(v grid.Value) bool {
+		return isNumeric(v) || text.IsList(v) && strings.ContainsAny(v.Text, "0123456789")
+	}
+	for titles < min(len(rows)-1, maxTitles) && rows[titles].Filled() < min(3, width-1) && !all(filled(rows[titles]), isData) &&
+		(rows[titles].Filled() == 1 || !isData(rows[titles].At(1).Value)) {
+		titles++
+	}
+	first := rows[titles]
+	cells := filled(first)
+	corner := first.At(0).String()
+	switch {
+	case len(cells) == 1 && width == 1, corner == "" && len(cells) < extent(first):
+		return titles, !isNumber(cells[0]) || corner == "", nil
+	case !all(cells[min(1, len(cells)-1):], isData):
+		return titles, true, nil
+	}
+	// A word above a column of numbers, or a name beside 0, 1, 2.
+	return titles, !isNumeric(cells[0]) && (all(column(rows[titles+1:], 0), isNumeric) || roleOf(corner) == index || IsItemName(corner) && all(cells[1:], isWhole)), nil
+}
+
+// AreDefaultNames reports whether names only number their columns, as 0, 1, 2 and V1, V2, V3 do.
+func AreDefaultNames(names []string) bool {
+	for _, from := range []string{"0", "V1", "column_0"} {
+		stem, same := from[:len(from)-1], true
+		for c, name := range names {
+			same = same && name == stem+strconv.Itoa(c+int(from[len(stem)]-'0'))
+		}
+		if same {
+			return true
+		}
+	}
+	return false
+}
+
+// KeyColumn returns the column of a matrix that labels its rows, or -1.
+func (s *Sheet) KeyColumn() int {
+	for c := range s.width {
+		values := s.Sample(c)
+		if s.IsList(c) || c > 0 && s.Columns() == nil {
+			continue
+		}
+		isIndex := s.role(c) == index && !sameName(s.Name(c), "index")
+		if isIndex || s.width == 2 && s.IsList(1-c) || slices.ContainsFunc(values, func(v grid.Value) bool { return v.Kind == grid.Text }) &&
+			(s.Columns() != nil || !slices.ContainsFunc(values, func(v grid.Value) bool { return isNumeric(v) && !isWhole(v) }) && !all(values, isNumeric)) {
+			return c
+		}
+		// Labels that are numbers show by matching the header.
+		others := slices.Delete(slices.Clone(s.Names), min(c, len(s.Names)), min(c+1, len(s.Names)))
+		if n := len(values); n > 0 && n <= len(others) && slices.EqualFunc(values, others[:n], func(v grid.Value, name string) bool { return v.String() == name }) {
+			return c
+		}
+	}
+	return -1
+}
+
+func isWhole(v grid.Value) bool {
+	return v.Kind == grid.Int || strings.Trim(v.String(), "0123456789") == ""
+}
+
+// FeatureColumns returns the column of the labels, and those of the numbers.
+func (s *Sheet) FeatureColumns() (label int, numbers []int, err error) {
+	r := recogniser{Plan: &Plan{Sheet: s}}
+	lists := r.where(grid.All(s.width), s.IsList)
+	scalars := r.where(grid.All(s.width), func(c int) bool { return !s.IsList(c) })
+	plain := r.where(scalars, func(c int) bool { return s.role(c) != index })
+	indices := r.where(scalars, func(c int) bool { return s.role(c) == index })
+	if s.width < 2 || len(scalars) == 0 {
+		return 0, nil, errors.New("features need a label and numbers in each row")
+	} else if len(lists) > 1 {
+		return 0, nil, fmt.Errorf("the columns %s all hold lists; keep only the one with the features", s.listing(lists))
+	}
+	whole := func(c int) bool { return all(s.Sample(c), isWhole) && areDistinct(s.Sample(c)) }
+	label = slices.Concat(
+		r.where(plain, func(c int) bool { return s.role(c) == item && !slices.ContainsFunc(s.Sample(c), isMeasure) }),
+		r.where(plain, func(c int) bool { return s.role(c) == someID }),
+		r.where(scalars, func(c int) bool { return s.Sample(c) != nil && !isNumeric(s.Sample(c)[0]) }),
+		r.where(plain[:min(1, len(plain))], func(c int) bool { return len(lists) > 0 || whole(c) }),
+		indices, scalars)[0]
+	if len(lists) == 1 {
+		return label, lists, nil
+	}
+	numbers = r.where(plain, func(c int) bool { return c != label })
+	if len(indices) == 0 && slices.ContainsFunc(s.Sample(label), func(v grid.Value) bool { return isNumber(v) && isMeasure(v) }) && all(s.Sample(label), isNumber) {
+		return 0, nil, errors.New("no column holds labels; put each item's label before its numbers")
+	}
+	return label, numbers, nil
+}
