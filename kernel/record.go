@@ -28,6 +28,10 @@ func FromRecord(r Record) (Kernel, error) {
 	switch r.Family {
 	case "spectral":
 		return spectralFromRecord(r.Arrays)
+	case "features":
+		return featuresFromRecord(r.Arrays)
+	case "network":
+		return networkFromRecord(r.Arrays)
 	default:
 		return nil, fmt.Errorf("kernels of the family %q are unknown to this version", r.Family)
 	}

@@ -31,9 +31,12 @@ func (w *Workspace) Close() { w.Engine.Close() }
 
 // LogMinors is k.LogMinors on this workspace, which remembers the table's plan.
 func (w *Workspace) LogMinors(dst []float64, k Kernel, t *subset.Table) {
-	if s, ok := k.(*Spectral); ok {
-		s.logMinors(w, dst, t)
-	} else {
+	switch k := k.(type) {
+	case *Spectral:
+		k.logMinors(w, dst, t)
+	case Structured:
+		structuredMinors(w.Engine, dst, k, t)
+	default:
 		k.LogMinors(dst, t)
 	}
 }
