@@ -7,6 +7,7 @@
 package data
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/dppfit/dppfit/data/internal/layout"
@@ -38,12 +39,17 @@ type Options struct {
 	Threads int       // 1 keeps all work on the calling goroutine
 }
 
+// Check reports an option that is wrong whatever the file. Reading checks it too.
+func (o Options) Check() error {
+	return cmp.Or(o.source().Text.Check(), o.layout().Check())
+}
+
 func (o Options) source() source.Options {
 	return source.Options{Stdin: o.Stdin, Text: text.Options{Encoding: o.Encoding, Separator: o.Separator, Skip: o.Skip}}
 }
 
 func (o Options) layout() layout.Options {
-	separator, _ := text.SeparatorNamed(o.Separator) // opening the file reports a bad one
+	separator, _ := text.SeparatorNamed(o.Separator) // Check reports a bad one
 	l := layout.Options{
 		Layout: o.Layout, Column: o.Column, IDColumn: o.IDColumn, WeightColumn: o.WeightColumn,
 		Network: o.Network, Header: o.Header, Separator: separator,

@@ -96,6 +96,9 @@ type reading struct {
 }
 
 func newReading(opts Options, emit func(*collect.Subset) error) (*reading, error) {
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
 	c, err := collect.New(opts.Items, emit)
 	if err != nil {
 		return nil, err

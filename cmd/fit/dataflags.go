@@ -2,53 +2,116 @@ package main
 
 import (
 	"context"
-	"os"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/subset"
 )
 
 // dataFlags are the flags of every command that reads subsets.
 type dataFlags struct {
-	layout       string
-	column       string
-	idColumn     string
-	weightColumn string
-	edgeColumns  []string
-	separator    string
-	encoding     string
-	keepEmpty    bool
+	opts data.Options
 
-	// items is the file of the whole catalogue. Only train has a flag for it.
+	// items is the file of the whole catalogue. Not every command has a flag for it.
 	items string
 }
 
 func (f *dataFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.layout, "layout", "", "how the table holds subsets: `list`, long or onehot (default recognised)")
-	flags.StringVar(&f.column, "column", "", "the `column` of the items, by name or by number from 1")
-	flags.StringVar(&f.idColumn, "id-column", "", "the `column` that names the subset, in a long table")
-	flags.StringVar(&f.weightColumn, "weight-column", "", "the `column` that says how often a row occurs")
-	flags.StringSliceVar(&f.edgeColumns, "edge-columns", nil, "the two `columns` of a table of edges, as in source,target")
-	flags.StringVar(&f.separator, "separator", "", "the `character` between the cells of a text file (default recognised)")
-	flags.StringVar(&f.encoding, "encoding", "", "the `name` of a text file's encoding (default UTF-8)")
-	flags.BoolVar(&f.keepEmpty, "keep-empty", false, "take a blank line for an empty subset")
+	flags, o := cmd.Flags(), &f.opts
+	flags.StringVar(&o.Layout, "layout", "", "how the table holds subsets: `list`, long or onehot (default recognised)")
+	flags.StringVar(&o.Column, "column", "", "the `column` of the items, by name or by number from 1")
+	flags.StringVar(&o.IDColumn, "id-column", "", "the `column` that names the subset, in a long table")
+	flags.StringVar(&o.WeightColumn, "weight-column", "", "the `column` that says how often a row occurs")
+	flags.StringSliceVar(&o.EdgeColumns, "edge-columns", nil, "the two `columns` of a table of edges, as in source,target")
+	flags.StringVar(&o.Separator, "separator", "", "the `character` between the cells of a text file (default recognised)")
+	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of a text file's encoding (default UTF-8)")
+	flags.StringVar(&o.Header, "header", "", "whether a text file has a header: `yes` or no (default recognised)")
+	flags.IntVar(&o.Skip, "skip", 0, "pass over the first `N` lines of a text file")
+	flags.BoolVar(&o.KeepEmpty, "keep-empty", false, "take a blank line for an empty subset")
 }
 
-// readSubsets reads the files as one table: of a network's edges, if network is set.
-func (a *app) readSubsets(_ context.Context, _ *dataFlags, paths []string, _ bool) (*subset.Table, error) {
-	// TODO: call data.Read with the flags.
-	var sets [][]string
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		for line := range strings.Lines(string(text)) {
-			sets = append(sets, strings.Fields(strings.ReplaceAll(line, ",", " ")))
+// dataOptions returns the flags as the data package takes them, with the
+// catalogue read. The subsets are a network's edges if network is set.
+func (a *app) dataOptions(ctx context.Context, f *dataFlags, network bool) (opts data.Options, err error) {
+	if err := f.opts.Check(); err != nil {
+		return opts, usageError{err}
+	}
+	if f.items != "" && f.opts.Items == nil {
+		if f.opts.Items, err = data.ReadItems(ctx, f.opts, f.items); err != nil {
+			return opts, err
 		}
 	}
-	return subset.FromLabels(sets, nil, nil)
+	opts = f.opts
+	opts.Network, opts.Threads = network, a.threads
+	return opts, nil
+}
+
+// readSubsets reads the files as one table, and says how.
+func (a *app) readSubsets(ctx context.Context, f *dataFlags, paths []string, network bool) (*subset.Table, error) {
+	opts, err := a.dataOptions(ctx, f, network)
+	if err != nil {
+		return nil, err
+	}
+	table, summary, err := data.Read(ctx, opts, paths...)
+	if err == nil {
+		a.noticeRead(summary)
+	}
+	return table, err
+}
+
+// scanSubsets visits each subset of the files in turn, and says how they were read.
+func (a *app) scanSubsets(ctx context.Context, f *dataFlags, paths []string, network bool, visit func(data.Row) error) error {
+	opts, err := a.dataOptions(ctx, f, network)
+	if err != nil {
+		return err
+	}
+	summary, err := data.Scan(ctx, opts, visit, paths...)
+	if err == nil {
+		a.noticeRead(summary)
+	}
+	return err
+}
+
+func (a *app) noticeRead(s data.Summary) {
+	for _, how := range readings(s) {
+		a.notice("Read %s.", how)
+	}
+	if skipped := leftOut(s); skipped != "" {
+		a.notice("Left out %s.", skipped)
+	}
+	for _, note := range s.Notes {
+		a.notice("%s.", note)
+	}
+}
+
+// readings says how the files were read, once for each run of them that is alike.
+func readings(s data.Summary) (lines []string) {
+	for files := s.Files; len(files) > 0; {
+		first, alike := files[0], 1
+		for alike < len(files) && files[alike].Format == first.Format && files[alike].Description == first.Description {
+			alike++
+		}
+		if alike > 1 {
+			first.Path += " and " + counted(alike-1, "more file")
+		}
+		lines, files = append(lines, fmt.Sprintf("%s as %s: %s", first.Path, first.Format, first.Description)), files[alike:]
+	}
+	return lines
+}
+
+// leftOut lists what was skipped, or returns "".
+func leftOut(s data.Summary) string {
+	var parts []string
+	for _, part := range []struct {
+		n    int
+		noun string
+	}{{s.Blank, "blank row"}, {s.ZeroWeight, "zero-weight row"}, {s.EmptyItems, "empty item"}, {s.Repeats, "repeated item"}} {
+		if part.n > 0 {
+			parts = append(parts, counted(part.n, part.noun))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -24,7 +24,11 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.trainCommand(),
 		a.evalCommand(),
+		a.fisherCommand(),
+		a.convertCommand(),
 		a.inspectCommand(),
+		a.exportCommand(),
+		a.importCommand(),
 	}
 }
 

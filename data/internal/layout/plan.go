@@ -46,9 +46,6 @@ type Plan struct {
 
 // Recognise returns the plan for a table.
 func Recognise(t *grid.Table, opts Options) (*Plan, error) {
-	if err := opts.check(); err != nil {
-		return nil, err
-	}
 	sheet, err := NewSheet(t, opts.findHeader)
 	if err != nil {
 		return nil, err
@@ -72,7 +69,8 @@ func Recognise(t *grid.Table, opts Options) (*Plan, error) {
 	return r.Plan, nil
 }
 
-func (o Options) check() error {
+// Check reports options that no table could satisfy.
+func (o Options) Check() error {
 	switch {
 	case !slices.Contains([]string{"", List, Long, OneHot}, o.Layout):
 		return fmt.Errorf("--layout %s is not list, long or onehot", o.Layout)

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,20 +34,24 @@ type lines struct {
 	number int   // of the last line returned
 }
 
+func decoderNamed(charset string) (transform.Transformer, error) {
+	named, err := htmlindex.Get(cmp.Or(charset, "utf-8"))
+	if err != nil {
+		// Python's spellings: latin-1, utf_8, utf-8-sig.
+		named, err = htmlindex.Get(strings.NewReplacer("-sig", "", "-", "", "_", "").Replace(strings.ToLower(charset)))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--encoding %s is unknown; some that are known are utf-8, windows-1252, utf-16le and shift_jis", charset)
+	} else if named == unicode.UTF8 {
+		return transform.Nop, nil // its decoder would replace what is invalid
+	}
+	return named.NewDecoder(), nil
+}
+
 func newLines(r io.Reader, charset string) (*lines, error) {
-	var decoder transform.Transformer = transform.Nop
-	if charset != "" {
-		named, err := htmlindex.Get(charset)
-		if err != nil {
-			// Python's spellings: latin-1, utf_8, utf-8-sig.
-			named, err = htmlindex.Get(strings.NewReplacer("-sig", "", "-", "", "_", "").Replace(strings.ToLower(charset)))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--encoding %s is unknown; some that are known are utf-8, windows-1252, utf-16le and shift_jis", charset)
-		}
-		if named != unicode.UTF8 {
-			decoder = named.NewDecoder()
-		}
+	decoder, err := decoderNamed(charset)
+	if err != nil {
+		return nil, err
 	}
 	l := &lines{source: transform.NewReader(r, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator))}
 	l.fill()

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -16,6 +17,18 @@ type Options struct {
 	// Default is the separator to assume where no line has one, in place of
 	// looking at spaces. Whole makes each line one cell.
 	Default byte
+}
+
+// Check reports an option that is wrong whatever the text.
+func (o Options) Check() error {
+	if o.Skip < 0 {
+		return errors.New("--skip cannot be negative")
+	}
+	if _, err := SeparatorNamed(o.Separator); err != nil {
+		return err
+	}
+	_, err := decoderNamed(o.Encoding)
+	return err
 }
 
 // Whole is the separator of lines that are not divided.
