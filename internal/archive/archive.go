@@ -47,7 +47,8 @@ func New(kind Kind) *Contents {
 // KindOf returns what the file at path claims to be, even if it is damaged or
 // cut short. Whatever is not a readable, regular file is Foreign.
 func KindOf(path string) Kind {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		return Foreign // a look into a pipe would use it up
 	}
 	file, err := os.Open(path)
@@ -55,19 +56,32 @@ func KindOf(path string) Kind {
 		return Foreign
 	}
 	defer file.Close()
-	return claimedKind(file)
+	return claimedKind(io.NewSectionReader(file, 0, info.Size()))
 }
 
-// claimedKind looks for a kind in the raw bytes of the schema, since Arrow
-// must not parse a file that has not been verified.
-func claimedKind(file io.ReaderAt) Kind {
-	const maxSchema = 1 << 20
+// claimedKind looks for a kind in the raw bytes of the schema, since Arrow must
+// not parse a file that has not been verified. There is a schema at each end, so
+// a model with one of them damaged is not taken for data.
+func claimedKind(file *io.SectionReader) Kind {
 	var head [16]byte // the magic, padding, a marker, and the length of the schema
-	if _, err := file.ReadAt(head[:], 0); err != nil || !bytes.HasPrefix(head[:], ipc.Magic) {
+	if _, err := file.ReadAt(head[:], 0); err == nil && bytes.HasPrefix(head[:], ipc.Magic) {
+		if kind := kindIn(file, int64(len(head)), binary.LittleEndian.Uint32(head[12:])); kind != Foreign {
+			return kind
+		}
+	}
+	var trailer [trailerSize]byte
+	end := file.Size() - int64(trailerSize)
+	if _, err := file.ReadAt(trailer[:], end); err != nil || !bytes.HasSuffix(trailer[:], ipc.Magic) {
 		return Foreign
 	}
-	schema := make([]byte, min(binary.LittleEndian.Uint32(head[12:]), maxSchema))
-	n, _ := file.ReadAt(schema, int64(len(head)))
+	length := binary.LittleEndian.Uint32(trailer[:])
+	return kindIn(file, end-int64(length), length)
+}
+
+func kindIn(file io.ReaderAt, at int64, length uint32) Kind {
+	const maxSchema = 1 << 20
+	schema := make([]byte, min(length, maxSchema))
+	n, _ := file.ReadAt(schema, at)
 	for _, kind := range []Kind{Model, Checkpoint} {
 		// A string in a schema has its length before it.
 		if bytes.Contains(schema[:n], append(binary.LittleEndian.AppendUint32(nil, uint32(len(kind))), kind...)) {

@@ -86,3 +86,14 @@ func TestKindOf(t *testing.T) {
 		}
 	}
 }
+
+func TestNoFlipHidesTheKind(t *testing.T) {
+	file := encode(t, sample(Model), Version)
+	for at := range file {
+		file[at] ^= 0x10
+		if _, err := decode(file); !errors.Is(err, ErrDamaged) {
+			t.Fatalf("byte %d: got %v", at, err)
+		}
+		file[at] ^= 0x10
+	}
+}
