@@ -2,16 +2,21 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/subset"
 )
 
-// The most items of an exported matrix, and of one that must be factorised
-// because its kernel keeps no spectrum.
+// The most items of an exported matrix, and of one whose spectrum must be found.
 const (
 	maxExported   = 50_000
 	maxFactorised = 10_000
@@ -31,20 +36,108 @@ const (
 	FormFactor Form = "factor"
 )
 
-// A Matrix is computed a row at a time, so that independent items take no N×N memory.
-type Matrix struct {
-	Rows, Cols int
-	// Row sets dst, of length Cols, to row i.
-	Row func(dst []float64, i int)
+// ParseForm returns the form with that name, in any case.
+func ParseForm(name string) (Form, error) {
+	for _, form := range []Form{FormL, FormK, FormFactor} {
+		if strings.EqualFold(name, string(form)) {
+			return form, nil
+		}
+	}
+	return "", fmt.Errorf("there is no matrix %q: choose L, K or factor", name)
 }
 
-// Export returns a kernel in one of the forms.
-func Export(k kernel.Kernel, form Form) (Matrix, error) {
+// A Matrix is computed a row at a time, so that independent items take no N×N memory.
+type Matrix struct {
+	// Labels name the rows, and the columns too unless the form is FormFactor.
+	Labels []string
+	Cols   int
+	// Row sets dst, of length Cols, to row i. One goroutine calls it at a time.
+	Row func(i int, dst []float64)
+}
+
+// Export returns a kernel over the catalogue in one of the forms. The items are
+// in the catalogue's order or, if all their labels are whole numbers, in the
+// order of those: item 10 is then row 10 of a file that has no place for labels.
+func Export(c subset.Catalogue, k kernel.Kernel, form Form) (Matrix, error) {
 	if k.Len() > maxExported {
 		return Matrix{}, fmt.Errorf("the kernel has %d items, and a matrix of more than %d rows is too large to export", k.Len(), maxExported)
 	}
+	form, err := ParseForm(string(form))
+	if err != nil {
+		return Matrix{}, err
+	}
+	m, err := inForm(k, form)
+	if err != nil {
+		return Matrix{}, err
+	}
+	order, row := exportOrder(c), make([]float64, m.cols)
+	return Matrix{c.Labels(order), m.cols, func(i int, dst []float64) {
+		if form == FormFactor {
+			m.row(dst, int(order[i]))
+			return
+		}
+		m.row(row, int(order[i]))
+		for column, j := range order {
+			dst[column] = row[j]
+		}
+	}}, nil
+}
+
+func exportOrder(c subset.Catalogue) []int32 {
+	order, numbers, numbered := make([]int32, c.Len()), make([]int64, c.Len()), true
+	for i := range order {
+		number, err := strconv.ParseInt(c.Label(i), 10, 64)
+		order[i], numbers[i], numbered = int32(i), number, numbered && err == nil
+	}
+	if numbered {
+		slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(numbers[i], numbers[j]) })
+	}
+	return order
+}
+
+// Import returns the catalogue and the kernel of a matrix L, whose rows and
+// columns have the labels, in any order. See [kernel.FromMatrix] for what L must be.
+func Import(labels []string, l mat.Matrix) (subset.Catalogue, kernel.Kernel, error) {
+	n := len(labels)
+	if height, width := l.Dims(); height != n || width != n || n == 0 {
+		return subset.Catalogue{}, nil, fmt.Errorf("a matrix of %d rows and %d columns is no kernel of %d items", height, width, n)
+	}
+	if n > maxFactorised {
+		return subset.Catalogue{}, nil, fmt.Errorf("the matrix has %d items, and the limit is %d", n, maxFactorised)
+	}
+	c, items, seen := subset.NewCatalogue(labels), make([]int, n), make([]bool, n)
+	for row, label := range labels {
+		if items[row], _ = c.Index(label); seen[items[row]] {
+			return c, nil, fmt.Errorf("the label %q stands for two items", label)
+		}
+		seen[items[row]] = true
+	}
+	sorted := mat.NewDense(n, n, nil)
+	for row, i := range items {
+		for column, j := range items {
+			sorted.Set(i, j, l.At(row, column))
+		}
+	}
+	k, err := kernel.FromMatrix(sorted)
+	if err == nil {
+		return c, k, nil
+	}
+	if !errors.Is(err, kernel.ErrIndefinite) { // it names an entry, which the user knows by its place in l
+		_, inPlace := kernel.FromMatrix(l)
+		err = cmp.Or(inPlace, err)
+	}
+	return c, nil, err
+}
+
+// rows is a Matrix in the kernel's own order.
+type rows struct {
+	cols int
+	row  func(dst []float64, i int)
+}
+
+func inForm(k kernel.Kernel, form Form) (rows, error) {
 	if form == FormL {
-		return Matrix{k.Len(), k.Len(), func(dst []float64, i int) {
+		return rows{k.Len(), func(dst []float64, i int) {
 			for j := range dst {
 				dst[j] = k.At(i, j)
 			}
@@ -55,13 +148,11 @@ func Export(k kernel.Kernel, form Form) (Matrix, error) {
 	s, err := withSpectrum(work, k)
 	switch {
 	case err != nil:
-		return Matrix{}, err
+		return rows{}, err
 	case form == FormK:
 		return exportK(work.Engine, s), nil
-	case form == FormFactor:
-		return exportFactor(work.Engine, s)
 	}
-	return Matrix{}, fmt.Errorf("there is no matrix %q: choose L, K or factor", string(form))
+	return exportFactor(work.Engine, s)
 }
 
 // withSpectrum returns a kernel of any family as a Spectral one.
@@ -84,7 +175,7 @@ func withSpectrum(work *kernel.Workspace, k kernel.Kernel) (*kernel.Spectral, er
 }
 
 // exportK uses K = U diag(λ/(1 + λ)) Uᵀ.
-func exportK(e *dense.Engine, k *kernel.Spectral) Matrix {
+func exportK(e *dense.Engine, k *kernel.Spectral) rows {
 	block, lambda := k.Block(), k.Lambda()
 	root, inner := k.Vectors().Clone(), dense.New(len(block), len(block))
 	scale := make([]float64, len(block))
@@ -97,7 +188,7 @@ func exportK(e *dense.Engine, k *kernel.Spectral) Matrix {
 	if len(block) > 0 {
 		e.MulLower(inner, 1, root, dense.N, root, dense.T, 0)
 	}
-	return Matrix{k.Len(), k.Len(), func(dst []float64, i int) {
+	return rows{k.Len(), func(dst []float64, i int) {
 		clear(dst)
 		a := k.Slot(i)
 		if a < 0 {
@@ -113,7 +204,7 @@ func exportK(e *dense.Engine, k *kernel.Spectral) Matrix {
 // exportFactor takes the features of the block from the spectrum of corr(L),
 // which stays accurate for an item of tiny quality, with the principal ones
 // first. Each independent item then has a feature of its own.
-func exportFactor(e *dense.Engine, k *kernel.Spectral) (Matrix, error) {
+func exportFactor(e *dense.Engine, k *kernel.Spectral) (rows, error) {
 	block := k.Block()
 	correlations := dense.New(len(block), len(block))
 	for a, i := range block {
@@ -123,7 +214,7 @@ func exportFactor(e *dense.Engine, k *kernel.Spectral) (Matrix, error) {
 	}
 	values, vectors, ok := e.EigenPSD(correlations)
 	if !ok {
-		return Matrix{}, kernel.ErrIndefinite
+		return rows{}, kernel.ErrIndefinite
 	}
 	var principal []int
 	for a, v := range values {
@@ -132,7 +223,7 @@ func exportFactor(e *dense.Engine, k *kernel.Spectral) (Matrix, error) {
 		}
 	}
 	slices.SortStableFunc(principal, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
-	return Matrix{k.Len(), 1 + len(principal) + k.Len() - len(block), func(dst []float64, i int) {
+	return rows{1 + len(principal) + k.Len() - len(block), func(dst []float64, i int) {
 		clear(dst)
 		dst[0] = math.Sqrt(k.At(i, i))
 		features := dst[1:]

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -50,15 +52,15 @@ func TestUnsoundModelIsNotSaved(t *testing.T) {
 // ofAnotherFamily hides a kernel's spectrum.
 type ofAnotherFamily struct{ kernel.Kernel }
 
-func exported(t *testing.T, k kernel.Kernel, form model.Form) *mat.Dense {
+func exported(t *testing.T, c subset.Catalogue, k kernel.Kernel, form model.Form) *mat.Dense {
 	t.Helper()
-	m, err := model.Export(k, form)
+	m, err := model.Export(c, k, form)
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, row := mat.NewDense(m.Rows, m.Cols, nil), make([]float64, m.Cols)
-	for i := range m.Rows {
-		m.Row(row, i)
+	all, row := mat.NewDense(len(m.Labels), m.Cols, nil), make([]float64, m.Cols)
+	for i := range len(m.Labels) {
+		m.Row(i, row)
 		all.SetRow(i, row)
 	}
 	return all
@@ -91,11 +93,11 @@ func TestExportedFormsGiveBackTheKernel(t *testing.T) {
 		if trial%2 == 1 {
 			k = ofAnotherFamily{k}
 		}
-		if !mat.Equal(exported(t, k, model.FormL), &l) {
+		if !mat.Equal(exported(t, subset.Numbered(n), k, model.FormL), &l) {
 			t.Fatalf("trial %d: L differs", trial)
 		}
 
-		marginal := exported(t, k, model.FormK)
+		marginal := exported(t, subset.Numbered(n), k, model.FormK)
 		var product mat.Dense
 		product.Mul(marginal, &l)
 		product.Add(&product, marginal)
@@ -103,7 +105,7 @@ func TestExportedFormsGiveBackTheKernel(t *testing.T) {
 			t.Fatalf("trial %d: K(L + I) is not L", trial)
 		}
 
-		factor := exported(t, k, model.FormFactor)
+		factor := exported(t, subset.Numbered(n), k, model.FormFactor)
 		_, cols := factor.Dims()
 		var similarity mat.SymDense
 		similarity.SymOuterK(1, factor.Slice(0, n, 1, cols))
@@ -120,19 +122,41 @@ func TestExportedFormsGiveBackTheKernel(t *testing.T) {
 
 func TestExportFormsNoMatrixForIndependentItems(t *testing.T) {
 	diagonal := make([]float64, 50_000) // 20 GB as a matrix
-	diagonal[49_999] = 3
+	diagonal[49_999] = 3               
 	for form, want := range map[model.Form]float64{model.FormL: 3, model.FormK: 0.75, model.FormFactor: 1} {
-		m, err := model.Export(kernel.NewDiagonal(diagonal), form)
+		m, err := model.Export(subset.Numbered(50_000), kernel.NewDiagonal(diagonal), form)
 		if err != nil {
 			t.Fatal(err)
 		}
 		row := make([]float64, m.Cols)
-		if m.Row(row, m.Rows-1); row[m.Cols-1] != want {
-			t.Errorf("%s ends with %g, want %g", form, row[m.Cols-1], want)
+		if m.Row(49_999, row); row[m.Cols-1] != want {
+			t.Errorf("%s: the row lacks %g", form, want)
 		}
 	}
-	if _, err := model.Export(kernel.NewDiagonal(append(diagonal, 1)), model.FormL); err == nil {
+	if _, err := model.Export(subset.Numbered(50_001), kernel.NewDiagonal(append(diagonal, 1)), model.FormL); err == nil {
 		t.Error("a kernel past the limit was exported")
+	}
+}
+
+func TestNumberedItemsKeepTheirRows(t *testing.T) {
+	const n = 12 // as text, 10 and 11 come before 2
+	labels, l := make([]string, n), mat.NewDense(n, n, nil)
+	for i := range n {
+		labels[i] = strconv.Itoa(i)
+		for j := range n {
+			l.Set(i, j, float64(1+min(i, j)))
+		}
+	}
+	c, k, err := model.Import(labels, l)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if ten, _ := c.Index("10"); k.At(ten, ten) != 11 || !mat.Equal(exported(t, c, k, model.FormL), l) {
+		t.Error("the rows have moved")
+	}
+	l.Set(11, 3, 0)
+	if _, _, err := model.Import(labels, l); err == nil || !strings.Contains(err.Error(), "row 12, column 4") {
+		t.Errorf("got %v", err)
 	}
 }
 

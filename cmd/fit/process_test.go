@@ -84,7 +84,7 @@ func writeSubstitutes(t *testing.T, items, subsets int) {
 	var text []byte
 	for range subsets {
 		for _, pair := range r.Perm(items / 2)[:2+r.IntN(5)] {
-			text = fmt.Appendf(text, "i%d ", 2*pair+r.IntN(2))
+			text = fmt.Appendf(text, "i%d,", 2*pair+r.IntN(2))
 		}
 		text[len(text)-1] = '\n'
 	}

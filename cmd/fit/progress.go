@@ -22,8 +22,8 @@ const (
 	lastLineInterval  = 30 * time.Second
 
 	barSteps = 1000
-	// barRoom is the part of a line that the bar's percentage and ends take.
-	barRoom = 12
+	barWidth = 10
+	barRoom  = barWidth + 12 // with its percentage, its ends and a margin
 )
 
 // A progress shows a fit under way: as a bar on a terminal, and as sparse lines elsewhere.
@@ -49,7 +49,7 @@ func (a *app) newProgress() (report func(learn.Progress), done func()) {
 		// The bar's own estimate of time is off, since the phases differ in length.
 		p.bar = progressbar.NewOptions(barSteps,
 			progressbar.OptionSetWriter(file),
-			progressbar.OptionSetWidth(12),
+			progressbar.OptionSetWidth(barWidth),
 			progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionShowDescriptionAtLineEnd(),
@@ -63,10 +63,9 @@ func (p *progress) report(now learn.Progress) {
 		return
 	}
 	p.shown = time.Now()
-	text := fmt.Sprintf("%s: penalised likelihood %.4f, iteration %d, %s",
-		now.Phase, now.Objective, now.Iteration, time.Since(p.start).Truncate(time.Second))
+	text := fmt.Sprintf("%s: penalised likelihood %.4f, %s", now.Phase, now.Objective, time.Since(p.start).Truncate(time.Second))
 	if p.bar == nil {
-		fmt.Fprintln(p.out, text)
+		fmt.Fprintf(p.out, "%s, iteration %d\n", text, now.Iteration)
 		p.interval = min(2*p.interval, lastLineInterval)
 		return
 	}

@@ -45,6 +45,9 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if kind := archive.KindOf(paths[0]); kind != archive.Foreign {
+		return usagef("%s is a %s, and train takes data: to go on with a fit, give its data and --resume", paths[0], kind)
+	}
 	if f.output.path == "" {
 		f.output.path = modelName(paths[0])
 	}

@@ -30,14 +30,14 @@ func writeText(t *testing.T, path, text string) {
 func TestOddDataGetsASoundFit(t *testing.T) {
 	for name, test := range map[string]struct{ subsets, items string }{
 		"one item":              {"a\na\na\n", "a\n"},
-		"one subset":            {"a b\n", "a\nb\nc\n"},
-		"identical subsets":     {strings.Repeat("a b\n", 30), "a\nb\nc\n"},
-		"item in every subset":  {strings.Repeat("a b\na c\na\na b d\n", 8), "a\nb\nc\nd\n"},
-		"item in none":          {strings.Repeat("a b\nb c\na\nc a\n", 8), "a\nb\nc\nd\n"},
+		"one subset":            {"a,b\n", "a\nb\nc\n"},
+		"identical subsets":     {strings.Repeat("a,b\n", 30), "a\nb\nc\n"},
+		"item in every subset":  {strings.Repeat("a,b\na,c\na\na,b,d\n", 8), "a\nb\nc\nd\n"},
+		"item in none":          {strings.Repeat("a,b\nb,c\na\nc,a\n", 8), "a\nb\nc\nd\n"},
 		"only singletons":       {strings.Repeat("a\nb\nc\na\n", 8), "a\nb\nc\n"},
-		"two always together":   {strings.Repeat("a b\na b c\nc d\nd\n", 8), "a\nb\nc\nd\n"},
-		"a subset of all items": {strings.Repeat("a b\nc\nb d\n", 8) + "a b c d\n", "a\nb\nc\nd\n"},
-		"only all items":        {"a b c\na b c\n", "a\nb\nc\n"},
+		"two always together":   {strings.Repeat("a,b\na,b,c\nc,d\nd\n", 8), "a\nb\nc\nd\n"},
+		"a subset of all items": {strings.Repeat("a,b\nc\nb,d\n", 8) + "a,b,c,d\n", "a\nb\nc\nd\n"},
+		"only all items":        {"a,b,c\na,b,c\n", "a\nb\nc\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -73,7 +73,7 @@ func TestModelDoesNotDependOnFormatOrRowOrder(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	_, stdout, stderr := runInProcess(t, "convert", example)
-	rows := strings.Split(strings.TrimSpace(strings.NewReplacer(`["`, "", `"]`, "", `","`, " ").Replace(stdout)), "\n")
+	rows := strings.Split(strings.TrimSpace(strings.NewReplacer(`["`, "", `"]`, "", `","`, ",").Replace(stdout)), "\n")
 	if len(rows) != 2000 {
 		t.Fatalf("%d rows: %s", len(rows), stderr)
 	}
