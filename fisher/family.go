@@ -13,6 +13,9 @@ type family interface {
 	// rank fills in a Result, but for its Rank, Law and Sizes. The sizes are
 	// valid and in order. It may stop short once ctx is done.
 	rank(ctx context.Context, law likelihood.Law, sizes []int, o options) Result
+	// errors fills in the estimates of u and its Method, or else its Withheld.
+	// The sample is valid, and r is the rank for its sizes.
+	errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error
 }
 
 func familyOf(k kernel.Kernel) (family, error) {

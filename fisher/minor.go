@@ -19,6 +19,7 @@ const (
 // each entry. Scores are compared after their columns are scaled up, so a weak
 // correlation must be told from a zero that rounding has disturbed.
 type minor struct {
+	r        dense.Matrix // the Cholesky factor
 	x, err   dense.Matrix // C_A⁻¹, and the lower triangle of its errors
 	accuracy float64      // the largest relative error on the diagonal
 	space    []float64
@@ -37,7 +38,7 @@ func (m *minor) invert(c dense.Matrix, items []int) bool {
 		return dense.Matrix{Rows: k, Cols: k, Stride: k, Data: m.space[i*k*k : (i+1)*k*k]}
 	}
 	r, yt, g := part(0), part(1), part(2)
-	m.x, m.err, m.accuracy = part(3), part(4), 0
+	m.r, m.x, m.err, m.accuracy = r, part(3), part(4), 0
 
 	for a, i := range items { // C_A = R Rᵀ
 		row := r.Row(a)
@@ -84,6 +85,13 @@ func (m *minor) invert(c dense.Matrix, items []int) bool {
 		m.accuracy = max(m.accuracy, m.err.At(a, a)/m.x.At(a, a))
 	}
 	return m.accuracy < unusable
+}
+
+func (m *minor) logDet() (sum float64) {
+	for a := range m.r.Rows {
+		sum += 2 * math.Log(m.r.At(a, a))
+	}
+	return sum
 }
 
 // dot is for vectors too short to repay a call of dense.Dot. y may be the longer.

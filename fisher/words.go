@@ -50,14 +50,8 @@ func (r Result) subsets() string {
 		return "Single items alone"
 	case slices.Equal(r.Sizes, []int{2}):
 		return "Pairs alone"
-	case len(r.Sizes) > 6:
-		return "Subsets of these sizes"
 	}
-	words := make([]string, len(r.Sizes))
-	for i, size := range r.Sizes {
-		words[i] = strconv.Itoa(size)
-	}
-	return "Subsets of size " + strings.Join(words, " or ")
+	return "Subsets of size " + spans(r.Sizes)
 }
 
 func (r Result) atLeast() string {
@@ -79,4 +73,55 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// A Part is one heading of an explanation.
+type Part struct{ Name, Text string }
+
+// Explain goes through the null space and the gauges, and states the tolerances.
+func (r Result) Explain() (parts []Part) {
+	add := func(when bool, name, format string, args ...any) {
+		if when {
+			parts = append(parts, Part{name, fmt.Sprintf(format, args...)})
+		}
+	}
+	null := r.Null
+	add(len(r.Sizes) == 0, "Model", "%s", r.Law)
+	add(len(r.Sizes) > 0, "Model", "%s, with subsets of size %s", r.Law, spans(r.Sizes))
+	add(true, "Null space", "%s%s", r.atLeast(), count(r.Dimension-r.Upper, "direction"))
+	add(null.Scale > 0, "  scale", "1: every multiple of L gives the same probabilities")
+	add(null.Unlinked > 0, "  unlinked", "%d: pairs that no possible subset joins by a path of nonzero entries", null.Unlinked)
+	add(null.Further > 0, "  further", "%s%d: L changes in earnest, and the probabilities do not", r.atLeast(), null.Further)
+	add(null.Counting > null.Scale, "Counting", "at least %d must be null, for there are fewer free probabilities than parameters", null.Counting)
+	add(null.SignFlips > 0, "Sign copies", "2^%d kernels DLD give the same probabilities; they are separate points, and cost no rank", null.SignFlips)
+	add(null.Rotations > 0, "Rotations", "%d among eigenvalues within %g of each other; null in (θ, U) only, as L stays the same", null.Rotations, tie)
+	switch {
+	case r.Gap != nil:
+		add(true, "Tolerance", "a singular value is zero below %g and nonzero above %g; the smallest kept is %.2g, and the largest dropped %.2g",
+			zeroBelow, nonzeroAbove, r.Gap.Kept, r.Gap.Dropped)
+	case r.Method == Certified:
+		add(true, "Tolerance", "each system of the proof has singular values above %g, and above ten times its rounding error", nonzeroAbove)
+	case r.Method == Exact:
+		add(true, "Tolerance", "none: a closed form, from which entries are zero")
+	}
+	return parts
+}
+
+// spans writes increasing numbers as in "1 to 12, 15".
+func spans(numbers []int) string {
+	var words []string
+	for len(numbers) > 0 {
+		run := 1
+		for run < len(numbers) && numbers[run] == numbers[0]+run {
+			run++
+		}
+		word := strconv.Itoa(numbers[0])
+		if run > 2 {
+			word += " to " + strconv.Itoa(numbers[run-1])
+		} else {
+			run = 1
+		}
+		words, numbers = append(words, word), numbers[run:]
+	}
+	return strings.Join(words, ", ")
 }

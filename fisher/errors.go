@@ -1,0 +1,167 @@
+package fisher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/subset"
+)
+
+const (
+	// Level is the chance that an interval is meant to hold the truth.
+	Level = 0.95
+	// quantile is the normal distribution's, for an interval at that level.
+	quantile = 1.959963984540054
+)
+
+// A Sample is the data that a kernel was fitted to, with the loss of that fit.
+type Sample struct {
+	Subsets *subset.Table // of the kernel's catalogue
+	Law     likelihood.Law
+
+	// Prior is the strength α. QualityCounts, if set, take the place of its α/4 for each item.
+	Prior         float64
+	QualityCounts []float64
+
+	// Top is how many of the most frequent items, and of the most correlated
+	// pairs, get an estimate. Zero means all for a kernel of up to 700
+	// parameters, and otherwise 10 of each.
+	Top int
+}
+
+// Uncertainty is what a sample determines of a kernel. It holds only quantities
+// that the gauges leave as they are.
+type Uncertainty struct {
+	Subsets float64 `json:"subsets"`
+	Prior   float64 `json:"prior"`
+	Level   float64 `json:"level"`
+
+	// Withheld says why there are no estimates, and is empty if there are.
+	Withheld string `json:"withheld,omitempty"`
+	// Identified is false if the sizes cannot identify the kernel, so that the intervals rest on the prior.
+	Identified bool   `json:"identified"`
+	Method     Solver `json:"method,omitempty"`
+	// Ridge is 0 at a peak. On a plateau, it is the share of a typical curvature
+	// that was added in every direction to make one.
+	Ridge float64 `json:"ridge"`
+
+	Qualities []Quality `json:"qualities"` // the most frequent item first
+	Pairs     []Pair    `json:"pairs"`     // the strongest first
+
+	// Threshold is the Z above which a pair is supported. It allows for the
+	// choice of the strongest among all the pairs that could interact.
+	Threshold float64 `json:"threshold"`
+}
+
+// A Solver tells how the information was inverted.
+type Solver string
+
+// The solvers.
+const (
+	Explicit Solver = "explicit" // the whole matrix, exactly
+	Products Solver = "products" // Hessian-vector products, to about 1% of a standard error
+)
+
+// An Estimate is a fitted value with its standard error, and an interval at Level.
+type Estimate struct {
+	Value         float64 `json:"estimate"`
+	StandardError float64 `json:"standard_error"`
+	Lower         float64 `json:"lower"`
+	Upper         float64 `json:"upper"`
+}
+
+// A Quality is an item's relative quality L_ii / tr L, its chance in a subset of one.
+type Quality struct {
+	Item  int    `json:"-"`
+	Label string `json:"item"`
+	Estimate
+}
+
+// A Pair is the squared correlation L_ij² / (L_ii L_jj) of two items: the share
+// that their repulsion takes from their chance as a subset of two.
+type Pair struct {
+	Items  [2]int    `json:"-"`
+	Labels [2]string `json:"items"`
+	Estimate
+	Z         float64 `json:"z"` // standard errors from no repulsion
+	Supported bool    `json:"supported"`
+}
+
+// Errors returns standard errors and intervals from the observed information:
+// the Hessian, at k, of the negative log-likelihood and the prior. So k should
+// be the fit to the sample. Links that the fit cut are held at zero.
+//
+// Where the information gives no standard errors, as on the boundary, the
+// result's Withheld says why, and the error is nil.
+func Errors(ctx context.Context, k kernel.Kernel, s Sample) (Uncertainty, error) {
+	if err := s.check(k); err != nil {
+		return Uncertainty{}, err
+	}
+	var sizes []int
+	for size, w := range s.Subsets.Sizes() {
+		if w > 0 {
+			sizes = append(sizes, size)
+		}
+	}
+	r, err := Rank(ctx, k, s.Law, sizes, Interacting(0)) // no larger a block than k has
+	if err != nil {
+		return Uncertainty{}, err
+	}
+	f, err := familyOf(k)
+	if err != nil {
+		return Uncertainty{}, err
+	}
+	u := Uncertainty{
+		Subsets: s.Subsets.Total(), Prior: s.Prior, Level: Level, Identified: r.Null.Further == 0,
+		Qualities: []Quality{}, Pairs: []Pair{},
+	}
+	if err := f.errors(ctx, s, r, &u); err != nil {
+		return Uncertainty{}, err
+	}
+	return u, nil
+}
+
+func (s Sample) check(k kernel.Kernel) error {
+	if err := (likelihood.Loss{Law: s.Law, Subsets: s.Subsets}).Check(); err != nil {
+		return err
+	}
+	switch n := s.Subsets.Catalogue().Len(); {
+	case n != k.Len():
+		return fmt.Errorf("the kernel has %d items, and the subsets' catalogue has %d", k.Len(), n)
+	case s.QualityCounts != nil && len(s.QualityCounts) != n:
+		return fmt.Errorf("there are %d counts of qualities for %d items", len(s.QualityCounts), n)
+	case !(s.Prior >= 0) || math.IsInf(s.Prior, 1):
+		return errors.New("the strength of the prior must be a number from 0 on")
+	case s.Top < 0:
+		return errors.New("the number of estimates cannot be negative")
+	}
+	return nil
+}
+
+// Summary says in plain words how to read the estimates, and how the prior enters.
+func (u Uncertainty) Summary() []string {
+	if u.Withheld != "" {
+		return []string{"There are no standard errors: " + u.Withheld + "."}
+	}
+	lines := []string{"There is no prior, so the intervals rest on the data alone."}
+	if u.Prior > 0 {
+		lines[0] = fmt.Sprintf("The prior of strength %g pulls correlations towards zero and qualities towards each other. "+
+			"Its curvature is added to the data's, so where data is scarce an interval is partly the prior's.", u.Prior)
+	}
+	if u.Ridge > 0 {
+		lines = append(lines, fmt.Sprintf("The fit ended on a plateau, so %.2g%% of a typical curvature was added, which narrows the intervals a little. "+
+			"Training to a smaller tolerance avoids that.", 100*u.Ridge))
+	}
+	if !u.Identified {
+		lines = append(lines, "These sizes cannot identify the kernel, so the intervals rest on the prior, and no repulsion counts as supported.")
+	}
+	if len(u.Pairs) == 0 {
+		return append(lines, "The kernel's items are independent, and the intervals take that as given.")
+	}
+	return append(lines, fmt.Sprintf("A repulsion is supported if it is %.1f standard errors from none, which allows for picking the strongest pairs. "+
+		"The intervals describe this optimum, not others with different signs.", u.Threshold))
+}

@@ -1,0 +1,147 @@
+package fisher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// defaultTop is how many items and pairs get an estimate where each costs a solve.
+const defaultTop = 10
+
+// A withheld is a reason that the information gives no standard errors.
+type withheld string
+
+func (w withheld) Error() string { return string(w) }
+
+const (
+	onBoundary withheld = "the kernel is on the boundary, where the likelihood has no peak to measure; train with a prior above 0"
+	impossible withheld = "the kernel gives some of these subsets a probability of zero, or nearly, so it is not their fit"
+	flat       withheld = "these sizes cannot identify the kernel, and there is no prior to choose among the equal fits"
+	notAPeak   withheld = "the likelihood of these subsets has no peak at this kernel; give the data of the fit, or train to a smaller tolerance"
+	tooFlat    withheld = "the likelihood is so flat in some directions that they did not settle"
+)
+
+func (k spectral) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	err := k.estimate(ctx, s, r, u)
+	if why, ok := errors.AsType[withheld](err); ok {
+		u.Withheld = string(why)
+		return nil
+	}
+	return err
+}
+
+func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	if len(k.Block()) > 0 && slices.Equal(r.Sizes, []int{1}) {
+		u.Identified = false
+	}
+	switch {
+	case k.Rank() == 0 || slices.ContainsFunc(k.Block(), func(i int32) bool { return k.Lambda()[i] == 0 }):
+		return onBoundary
+	case !u.Identified && (s.Prior == 0 || r.Upper == 0):
+		return flat
+	}
+	engine := dense.NewEngine(0)
+	defer engine.Close()
+	h, err := newHessian(engine, k, s)
+	if err != nil {
+		return err
+	}
+	solver, top := newSolver(engine, h), cmp.Or(s.Top, defaultTop)
+	if s.Top == 0 && solver.method() == Explicit {
+		top = math.MaxInt
+	}
+	items, pairs := k.mostFrequent(s.Subsets.Frequencies(), top), k.strongest(top)
+	variances, err := solver.variances(ctx, len(items)+len(pairs), func(q int, gradient []float64) {
+		if q < len(items) {
+			h.logShare(gradient, items[q])
+		} else {
+			h.squaredCorrelation(gradient, pairs[q-len(items)])
+		}
+	})
+	if err != nil {
+		return err
+	}
+
+	labels := s.Subsets.Catalogue()
+	for q, i := range items {
+		u.Qualities = append(u.Qualities, Quality{i, labels.Label(i), shareEstimate(k.At(i, i)/h.trace, variances[q])})
+	}
+	u.Method, u.Ridge = solver.method(), solver.ridge
+	// Bonferroni's bound, on one side, with half of 1 − Level as for an interval.
+	u.Threshold = math.Sqrt2*math.Erfcinv((1-Level)/float64(max(1, triangle(h.b-1))))
+	for q, pair := range pairs {
+		p := Pair{Items: pair, Labels: [2]string{labels.Label(pair[0]), labels.Label(pair[1])}}
+		c := kernel.Correlation(k, pair[0], pair[1])
+		p.Estimate, p.Z = repulsionEstimate(c*c, variances[len(items)+q])
+		p.Supported = u.Identified && p.Z > u.Threshold
+		u.Pairs = append(u.Pairs, p)
+	}
+	return nil
+}
+
+// shareEstimate makes its interval on the log-odds, from the variance of the share's logarithm.
+func shareEstimate(share, logVariance float64) Estimate {
+	if share >= 1 {
+		return Estimate{1, 0, 1, 1}
+	}
+	against, spread := (1-share)/share, math.Exp(quantile*math.Sqrt(logVariance)/(1-share))
+	return Estimate{share, share * math.Sqrt(logVariance), 1 / (1 + against*spread), 1 / (1 + against/spread)}
+}
+
+// repulsionEstimate works on √(1 − c²). A pair's count is in proportion to 1 − c²,
+// so there its spread is about the same whatever the truth. An interval on c
+// itself would halve the error near zero, where the likelihood is even in c.
+func repulsionEstimate(squared, variance float64) (e Estimate, z float64) {
+	sine := math.Sqrt(1 - squared)
+	spread := math.Sqrt(variance) / (2 * sine)
+	back := func(s float64) float64 { return 1 - math.Pow(min(1, max(0, s)), 2) }
+	if spread > 0 {
+		z = squared / (1 + sine) / spread
+	}
+	return Estimate{squared, math.Sqrt(variance), back(sine + quantile*spread), back(sine - quantile*spread)}, z
+}
+
+// mostFrequent returns up to that many items of positive quality.
+func (k spectral) mostFrequent(frequencies []float64, most int) []int {
+	items := slices.DeleteFunc(upTo(k.Len()), func(i int) bool { return k.At(i, i) == 0 })
+	slices.SortStableFunc(items, func(i, j int) int { return cmp.Compare(frequencies[j], frequencies[i]) })
+	return items[:min(most, len(items))]
+}
+
+// strongest returns up to that many linked pairs, by their squared correlation.
+func (k spectral) strongest(most int) (pairs [][2]int) {
+	type link struct {
+		a, b    int32
+		squared float64
+	}
+	var links []link
+	var least float64
+	trim := func() {
+		slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(y.squared, x.squared) })
+		if len(links) > most {
+			links, least = links[:most], links[most-1].squared
+		}
+	}
+	c, block := k.correlations(), k.Block()
+	for b := range block {
+		for a, v := range c.Row(b)[:b] {
+			if v*v > least {
+				links = append(links, link{block[a], block[b], v * v})
+			}
+		}
+		if len(links)/2 > most {
+			trim()
+		}
+	}
+	trim()
+	for _, l := range links {
+		pairs = append(pairs, [2]int{int(l.a), int(l.b)})
+	}
+	return pairs
+}
