@@ -122,7 +122,7 @@ func TestExportedFormsGiveBackTheKernel(t *testing.T) {
 
 func TestExportFormsNoMatrixForIndependentItems(t *testing.T) {
 	diagonal := make([]float64, 50_000) // 20 GB as a matrix
-	diagonal[49_999] = 3               
+	diagonal[49_999] = 3
 	for form, want := range map[model.Form]float64{model.FormL: 3, model.FormK: 0.75, model.FormFactor: 1} {
 		m, err := model.Export(subset.Numbered(50_000), kernel.NewDiagonal(diagonal), form)
 		if err != nil {
