@@ -147,6 +147,8 @@ func (m *embedding) rowsOf(scratch dense.Matrix, items []int32) dense.Matrix {
 	return scratch.View(0, 0, len(items), m.phi.Cols)
 }
 
+func (m *embedding) overlaps() any { return m }
+
 func (m *embedding) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
 	return m.cache.get(e, rows, func(e *dense.Engine, dst []float64, items []int32) {
 		clear(dst)

@@ -95,6 +95,8 @@ func (k *Network) LogMinors(dst []float64, t *subset.Table) {
 	structuredMinors(e, dst, k, t)
 }
 
+func (k *Network) overlaps() any { return k.cache }
+
 func (k *Network) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
 	return k.cache.get(e, rows, lineSpectrum)
 }

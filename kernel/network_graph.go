@@ -12,8 +12,12 @@ import (
 // Network scores. Each part takes one dense eigendecomposition.
 const MaxConnectedNodes = 10_000
 
-// CheckSubsets returns an error if a graph has too large a connected part.
-func (k *Network) CheckSubsets(t *subset.Table) error {
+// CheckSubsets returns an error if a subset is too large for a kernel to score:
+// a graph with too large a connected part.
+func CheckSubsets(k Kernel, t *subset.Table) error {
+	if _, ok := k.(*Network); !ok {
+		return nil
+	}
 	for r := t.Len() - 1; r >= 0 && len(t.At(r)) >= MaxConnectedNodes; r-- {
 		for part := range newGraph(t.At(r)).parts {
 			if len(part.nodes) > MaxConnectedNodes {

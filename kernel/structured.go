@@ -31,6 +31,8 @@ type Structured interface {
 	Overlap(i, j int) float64
 
 	parameters() *point
+	// overlaps returns a comparable value that tells one B from another.
+	overlaps() any
 	// spectra returns the eigenvalues of B_A for each subset A.
 	spectra(e *dense.Engine, rows *subset.Rows) *spectra
 	// logDetPlusI and logElementary, which is Σ_k weights[k] log e_k, also add their derivative to d.
@@ -86,6 +88,18 @@ func structuredScaled(k Structured, c float64) Kernel {
 	diagonal := make([]float64, len(p.diagonal))
 	dense.Axpy(c, p.diagonal, diagonal)
 	return k.With(diagonal, p.t)
+}
+
+// StrengthSlopes sets dst[r] to the derivative of log det L_A in the strength, for
+// the subset A in each row r of the table. It means nothing for a singular minor.
+func StrengthSlopes(dst []float64, k Structured, table *subset.Table) {
+	p := k.parameters()
+	e, release := p.engine()
+	defer release()
+	s := k.spectra(e, table.Rows)
+	for r := range table.Len() {
+		_, dst[r] = logDetAlong(s.at(r), p.t)
+	}
 }
 
 // structuredMinors uses det L_A = det(I + tB_A) Π L_ii.

@@ -56,6 +56,9 @@ func (m *Model) LogProbabilities(t *subset.Table) (logP []float64, component []i
 	if !t.Catalogue().Equal(m.Catalogue) {
 		return nil, nil, errors.New("the subsets have another catalogue than the model: renumber them with Table.In")
 	}
+	if err := kernel.CheckSubsets(m.Kernel(), t); err != nil {
+		return nil, nil, err
+	}
 	work := kernel.NewWorkspace(0)
 	defer work.Close()
 	logP, terms := m.LogTerms(work, t)

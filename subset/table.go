@@ -15,6 +15,7 @@ type Table struct {
 	*Rows
 	weights []float64
 	totals  func() totals
+	byItem  func() []float64 // apart from the totals, since a network has billions of items
 }
 
 // Rows is a table without its weights. Reweighted tables share their Rows, so
@@ -26,14 +27,14 @@ type Rows struct {
 }
 
 type totals struct {
-	weight float64
-	bySize []float64
-	byItem []float64
+	weight  float64
+	members float64
+	bySize  []float64
 }
 
 func newTable(rows *Rows, weights []float64) *Table {
 	t := &Table{Rows: rows, weights: weights}
-	t.totals = sync.OnceValue(t.addUp)
+	t.totals, t.byItem = sync.OnceValue(t.addUp), sync.OnceValue(t.countItems)
 	return t
 }
 
@@ -62,11 +63,14 @@ func (t *Table) Weights() []float64 { return t.weights }
 // Total returns the sum of the weights: the number of observations.
 func (t *Table) Total() float64 { return t.totals().weight }
 
+// Members returns the sum of the subsets' sizes, each times its weight.
+func (t *Table) Members() float64 { return t.totals().members }
+
 // Sizes returns the weight of the subsets of each size, from 0 to MaxSize.
 func (t *Table) Sizes() []float64 { return t.totals().bySize }
 
 // Frequencies returns the weight of the subsets that hold each item.
-func (t *Table) Frequencies() []float64 { return t.totals().byItem }
+func (t *Table) Frequencies() []float64 { return t.byItem() }
 
 // Reweighted returns the same rows with other weights, which may be zero or
 // negative. It keeps the slice, which must have a weight for each row.
@@ -92,14 +96,22 @@ func (t *Table) Compact() *Table {
 }
 
 func (t *Table) addUp() totals {
-	sum := totals{bySize: make([]float64, t.MaxSize()+1), byItem: make([]float64, t.catalogue.Len())}
+	sum := totals{bySize: make([]float64, t.MaxSize()+1)}
 	for r, w := range t.weights {
-		items := t.At(r)
+		size := len(t.At(r))
 		sum.weight += w
-		sum.bySize[len(items)] += w
-		for _, i := range items {
-			sum.byItem[i] += w
-		}
+		sum.members += w * float64(size)
+		sum.bySize[size] += w
 	}
 	return sum
+}
+
+func (t *Table) countItems() []float64 {
+	counts := make([]float64, t.catalogue.Len())
+	for r, w := range t.weights {
+		for _, i := range t.At(r) {
+			counts[i] += w
+		}
+	}
+	return counts
 }

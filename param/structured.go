@@ -1,0 +1,202 @@
+package param
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// Held names the parameters of a structured kernel that a chart leaves as they are.
+type Held uint8
+
+// What can be held.
+const (
+	Qualities Held = 1 << iota
+	Strength
+)
+
+// Holding returns a chart for a structured kernel that holds some of its
+// parameters, as a profile likelihood needs.
+func Holding(held Held, like kernel.Structured, work *kernel.Workspace) Chart {
+	n := len(like.Diagonal())
+	_, most := like.Strength()
+	return &structured{
+		tape: kernel.NewStructuredTape(like, work), held: held, most: most, shared: float64(like.Len() / n),
+		diagonal0: make([]float64, n), steps: make([]float64, n),
+	}
+}
+
+// structured is the chart of a features or a network kernel. The vector holds the
+// steps in the log of the diagonal, and then one in the angle u of the strength,
+//
+//	t = most · sin² u,
+//
+// which keeps t in its range and makes each end an ordinary point. A centre with
+// t = 0 has independent items, and they stay so.
+type structured struct {
+	tape   *kernel.StructuredTape
+	loss   kernel.Loss
+	held   Held
+	most   float64
+	shared float64 // the number of items that have each quality
+
+	diagonal0 []float64
+	strength0 float64
+	spectrumAxes
+	angle0, angleUnit float64 // the unit is 0 if the strength does not move
+
+	steps    []float64
+	gradient []float64
+}
+
+func (c *structured) Fits(k kernel.Kernel) bool {
+	s, ok := k.(kernel.Structured)
+	return ok && c.tape.Fits(s)
+}
+
+func (c *structured) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
+	k := centre.(kernel.Structured)
+	c.loss = loss
+	copy(c.diagonal0, k.Diagonal())
+	copy(c.tape.Diagonal, c.diagonal0)
+	c.tape.Strength, _ = k.Strength()
+	value, err := c.value()
+	if err == nil && finite(value) && c.held&Strength == 0 {
+		value, err = c.release(value)
+	}
+	if err != nil || !finite(value) {
+		return Point{Loss: value}, err
+	}
+	c.strength0 = c.tape.Strength
+	c.buildQualities(kernel.GaugesOf(loss).Has(kernel.Scale))
+	c.buildAngle()
+	c.gradient = resized(c.gradient, c.dim+1)
+	if c.angleUnit == 0 {
+		c.gradient = c.gradient[:c.dim]
+	}
+	c.pullBack(c.gradient, c.angle0)
+	return Point{value, c.gradient}, nil
+}
+
+func (c *structured) value() (float64, error) {
+	return c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+}
+
+// release takes the centre off the top of the range if the loss falls that way,
+// since the derivative in u is zero there whichever way the loss slopes.
+func (c *structured) release(value float64) (float64, error) {
+	strength, inside := c.tape.Strength, c.most*(1-1e-4)
+	if strength < c.most*(1-1e-6) || c.tape.DStrength <= 0 {
+		return value, nil
+	}
+	c.tape.Strength = inside
+	if lower, err := c.value(); err != nil || lower < value {
+		return lower, err
+	}
+	c.tape.Strength = strength
+	return c.value()
+}
+
+func (c *structured) buildQualities(dropScale bool) {
+	n := len(c.diagonal0)
+	mu, moving := make([]float64, n), make([]float64, n)
+	if c.held&Qualities == 0 {
+		copy(moving, c.diagonal0)
+	}
+	normalised, mean := floats.Norm(c.tape.Mu, 1) > 0, floats.Sum(c.diagonal0)/float64(n)
+	for i, l := range c.diagonal0 {
+		if mu[i] = math.Abs(c.tape.Mu[i]) / c.shared; !normalised {
+			mu[i] = l / (l + mean)
+		}
+	}
+	c.build(mu, make([]float64, n), moving, dropScale)
+	floats.Scale(1/math.Sqrt(c.shared), c.unit)
+}
+
+// buildAngle scales u by the curvature that the subsets' scores show, and by the
+// slope, so that a first step is never longer than a third of a radian.
+func (c *structured) buildAngle() {
+	c.angle0, c.angleUnit = math.Asin(math.Sqrt(c.strength0/c.most)), 0
+	if c.strength0 > 0 && c.held&Strength == 0 {
+		first, second := c.most*math.Sin(2*c.angle0), 2*c.most*math.Cos(2*c.angle0)
+		h := c.tape.Spread*first*first + math.Abs(c.tape.DStrength)*max(math.Abs(second), 3*first)
+		c.angleUnit = 1 / math.Sqrt(max(h, leastAngleCurvature))
+	}
+}
+
+// leastAngleCurvature keeps the unit of u finite where the loss is flat.
+const leastAngleCurvature = 1e-2
+
+func (c *structured) Evaluate(grad, x []float64) (float64, error) {
+	angle, ok := c.move(x)
+	if !ok {
+		return math.Inf(1), nil
+	}
+	value, err := c.value()
+	if err == nil && finite(value) {
+		c.pullBack(grad, angle)
+	}
+	return value, err
+}
+
+func (c *structured) Kernel(x []float64) kernel.Kernel {
+	c.move(x)
+	return c.tape.Snapshot()
+}
+
+// move puts the point x on the tape, and reports its u and whether its numbers are in range.
+func (c *structured) move(x []float64) (angle float64, ok bool) {
+	angle, c.tape.Strength = c.angle0, c.strength0
+	if c.angleUnit > 0 && x[c.dim] != 0 {
+		angle += x[c.dim] * c.angleUnit
+		c.tape.Strength = c.most * math.Sin(angle) * math.Sin(angle)
+	}
+	clear(c.steps)
+	c.spread(c.steps, x[:c.dim])
+	for i, step := range c.steps {
+		l := c.diagonal0[i] * math.Exp(step)
+		if !(l < maxLambda) || step < 0 && l < 1/maxLambda {
+			return angle, false
+		}
+		c.tape.Diagonal[i] = l
+	}
+	return angle, true
+}
+
+func (c *structured) pullBack(grad []float64, angle float64) {
+	c.collect(grad[:c.dim], c.tape.DTheta)
+	if c.angleUnit > 0 {
+		grad[c.dim] = c.tape.DStrength * c.most * math.Sin(2*angle) * c.angleUnit
+	}
+}
+
+// fixStructuredScale is FixScale without the eigenvalues, and without a pass over
+// items that share a quality. The mean size is the derivative of log det(L + I) in the scale.
+func fixStructuredScale(k kernel.Structured, meanSize float64) kernel.Kernel {
+	mean := floats.Sum(k.Diagonal()) / float64(len(k.Diagonal()))
+	if mean == 0 {
+		return k
+	}
+	if meanSize <= 0 || meanSize >= float64(k.Rank())*(1-1e-12) {
+		return k.Scaled(1 / mean)
+	}
+	work := kernel.NewWorkspace(0)
+	defer work.Close()
+	tape := kernel.NewStructuredTape(k, work)
+	// The mean size is concave in c and starts at zero, so the secant's steps rise to the root.
+	var previous, previousSize float64
+	c := meanSize / (mean * float64(k.Len()))
+	for range 1000 {
+		floats.ScaleTo(tape.Diagonal, c, k.Diagonal())
+		tape.Move()
+		tape.AddLogDetPlusI(1)
+		size := floats.Sum(tape.DTheta)
+		if meanSize-size <= 1e-13*meanSize || !(size > previousSize) {
+			break
+		}
+		c, previous, previousSize = c+(meanSize-size)*(c-previous)/(size-previousSize), c, size
+	}
+	return k.Scaled(c)
+}
