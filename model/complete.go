@@ -21,16 +21,17 @@ import (
 // It is safe for concurrent use.
 type Completer struct {
 	model   *Model
+	err     error     // why there is no answer to any question
 	scratch sync.Pool // of *infer.Completion
 }
 
 // Completer returns the model's Completer.
 func (m *Model) Completer() *Completer {
-	mixture := m.mixture()
-	return &Completer{model: m, scratch: sync.Pool{New: func() any { return mixture.Completion() }}}
+	mixture, err := m.mixture()
+	return &Completer{model: m, err: err, scratch: sync.Pool{New: func() any { return mixture.Completion() }}}
 }
 
-func (m *Model) mixture() *infer.Mixture {
+func (m *Model) mixture() (*infer.Mixture, error) {
 	kernels := make([]kernel.Kernel, len(m.Components))
 	for c, component := range m.Components {
 		kernels[c] = component.Kernel
@@ -45,11 +46,11 @@ func (c *Completer) Next(ctx context.Context, given []string, top int) ([]Item, 
 	if err != nil {
 		return nil, err
 	}
-	completion := c.scratch.Get().(*infer.Completion)
-	defer c.scratch.Put(completion)
-	if err := c.start(ctx, completion, items); err != nil {
+	completion, err := c.start(ctx, items)
+	if err != nil {
 		return nil, err
 	}
+	defer c.scratch.Put(completion)
 	scores := completion.Scores()
 	total := floats.Sum(scores)
 	if total == 0 {
@@ -72,11 +73,11 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 	if err := c.model.checkSize(size, len(items)); err != nil {
 		return nil, err
 	}
-	completion := c.scratch.Get().(*infer.Completion)
-	defer c.scratch.Put(completion)
-	if err := c.start(ctx, completion, items); err != nil {
+	completion, err := c.start(ctx, items)
+	if err != nil {
 		return nil, err
 	}
+	defer c.scratch.Put(completion)
 	for len(items) < size {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -94,12 +95,21 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 	return c.model.Catalogue.Labels(items), nil
 }
 
-func (c *Completer) start(ctx context.Context, completion *infer.Completion, given []int32) error {
+// start returns a completion from the scratch pool, to which the caller gives it back.
+func (c *Completer) start(ctx context.Context, given []int32) (*infer.Completion, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	completion := c.scratch.Get().(*infer.Completion)
 	pool := parallel.NewPool(0) // it starts no thread for a catalogue that is one piece of work
 	defer pool.Close()
 	err := completion.Start(ctx, pool, given)
 	if errors.Is(err, infer.ErrImpossible) {
-		return c.model.neverTogether(given)
+		err = c.model.neverTogether(given)
 	}
-	return err
+	if err != nil {
+		c.scratch.Put(completion)
+		return nil, err
+	}
+	return completion, nil
 }

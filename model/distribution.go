@@ -20,7 +20,7 @@ import (
 var (
 	ErrUnknownItem = errors.New("the model does not know the item")
 	ErrImpossible  = errors.New("impossible under the model")
-	// ErrTooLarge is for a Distribution of a structured kernel past its stated size.
+	// ErrTooLarge is for a structured kernel past its stated size.
 	ErrTooLarge = infer.ErrTooLarge
 )
 
@@ -189,6 +189,9 @@ func (m *Model) Rank() (rank int) {
 	}
 	return rank
 }
+
+// CheckSize returns an error unless some subset of the size is possible.
+func (m *Model) CheckSize(size int) error { return m.checkSize(size, 0) }
 
 func (m *Model) checkSize(size, given int) error {
 	switch {

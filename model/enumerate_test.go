@@ -1,10 +1,13 @@
 package model_test
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -211,8 +214,9 @@ func smallModels(t testing.TB) (models []listed) {
 		add(s.name+" factored", subset.Numbered(n), lowRank)
 		all = append(all, spectral, lowRank)
 	}
-	for name, k := range structuredKernels(t) {
-		add(name, subset.Numbered(k.Len()), k)
+	structured := structuredKernels(t)
+	for _, name := range slices.Sorted(maps.Keys(structured)) {
+		add(name, subset.Numbered(structured[name].Len()), structured[name])
 	}
 	mixture := func(a, b, c kernel.Kernel, sizes ...float64) *model.Model {
 		return &model.Model{
@@ -224,7 +228,9 @@ func smallModels(t testing.TB) (models []listed) {
 			},
 		}
 	}
+	five := ok(subset.NewNetwork([]string{"a", "b", "c", "d", "e"}))(t)
 	return append(models,
+		list("five nodes", ok(model.New(five, likelihood.DPP, ok(kernel.NewNetwork(5, 1, 0.5))(t)))(t)),
 		list("mixture", mixture(all[0], all[2], all[4], 0, 4, 3, 0, 2)),
 		list("mixture with independent items", mixture(all[2], all[4], all[2].Scaled(4), 1, 4, 3)),
 		list("mixture with a singular kernel", mixture(all[6], all[1], all[2], 0, 1, 3, 2)))
@@ -235,6 +241,7 @@ func eachCondition(t *testing.T, check func(t *testing.T, l listed, given, size 
 	for _, l := range smallModels(t) {
 		t.Run(l.name, func(t *testing.T) {
 			for _, c := range [][2]int{{0, -1}, {0, 3}, {0b100, -1}, {0b11, -1}, {0b10010, 4}, {0b1, 1}, {0, l.Rank()}} {
+				c[0] &= len(l.minors) - 1
 				check(t, l, c[0], c[1], l.law(c[0], c[1]))
 			}
 		})
@@ -250,4 +257,13 @@ func holding(law []float64, items int) (p float64) {
 	return p
 }
 
-func structuredKernels(testing.TB) map[string]kernel.Kernel { return nil }
+// structuredKernels have entries that are exact wherever a minor is singular.
+func structuredKernels(t testing.TB) map[string]kernel.Kernel {
+	features := mat.NewDense(6, 4, []float64{1, 1, 1, 1, 1, -1, 1, 1, 1, 0, 0, 0, 0, 3, 0, 0, 2, 2, -2, -2, 1, 1, 1, 1})
+	kernels := map[string]kernel.Kernel{"three nodes": ok(kernel.NewNetwork(3, 1, 0.75))(t)}
+	for _, share := range []float64{0, 0.6, 1} {
+		kernels[fmt.Sprint("features ", share)] = ok(kernel.NewFeatures(features, []float64{1, 2, 0.5, 1, 0.25, 1}, share))(t)
+		kernels[fmt.Sprint("network ", share/2)] = ok(kernel.NewNetwork(4, 2, share/2))(t)
+	}
+	return kernels
+}

@@ -43,14 +43,16 @@ func (m *Model) Ranking(ctx context.Context, t *subset.Table) (Ranking, error) {
 			rows, r.Subsets = append(rows, row), r.Subsets+w
 		}
 	}
+	var err error
+	if r.Model, err = m.meanMeasures(ctx, t, rows); err != nil {
+		return r, err
+	}
 	popularity, err := m.popularity(ctx)
 	if err != nil {
 		return r, err
 	}
-	if r.Model, err = meanMeasures(ctx, m.mixture().Ranking(), t, rows); err != nil {
-		return r, err
-	}
-	r.Popularity, err = meanMeasures(ctx, infer.NewMixture([]kernel.Kernel{kernel.NewDiagonal(popularity)}, nil).Ranking(), t, rows)
+	baseline := Model{Components: []Component{{Kernel: kernel.NewDiagonal(popularity), Weight: 1}}}
+	r.Popularity, err = baseline.meanMeasures(ctx, t, rows)
 	return r, err
 }
 
@@ -70,8 +72,12 @@ func (m *Model) popularity(ctx context.Context) ([]float64, error) {
 }
 
 // meanMeasures ranks some rows in fixed pieces, and adds those in order.
-func meanMeasures(ctx context.Context, ranking *infer.Ranking, t *subset.Table, rows []int) (Measures, error) {
-	pool := parallel.NewPool(0)
+func (m *Model) meanMeasures(ctx context.Context, t *subset.Table, rows []int) (Measures, error) {
+	mixture, err := m.mixture()
+	if err != nil {
+		return Measures{}, err
+	}
+	ranking, pool := mixture.Ranking(), parallel.NewPool(0)
 	defer pool.Close()
 	pieces := min(len(rows), 256)
 	sums, errs, rankers := make([]Measures, pieces), make([]error, pieces), make([]*infer.Ranker, pool.Threads())

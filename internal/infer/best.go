@@ -57,7 +57,10 @@ func Repulsions(ctx context.Context, k kernel.Kernel, count int) ([]Scored[[2]in
 	if count < 1 {
 		return nil, nil
 	}
-	v := newView(k)
+	v, err := newView(k)
+	if err != nil {
+		return nil, err
+	}
 	var items []int32
 	if v.spectral != nil {
 		items = v.spectral.Block()

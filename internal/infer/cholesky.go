@@ -9,8 +9,12 @@ import (
 	"github.com/dppfit/dppfit/kernel"
 )
 
-// maxLinked is the most interacting items in one minor, which then takes 100 MB.
-const maxLinked = 5000
+const (
+	// maxLinked is the most interacting items in one minor, which then takes 100 MB.
+	maxLinked = 5000
+	// maxItems is the most items, of which a completion holds several numbers each: the edges of 5,793 nodes.
+	maxItems = 1 << 24
+)
 
 // noise returns the share of an item's exposure under which what is left of
 // L_ii, once some other items are projected out, is only rounding. The exposure
@@ -25,7 +29,10 @@ type view struct {
 	linkedRank int // the rank of the interacting items
 }
 
-func newView(k kernel.Kernel) *view {
+func newView(k kernel.Kernel) (*view, error) {
+	if k.Len() > maxItems {
+		return nil, fmt.Errorf("%w to list its items: it has %d, and the limit is %d", ErrTooLarge, k.Len(), maxItems)
+	}
 	v := &view{Kernel: k, diagonal: make([]float64, k.Len()), linkedRank: k.Rank()}
 	v.spectral, _ = k.(*kernel.Spectral)
 	for i := range v.diagonal {
@@ -34,7 +41,7 @@ func newView(k kernel.Kernel) *view {
 			v.linkedRank--
 		}
 	}
-	return v
+	return v, nil
 }
 
 func (v *view) isLinked(item int32) bool {

@@ -24,10 +24,10 @@ type lowRank struct {
 	most int // the rank
 }
 
-func newLowRank(ctx context.Context, e *dense.Engine, k factored, given []int32) (*lowRank, error) {
+func newLowRank(ctx context.Context, e *dense.Engine, k kernel.LowRank, given []int32) (*lowRank, error) {
 	d, f, err := k.Factors()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
+		return nil, fmt.Errorf("%w for samples and marginals: %w", ErrTooLarge, err)
 	}
 	l := &lowRank{d: d, f: f, most: k.Rank() - len(given)}
 	if f.Cols == 0 {
@@ -225,9 +225,4 @@ func (l *lowRank) urn(scale float64) (*urn, error) {
 		dense.Scale(math.Sqrt(weight(i)), u.Row(i))
 	}
 	return &urn{coins: elementary.NewCoins(lambda, 1), target: target, vectors: newProjection(u, target[:n])}, nil
-}
-
-type factored interface {
-	kernel.Kernel
-	Factors() (d []float64, f dense.Matrix, err error)
 }

@@ -22,17 +22,21 @@ type Mixture struct {
 }
 
 // NewMixture returns the mixture of some kernels with the weights w(c | k).
-func NewMixture(kernels []kernel.Kernel, weight func(component, size int) float64) *Mixture {
+func NewMixture(kernels []kernel.Kernel, weight func(component, size int) float64) (*Mixture, error) {
 	m := &Mixture{weight: weight, logE: make([][]float64, len(kernels))}
 	for _, k := range kernels {
-		m.views = append(m.views, newView(k))
+		v, err := newView(k)
+		if err != nil {
+			return nil, err
+		}
+		m.views = append(m.views, v)
 	}
 	for i := range int32(m.len()) {
 		if slices.ContainsFunc(m.views, func(v *view) bool { return v.isLinked(i) }) {
 			m.core = append(m.core, i)
 		}
 	}
-	return m
+	return m, nil
 }
 
 func (m *Mixture) len() int { return len(m.views[0].diagonal) }

@@ -21,8 +21,8 @@ import (
 // ErrImpossible is the error for given items whose minor is singular.
 var ErrImpossible = errors.New("the given items have probability zero")
 
-// ErrTooLarge is the error for a kernel that cannot give its factors.
-var ErrTooLarge = errors.New("the kernel is too large for samples and marginals")
+// ErrTooLarge is the error for a kernel that cannot give its factors, or has too many items to list.
+var ErrTooLarge = errors.New("the model is too large")
 
 // Sizes holds a probability for each number of items beyond the given ones.
 // Nil stands for the full DPP's own law.
@@ -54,17 +54,20 @@ type form interface {
 
 // Condition returns the process of a kernel, given that it holds some distinct items.
 func Condition(ctx context.Context, k kernel.Kernel, given []int32) (*Process, error) {
-	p := &Process{view: newView(k)}
+	v, err := newView(k)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{view: v}
 	if err := p.given.reset(p.view, given); err != nil {
 		return nil, err
 	}
 	work := kernel.NewWorkspace(0)
 	defer work.Close()
-	var err error
 	switch k := k.(type) {
 	case *kernel.Spectral:
 		p.form, err = newSpectral(ctx, work, k, given)
-	case factored:
+	case kernel.LowRank:
 		p.form, err = newLowRank(ctx, work.Engine, k, given)
 	default:
 		err = fmt.Errorf("a kernel of type %T has neither a spectrum nor factors", k)

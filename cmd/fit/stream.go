@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/dppfit/dppfit/data"
+)
+
+const tableFormats = ": .parquet, .arrow, .jsonl or .csv"
+
+// checkTable is check for a table, and returns its format. Standard output takes JSON Lines.
+func (o *outputFlags) checkTable(inputs ...string) (data.Format, error) {
+	if o.path == "" {
+		return data.JSONLines, nil
+	}
+	format, err := data.FormatOf(o.path)
+	if err != nil {
+		return format, usageError{err}
+	}
+	return format, o.check(inputs...)
+}
+
+// stream is write or, without a path, writes to standard output.
+func (a *app) stream(ctx context.Context, path string, write func(io.Writer) error) error {
+	if path == "" {
+		return write(stoppable{ctx, a.stdout})
+	}
+	return a.write(ctx, path, write)
+}
+
+// printWritten tells of a stream of subsets that went to a file.
+func (a *app) printWritten(path string, subsets int) error {
+	if path == "" {
+		return nil
+	}
+	return a.print(map[string]any{"output": path, "subsets": subsets}, func(p *page) {
+		p.field("Wrote", "%s to %s", counted(subsets, "subset"), path)
+	})
+}
+
+// A numberedRow is a subset of the data, with its place among them from 1.
+type numberedRow struct {
+	data.Row
+	place int
+}
+
+// newRowWriter returns a writer of results, whose first fields tell which subset each is about.
+func newRowWriter(w io.Writer, format data.Format, fields ...data.Field) *data.RecordWriter {
+	which := []data.Field{{Name: "subset", Type: data.Integer}, {Name: "row", Type: data.Integer}, {Name: "id", Type: data.Label}}
+	return data.NewRecordWriter(w, format, append(which, fields...)...)
+}
+
+func (r numberedRow) write(out *data.RecordWriter, values ...any) error {
+	return out.Write(append([]any{r.place, r.Number, r.ID}, values...)...)
+}
+
+// note returns the text of a reason why a subset has no result, if there is one.
+func note(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// scanBatches reads subsets in the order of their files, and hands them on that many at a time.
+func (a *app) scanBatches(ctx context.Context, f *dataFlags, paths []string, network bool, size int, visit func([]numberedRow) error) error {
+	var batch []numberedRow
+	places := 0
+	err := a.scanSubsets(ctx, f, paths, network, func(row data.Row) error {
+		places++
+		row.Labels, row.Edges = slices.Clone(row.Labels), nil
+		if batch = append(batch, numberedRow{row, places}); len(batch) < size {
+			return nil
+		}
+		full := batch
+		batch = batch[:0]
+		return visit(full)
+	})
+	if err != nil {
+		return err
+	}
+	return visit(batch)
+}

@@ -1,0 +1,58 @@
+package model
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// A SubsetScore is the probability of one subset.
+type SubsetScore struct {
+	// Items are its numbers in the model's catalogue. If it holds a label that is
+	// not there, Err says which, and the logarithms are NaN.
+	Items []int32
+	Err   error
+
+	LogProbability      float64 // under kdpp, conditional on the size
+	JointLogProbability float64 // with the size law
+	Component           int     // the likeliest, counted from 0; −1 if there is none
+}
+
+// ScoreEach scores subsets one by one and in their order, as a way to find odd ones.
+func (m *Model) ScoreEach(subsets [][]string) ([]SubsetScore, error) {
+	scores, builder := make([]SubsetScore, len(subsets)), subset.NewBuilder(m.Catalogue)
+	for at, labels := range subsets {
+		items, err := m.items(labels)
+		if scores[at] = (SubsetScore{items, err, math.NaN(), math.NaN(), -1}); err == nil {
+			builder.Add(items, 1)
+		}
+	}
+	t := builder.Table()
+	if t.Len() == 0 {
+		return scores, nil
+	}
+	logP, component, err := m.LogProbabilities(t)
+	if err != nil {
+		return nil, err
+	}
+	logPi := make([]float64, t.MaxSize()+1)
+	if m.Law == likelihood.KDPP {
+		logPi = m.LogSizeLaw(t.MaxSize())
+	}
+	for at := range scores {
+		if s := &scores[at]; s.Err == nil {
+			row := sort.Search(t.Len(), func(r int) bool {
+				return cmp.Or(cmp.Compare(len(t.At(r)), len(s.Items)), slices.Compare(t.At(r), s.Items)) >= 0
+			})
+			s.LogProbability, s.JointLogProbability = logP[row], logP[row]+logPi[len(s.Items)]
+			if !math.IsInf(logP[row], -1) {
+				s.Component = component[row]
+			}
+		}
+	}
+	return scores, nil
+}
