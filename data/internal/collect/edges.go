@@ -11,7 +11,7 @@ import (
 )
 
 func (r *rowReader) edge(source, target grid.Value) error {
-	source, target = r.asWritten(source), r.asWritten(target)
+	source, target = asWritten(source, r.plan.Numeric), asWritten(target, r.plan.Numeric)
 	u, err := r.labels.of(&source)
 	if err != nil {
 		return err

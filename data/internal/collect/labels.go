@@ -127,7 +127,7 @@ func Plain(v grid.Value) (grid.Value, error) {
 	case grid.Time:
 		return v, errors.New("it holds a date or a time, which is not a label; name the column of items with --column")
 	case grid.List, grid.Other:
-		return v, errors.New("it holds a nested value, and a label is text or a whole number; name another column with --column, or flatten this one")
+		return v, errors.New("it holds a nested value or one of a rare type; store the labels as text or integers, or name another column with --column")
 	}
 	return v, nil
 }

@@ -71,7 +71,7 @@ func (r *rowReader) read(row *grid.Row) error {
 	}
 	r.subset.Weight, r.subset.Row, r.subset.ID = weight, row.Number, row.At(p.ID).Value
 	if p.Grouped {
-		if err := r.join(r.asWritten(r.subset.ID)); err != nil {
+		if err := r.join(asWritten(r.subset.ID, p.NumericID)); err != nil {
 			return r.inColumn(p.ID, err)
 		}
 		return nil
@@ -100,8 +100,11 @@ func (r *rowReader) keepsBlank(row *grid.Row) bool {
 	p := r.plan
 	switch {
 	case p.Grouped && p.Layout != layout.OneHot:
+		// Reports end with a total, or with a remark where the id would be.
 		id := row.At(p.ID)
-		return !id.Empty() && !strings.HasSuffix(strings.ToLower(id.String()), "total") // a spreadsheet's last row
+		_, isNumber := id.Number()
+		isRemark := len(row.Cells) == 1 || p.NumericID && !isNumber || strings.HasSuffix(strings.ToLower(id.String()), "total")
+		return !id.Empty() && (p.Separator == 0 || !isRemark)
 	case p.Layout == layout.Edges && len(p.Items) == 2:
 		return len(row.Cells) > 0
 	}
@@ -167,7 +170,7 @@ func (r *rowReader) lists(row *grid.Row) (err error) {
 			r.scratch, err = text.Split(r.scratch[:0], strings.TrimSpace(cell.Text), r.plan.Packed)
 			values = r.scratch
 		default:
-			r.scratch = append(r.scratch[:0], r.asWritten(cell.Value))
+			r.scratch = append(r.scratch[:0], asWritten(cell.Value, r.plan.Numeric))
 			values = r.scratch
 		}
 		if err == nil {
@@ -198,15 +201,15 @@ func (r *rowReader) add(values []grid.Value) error {
 }
 
 // asWritten undoes what printing does to a column of whole numbers with gaps: 7.0, and NA.
-func (r *rowReader) asWritten(v grid.Value) grid.Value {
-	if !r.plan.Numeric || v.Kind != grid.Text || v.Text == "" {
+func asWritten(v grid.Value, numeric bool) grid.Value {
+	if !numeric || v.Kind != grid.Text || v.Text == "" {
 		return v
 	}
 	if digits, zeros, point := strings.Cut(v.Text, "."); point && strings.Trim(zeros, "0 ") == "" {
 		if i, whole := wholeNumber(digits); whole {
 			return grid.IntOf(i)
 		}
-	} else if v.Text[0] > '9' && layout.IsMissing(v) {
+	} else if (v.Text[0] > '9' || v.Text[0] < '0') && layout.IsMissing(v) {
 		return grid.Value{}
 	}
 	return v

@@ -16,8 +16,8 @@ const (
 	schemaMessage, dictionaryMessage, batchMessage     = 1, 2, 3
 	schemaFields, schemaMetadata                       = 1, 2
 	fieldKind, fieldType, fieldChildren, fieldMetadata = 2, 3, 5, 6
-	boolType, decimalType, unionType                   = 6, 7, 14
-	decimalWidth, unionCodes                           = 2, 1
+	intType, boolType, decimalType, unionType          = 2, 6, 7, 14
+	intWidth, decimalWidth, unionCodes                 = 0, 2, 1
 	dictionaryBatch                                    = 1
 	batchBuffers, batchVariadicCounts                  = 2, 4
 	blockSize                                          = 24
@@ -93,9 +93,9 @@ func checkBatch(batch table) {
 	}
 }
 
-// checkSchema also returns the columns that hold a decimal of 32 or 64 bits.
-// Arrow v17 refuses a schema with one, so they are retyped as booleans, which
-// have as many buffers, and must not be read.
+// checkSchema also returns the columns that hold a narrow decimal or an integer
+// of 128 bits. Arrow v17 refuses a schema with one, so they are retyped as
+// booleans, which have as many buffers, and must not be read.
 func checkSchema(schema table) (unread map[int]bool) {
 	unread = map[int]bool{}
 	room := len(schema.Bytes) // fields that share children could otherwise multiply
@@ -103,12 +103,11 @@ func checkSchema(schema table) (unread map[int]bool) {
 	checkField = func(field table, column, depth int) {
 		room -= 4 * (1 + len(field.vector(fieldMetadata, 4)))
 		must(depth <= grid.MaxNesting && room > 0, "its schema is nested too deeply")
-		switch field.GetByteSlot(slot(fieldKind), 0) {
-		case decimalType:
-			if field.child(fieldType).GetInt32Slot(slot(decimalWidth), 128) < 128 {
-				unread[column] = field.MutateByteSlot(slot(fieldKind), boolType)
-			}
-		case unionType:
+		switch kind := field.GetByteSlot(slot(fieldKind), 0); {
+		case kind == decimalType && field.child(fieldType).GetInt32Slot(slot(decimalWidth), 128) < 128,
+			kind == intType && field.child(fieldType).GetInt32Slot(slot(intWidth), 0) > 64:
+			unread[column] = field.MutateByteSlot(slot(fieldKind), boolType)
+		case kind == unionType:
 			field.child(fieldType).vector(unionCodes, 4)
 		}
 		for _, at := range field.vector(fieldChildren, 4) {

@@ -52,7 +52,7 @@ func OpenNumPy(r io.Reader) (_ *grid.Table, err error) {
 }
 
 func numPyType(name string) (size int, value func([]byte) grid.Value) {
-	name = strings.TrimLeft(name, "<|=")
+	name = strings.Trim(name, "'<|=")
 	size, _ = strconv.Atoi(name[1:])
 	width := uint(8 * size)
 	switch name {

@@ -1,8 +1,11 @@
 package layout
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
@@ -19,6 +22,8 @@ func (r *recogniser) bareRows() error {
 			return nil
 		}
 	case asked:
+	case r.areCounts(r.free):
+		return errors.New("many rows hold 0 several times, as one-hot columns do, and lists of items do not. Pass --layout onehot, or --layout list if 0 is an item")
 	case r.ID >= 0 && !areDistinct(r.Sample(r.ID)), r.hasOwnColumn():
 		return r.whichColumns()
 	case r.ID < 0 && r.Weight != 0 && r.startsWithID():
@@ -34,24 +39,47 @@ func (r *recogniser) hasOwnColumn() bool {
 	if !isRectangular(r.rows) && !r.isPadded() {
 		return all(r.Sample(0), isMeasure) && !all(r.Sample(1), isMeasure) && len(r.rows) > 2
 	}
-	everywhere := tally(r.samples(r.free))
+	rows, sorted := r.distinctRows()
+	everywhere := map[string]int{}
 	for _, c := range r.free {
-		values := r.Sample(c)
-		if 10*len(values) < 9*len(r.rows) {
-			continue
+		for _, v := range column(rows, c) {
+			everywhere[v.String()]++
 		}
-		repeated, shared := 0, 0
-		for value, n := range tally(values) {
-			if n > 1 {
-				repeated++
-				shared += min(1, everywhere[value]-n)
-			}
-		}
-		if all(values, isMeasure) || repeated >= 4 && 4*shared < repeated {
+	}
+	for _, c := range r.free {
+		if values := column(rows, c); 10*len(values) >= 9*len(rows) && (all(values, isMeasure) || keepsApart(values, everywhere, sorted)) {
 			return true
 		}
 	}
 	return isRectangular(r.rows) && (r.countsUp() || r.idsBesideWords())
+}
+
+// distinctRows returns the first rows without their copies, and whether each is in increasing order.
+func (r *recogniser) distinctRows() (rows []*grid.Row, sorted bool) {
+	seen, byText, byNumber := map[string]bool{}, true, true
+	for _, row := range r.rows {
+		cells := texts(row)
+		if key := strings.Join(cells, "\n"); !seen[key] {
+			seen[key], rows = true, append(rows, row)
+			byText = byText && slices.IsSorted(cells)
+			byNumber = byNumber && slices.IsSortedFunc(cells, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+		}
+	}
+	return rows, byText || byNumber
+}
+
+// keepsApart reports whether values recur in their own column far more than in
+// others. In a list, even a sorted one, they do both about as often.
+func keepsApart(values []grid.Value, everywhere map[string]int, sorted bool) bool {
+	counts := tally(values)
+	repeated, shared := 0, 0
+	for value, n := range counts {
+		repeated, shared = repeated+min(1, n-1), shared+min(1, everywhere[value]-n)
+	}
+	if surplus := len(values) - len(counts); shared == 0 {
+		return repeated >= 2 && (surplus >= 10 || surplus >= 3 && inRuns(values))
+	}
+	return !sorted && repeated >= 2*shared+10
 }
 
 // isPadded reports whether every row has the same cells, and some have gaps: a table with missing values.
@@ -122,6 +150,8 @@ func (r *recogniser) checkLabels() error {
 			return fmt.Errorf("%s is a long number that a spreadsheet has rounded, so different ones now look alike; export the column as text", v.String())
 		}
 	}
+	ids := r.Sample(r.ID)
+	r.NumericID = 10*len(slices.DeleteFunc(ids, isNumber)) < len(ids)
 	known := slices.DeleteFunc(slices.Clone(labels), IsMissing)
 	if !all(known, isNumber) {
 		if at := slices.IndexFunc(labels, IsMissing); at >= 0 {

@@ -10,6 +10,12 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
+// hasEdges reports whether there are columns called source and target, and no others that could be the items.
+func (r *recogniser) hasEdges() bool {
+	source, target := r.named("source"), r.named("target")
+	return source >= 0 && target >= 0 && !r.IsList(source) && len(r.withRole(item)) == 0 && (len(r.free) <= 3 || !r.isOneHot())
+}
+
 // edges plans a table of edges, or lists of labels such as "a--b".
 func (r *recogniser) edges(named, lists []int) error {
 	r.Layout = Edges

@@ -41,14 +41,22 @@ func (o Options) findHeader(rows []*grid.Row) (titles int, header bool, err erro
 	}
 	for h := 0; h < min(len(rows), maxTitles+1) && (h == 0 || t.mayBeTitle(h-1)); h++ {
 		// A title can pass for a header, so a wider one below it wins.
-		if (!header || extent(rows[h]) >= extent(rows[titles])) && t.isHeader(h) {
+		if (!header || extent(rows[h]) >= extent(rows[titles]) && t.knownNames(titles) < min(extent(rows[h]), 2)) && t.isHeader(h) {
 			titles, header = h, true
 		}
 	}
-	if header || o.Header == "yes" {
+	if header && o.Header == "" && t.isNarrow(titles) {
+		return titles + 1, false, nil
+	} else if header || o.Header == "yes" {
 		return titles, true, nil
 	}
 	return t.withoutHeader()
+}
+
+// isNarrow reports whether row h, which is no data, is a title: it has too few names for the rows below.
+func (t top) isNarrow(h int) bool {
+	row, below := t.rows[h], t.rows[h+1:]
+	return extent(row) < widest(below) && (extent(row) == 1 || t.knownNames(h) < 2 && !headsFlags(row, below))
 }
 
 // hasNamed reports whether row h holds the columns that the options name.
@@ -82,7 +90,7 @@ func (t top) isNew(h int) bool {
 
 func (t top) mayBeTitle(h int) bool {
 	line := strings.Join(texts(t.rows[h]), "")
-	return t.rows[h].Filled() <= max(3, widest(t.rows)/2) && strings.ContainsFunc(line, unicode.IsLetter) && t.isNew(h) || isComment(t.rows[h])
+	return t.rows[h].Filled() <= max(3, widest(t.rows)/2) && (strings.ContainsFunc(line, unicode.IsLetter) || isMeasure(grid.TextOf(line))) && t.isNew(h) || isComment(t.rows[h])
 }
 
 func isComment(r *grid.Row) bool {
@@ -145,7 +153,8 @@ func headsFlags(row *grid.Row, below []*grid.Row) bool {
 	}
 	flags, named, gaps := 0, 0, false
 	for c := range extent(row) {
-		if values := column(below, c); len(values) > 0 && areFlags(values) {
+		values := column(below, c)
+		if _, ok := mostlyFlags(values); ok && len(values) > 0 {
 			flags++
 			if !areFlags([]grid.Value{row.Cells[c].Value}) {
 				named++
@@ -174,16 +183,17 @@ func isRange(row *grid.Row, below []*grid.Row) bool {
 			return false
 		}
 	}
-	unlike := false
+	padded, worded := false, 0
 	for _, r := range below {
 		if len(r.Cells) != len(row.Cells) {
 			return false
 		}
-		unlike = unlike || len(names) > 1 && r.Filled() < len(r.Cells) || slices.ContainsFunc(filled(r), func(v grid.Value) bool {
-			return strings.Trim(v.String(), "0123456789") != ""
-		})
+		padded = padded || r.Filled() < len(r.Cells)
+		if slices.ContainsFunc(filled(r), func(v grid.Value) bool { return strings.Trim(v.String(), "0123456789") != "" }) {
+			worded++
+		}
 	}
-	return len(below) > 0 && (indexed || unlike)
+	return len(below) > 0 && (indexed || padded || 10*worded >= 9*len(below)) && (len(names) > 1 || row.Number == 1)
 }
 
 // contrasts reports whether the row is words over a column of numbers, dates or lists.

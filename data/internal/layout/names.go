@@ -96,14 +96,21 @@ func numbered(name string) (stem string, n int, ok bool) {
 	return stem, n, err == nil
 }
 
-// series returns the longest run of columns that are numbered from 0 or 1, as in Item 1, Item 2.
+// series returns the most columns that share a stem and are numbered from 0 or 1, as in Item 1, Item 2.
 func series(names []string) (stem string, columns []int) {
-	runs, next := map[string][]int{}, map[string]int{}
+	runs, least, most := map[string][]int{}, map[string]int{}, map[string]int{}
+	var stems []string
 	for c, name := range names {
-		if s, n, ok := numbered(name); ok && roleOf(name) != index && (runs[s] == nil && n <= 1 || runs[s] != nil && n == next[s]) {
-			if runs[s], next[s] = append(runs[s], c), n+1; len(runs[s]) > max(1, len(columns)) {
-				stem, columns = s, runs[s]
+		if s, n, ok := numbered(name); ok && roleOf(name) != index {
+			if runs[s] == nil {
+				stems, least[s] = append(stems, s), n
 			}
+			runs[s], least[s], most[s] = append(runs[s], c), min(least[s], n), max(most[s], n)
+		}
+	}
+	for _, s := range stems {
+		if len(runs[s]) > max(1, len(columns)) && least[s] <= 1 && most[s]-least[s] == len(runs[s])-1 {
+			stem, columns = s, runs[s]
 		}
 	}
 	return stem, columns
@@ -118,6 +125,9 @@ func isSlot(stem string) bool {
 func IsItemName(name string) bool {
 	return roleOf(name) == item || among(" id name node nodes ", letters(name))
 }
+
+// IsIDName reports whether a header would give this name to subsets or graphs.
+func IsIDName(name string) bool { return roleOf(name).isID() }
 
 // IsIndexName reports whether the name is one that row numbers are written under.
 func IsIndexName(name string) bool { return roleOf(name) == index }

@@ -25,8 +25,10 @@ func NumbersHeader(rows []*grid.Row) (titles int, header bool, err error) {
 	isData := func(v grid.Value) bool {
 		return isNumeric(v) || text.IsList(v) && strings.ContainsAny(v.Text, "0123456789")
 	}
-	for titles < min(len(rows)-1, maxTitles) && rows[titles].Filled() < min(3, width-1) && !all(filled(rows[titles]), isData) &&
-		(rows[titles].Filled() == 1 || !isData(rows[titles].At(1).Value)) {
+	isTitle := func(r *grid.Row) bool {
+		return extent(r) < min(4, width) && !all(filled(r), isData) && (r.Filled() == 1 || !isData(r.At(1).Value) && extent(r) < width-1)
+	}
+	for titles < min(len(rows)-1, maxTitles) && isTitle(rows[titles]) {
 		titles++
 	}
 	first := rows[titles]
@@ -64,13 +66,14 @@ func (s *Sheet) KeyColumn() int {
 			continue
 		}
 		isIndex := s.role(c) == index && !sameName(s.Name(c), "index")
-		if isIndex || s.width == 2 && s.IsList(1-c) || slices.ContainsFunc(values, func(v grid.Value) bool { return v.Kind == grid.Text }) &&
-			(s.Columns() != nil || !slices.ContainsFunc(values, func(v grid.Value) bool { return isNumeric(v) && !isWhole(v) }) && !all(values, isNumeric)) {
+		isText := len(values) > 0 && values[0].Kind == grid.Text && !s.Lines
+		isWords := !all(values, isNumeric) && !slices.ContainsFunc(values, func(v grid.Value) bool { return isNumeric(v) && !isWhole(v) })
+		if isIndex || isText || isWords && len(values) > 0 || s.width == 2 && s.IsList(1-c) {
 			return c
 		}
 		// Labels that are numbers show by matching the header.
 		others := slices.Delete(slices.Clone(s.Names), min(c, len(s.Names)), min(c+1, len(s.Names)))
-		if n := len(values); n > 0 && n <= len(others) && slices.EqualFunc(values, others[:n], func(v grid.Value, name string) bool { return v.String() == name }) {
+		if n := len(values); n > 0 && n <= len(others) && (n > 1 || s.width == 2 && len(s.rows) == 1) && slices.EqualFunc(values, others[:n], func(v grid.Value, name string) bool { return v.String() == name }) {
 			return c
 		}
 	}

@@ -22,7 +22,11 @@ func (r *recogniser) isOneHot() bool {
 	var values []grid.Value
 	for _, c := range flags {
 		sample := r.Sample(c)
-		if r.role(c) == weight && letters(r.Name(c)) != "n" && len(tally(sample)) == 1 || !areFlags(sample) {
+		if r.role(c) == weight && letters(r.Name(c)) != "n" && len(tally(sample)) == 1 || r.role(c) == detail && !areFlags(sample) {
+			return false
+		}
+		sample, ok := mostlyFlags(sample)
+		if !ok {
 			return false
 		}
 		values = append(values, sample...)
@@ -36,7 +40,7 @@ func (r *recogniser) isOneHot() bool {
 		return len(flags) > 2 && isRectangular(r.rows) && 10*len(values) >= 9*len(flags)*len(r.rows)
 	}
 	isLong := len(r.free) == 2 && len(r.withRole(item)) == 1 && len(r.withRole(someID, subsetID)) == 1
-	return len(flags) > 1 && !isLong && (len(flags) > 3 || r.named("source") < 0 || r.named("target") < 0)
+	return len(flags) > 1 && !isLong
 }
 
 // areCounts reports whether columns look like a cross-tabulation: numbers, of which a row has several zeros.

@@ -41,6 +41,7 @@ type Plan struct {
 	Printed    bool // text in brackets is a list
 	Packed     byte // divides the items within a cell, or 0
 	Numeric    bool // labels are whole numbers as text, so 7.0 is 7 and NA is missing
+	NumericID  bool // nearly all ids are numbers as text
 	Notes      []string
 }
 

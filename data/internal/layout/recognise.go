@@ -28,6 +28,11 @@ func (r *recogniser) recognise() (err error) {
 	if r.ID >= 0 && r.ID == r.Weight || slices.Contains(named, r.ID) || slices.Contains(named, r.Weight) {
 		return fmt.Errorf("--column, --id-column and --weight-column must be different columns, among %s", r.listing(grid.All(r.width)))
 	}
+	if r.opts.Layout == OneHot || named != nil && r.declared(named[0]).Kind != grid.List {
+		if err := r.look(); err != nil {
+			return err
+		}
+	}
 	r.free = r.where(grid.All(r.width), func(c int) bool {
 		return c != r.ID && c != r.Weight && !r.declared(c).Aside && (r.role(c) != index || r.width == 1)
 	})
@@ -39,12 +44,12 @@ func (r *recogniser) recognise() (err error) {
 		return r.oneHot(named)
 	case named != nil:
 		return r.inColumns(named)
+	case r.opts.Layout == "" && r.hasEdges():
+		return r.edges(nil, nil)
 	case len(lists) == 1 || len(lists) > 1 && r.Names != nil:
 		return r.amongLists(lists)
 	case r.opts.Layout == "" && r.isOneHot():
 		return r.oneHot(nil)
-	case r.opts.Layout == "" && r.named("source") >= 0 && r.named("target") >= 0:
-		return r.edges(nil, nil)
 	case r.Names == nil && r.opts.Layout != Long:
 		return r.bareRows()
 	}

@@ -14,7 +14,7 @@ import (
 type Sheet struct {
 	*grid.Table
 	Names  []string // nil without a header
-	Titles int      // rows of text above the header, or above the data
+	Title  string   // the text above the header, or above the data
 	header *grid.Row
 	start  int         // the number of the first row that may hold data
 	rows   []*grid.Row // the first rows of data that are not empty
@@ -25,30 +25,16 @@ type Sheet struct {
 // many of the first filled rows are titles, and whether a header follows them.
 func NewSheet(t *grid.Table, find func(rows []*grid.Row) (titles int, header bool, err error)) (*Sheet, error) {
 	s := &Sheet{Table: t}
-	var wanted []int
-	if t.Columns() != nil && !t.Lines {
-		// Beside a list, scalars are rarely needed, and can be large.
-		lists := slices.ContainsFunc(t.Columns(), func(c grid.Column) bool { return c.Kind == grid.List && !c.Aside })
-		for c, column := range t.Columns() {
-			if s.Names = append(s.Names, column.Name); !lists && column.Kind != grid.List {
-				wanted = append(wanted, c)
-			}
-		}
-		if s.width = len(s.Names); wanted == nil {
-			return s, nil
+	// Beside a list, the other columns are rarely needed, and can be large.
+	if t.Lines || !slices.ContainsFunc(t.Columns(), func(c grid.Column) bool { return c.Kind == grid.List && !c.Aside }) {
+		if err := s.look(); err != nil {
+			return nil, err
 		}
 	}
-	head, err := t.Head(wanted)
-	if err != nil {
-		return nil, err
+	for _, column := range t.Columns() {
+		s.Names = append(s.Names, column.Name)
 	}
-	s.rows = slices.DeleteFunc(slices.Clone(head), func(r *grid.Row) bool { return r.Filled() == 0 })
-	if t.Columns() != nil {
-		s.Names = s.Names[:0]
-		for _, column := range t.Columns() {
-			s.Names = append(s.Names, column.Name)
-		}
-	} else if len(s.rows) > 0 {
+	if t.Columns() == nil && len(s.rows) > 0 {
 		titles, header, err := find(s.rows)
 		if err != nil {
 			return nil, err
@@ -56,11 +42,27 @@ func NewSheet(t *grid.Table, find func(rows []*grid.Row) (titles int, header boo
 		s.take(titles, header)
 	}
 	s.width = max(len(s.Names), widest(s.rows))
+	if t.Lines && len(s.rows) == 1 && t.Columns() != nil && slices.ContainsFunc(s.Names, func(n string) bool { return strings.HasSuffix(n, ".0") }) {
+		return nil, errors.New(`the JSON holds a table by columns; write it by rows, as to_json(orient="records", lines=True) does`)
+	}
 	return s, nil
 }
 
+// look reads the first rows, once.
+func (s *Sheet) look() error {
+	if s.rows != nil {
+		return nil
+	}
+	head, err := s.Head(grid.All(len(s.Columns())))
+	s.rows = slices.DeleteFunc(append([]*grid.Row{}, head...), func(r *grid.Row) bool { return r.Filled() == 0 })
+	return err
+}
+
 func (s *Sheet) take(titles int, header bool) {
-	if s.Titles, s.rows = titles, s.rows[titles:]; titles > 0 {
+	for _, r := range s.rows[:titles] {
+		s.Title = strings.TrimSpace(s.Title + " " + strings.Join(texts(r), " "))
+	}
+	if s.rows = s.rows[titles:]; titles > 0 {
 		s.start = s.rows[0].Number
 	}
 	if !header {

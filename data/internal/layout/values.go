@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
@@ -66,6 +67,12 @@ func areFlags(values []grid.Value) bool {
 		}
 	}
 	return true
+}
+
+// mostlyFlags is areFlags, but passes over a few strays, which should get an error with their row and not hide the layout.
+func mostlyFlags(values []grid.Value) (flags []grid.Value, ok bool) {
+	flags = slices.DeleteFunc(slices.Clone(values), func(v grid.Value) bool { return !areFlags([]grid.Value{v}) })
+	return flags, 20*len(flags) >= 19*len(values) && areFlags(flags)
 }
 
 func isNumber(v grid.Value) bool { _, ok := v.Number(); return ok }

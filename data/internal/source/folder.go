@@ -55,24 +55,31 @@ func isColumnar(path string) bool {
 	return slices.Contains([]string{".parquet", ".parq", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// AddPartition gives the table of a file under root a column for each folder
-// on the way that is named key=value.
-func AddPartition(table *grid.Table, root, file string) {
-	if table.Columns() == nil || table.Lines || root == file {
+// Partition returns the keys and values of the folders named key=value on the way from root to a file.
+func Partition(root, file string) (keys, values []string) {
+	folders, _ := filepath.Rel(root, filepath.Dir(file))
+	for folder := range strings.SplitSeq(folders, string(filepath.Separator)) {
+		if key, value, isKey := strings.Cut(folder, "="); isKey {
+			if plain, err := url.PathUnescape(value); err == nil {
+				value = strings.TrimPrefix(plain, "__HIVE_DEFAULT_PARTITION__")
+			}
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	return keys, values
+}
+
+// AddPartition gives a Parquet or Arrow table a column for each key that it lacks.
+func AddPartition(table *grid.Table, keys, values []string) {
+	if table.Columns() == nil || table.Lines {
 		return
 	}
 	p := &partitioned{Reader: table.Reader, columns: slices.Clone(table.Columns())}
-	folders, _ := filepath.Rel(root, filepath.Dir(file))
-	for folder := range strings.SplitSeq(folders, string(filepath.Separator)) {
-		key, value, isKey := strings.Cut(folder, "=")
-		if !isKey || slices.ContainsFunc(p.columns, func(c grid.Column) bool { return c.Name == key }) {
-			continue
+	for k, key := range keys {
+		if !slices.ContainsFunc(p.columns, func(c grid.Column) bool { return c.Name == key }) {
+			p.columns = append(p.columns, grid.Column{Name: key, Aside: true})
+			p.keys = append(p.keys, grid.Cell{Value: grid.TextOf(values[k])})
 		}
-		if plain, err := url.PathUnescape(value); err == nil {
-			value = strings.TrimPrefix(plain, "__HIVE_DEFAULT_PARTITION__")
-		}
-		p.columns = append(p.columns, grid.Column{Name: key, Aside: true})
-		p.keys = append(p.keys, grid.Cell{Value: grid.TextOf(value)})
 	}
 	if p.keys != nil {
 		table.Reader = p

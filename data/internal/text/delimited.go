@@ -72,8 +72,11 @@ func (d *delimited) cell(line string) (value grid.Value, rest string, more bool,
 
 func (d *delimited) divides(c byte) bool { return c == d.separator || c == '\t' && d.separator == ' ' }
 
-// isQuoted reports whether the line is exactly one quoted cell.
+// isQuoted reports whether the line is exactly one quoted cell, or opens a list that goes on below.
 func isQuoted(line string) bool {
+	if strings.HasPrefix(line, `"[`) && !strings.Contains(line, "]") {
+		return true
+	}
 	inner, closed := strings.CutSuffix(strings.TrimSpace(line)[1:], `"`)
 	return closed && !strings.Contains(strings.ReplaceAll(inner, `""`, ""), `"`)
 }

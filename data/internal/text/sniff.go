@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-
-	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
 // sniffRows is how many rows are tried with each separator.
@@ -94,7 +92,7 @@ func (r reading) beats(other reading) bool {
 
 // sniff finds the separator of the first lines.
 func sniff(in *lines, otherwise byte) (byte, error) {
-	if otherwise == Whole {
+	if otherwise == Whole || arePrintedLists(*in) {
 		return Whole, nil
 	}
 	var best reading
@@ -122,7 +120,7 @@ func sniff(in *lines, otherwise byte) (byte, error) {
 		return fallback, nil
 	case spaced.areCodes():
 		return ' ', nil
-	case best.divided > 1 || otherwise != 0 || whole.hasBrackets():
+	case best.divided > 1 || otherwise != 0:
 		return fallback, nil
 	case len(spaced.cells) < len(whole.cells): // words recombine, as items do
 		return ' ', nil
@@ -132,21 +130,31 @@ func sniff(in *lines, otherwise byte) (byte, error) {
 	return 0, errors.New(`do the spaces divide items, or is each line one label? Pass --separator space or --separator comma`)
 }
 
-// areCodes reports whether every cell holds a digit.
+// areCodes reports whether every cell holds a digit, or is one letter.
 func (r reading) areCodes() bool {
 	for cell := range r.cells {
-		if !strings.ContainsAny(cell, "0123456789") {
+		if len(cell) > 1 && !strings.ContainsAny(cell, "0123456789") {
 			return false
 		}
 	}
 	return true
 }
 
-func (r reading) hasBrackets() bool {
-	for cell := range r.cells {
-		if IsList(grid.TextOf(cell)) {
-			return true
+// arePrintedLists reports whether most lines are one list in brackets, whose separators divide no cells.
+func arePrintedLists(in lines) bool {
+	reader := delimited{dialect: dialect{separator: Whole}, in: &in}
+	rows, lists := 0, 0
+	for ; rows < sniffRows; rows++ {
+		row, err := reader.Next(nil)
+		if err != nil {
+			break
+		} else if len(row.Cells) == 0 {
+			rows--
+		} else if cell := row.Cells[0].Value; IsList(cell) {
+			if _, err := List(nil, cell); err == nil || errors.Is(err, errEllipsis) {
+				lists++
+			}
 		}
 	}
-	return false
+	return lists > 0 && 2*lists >= rows
 }
