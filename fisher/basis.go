@@ -14,7 +14,7 @@ func (k spectral) basis(p *problem, interacting int, scale bool, further iter.Se
 				for e, at := range entries {
 					entries[e] = Entry{int(block[at.I]), int(block[at.J]), at.Value * root[at.I] * root[at.J]}
 				}
-				if !yield(Direction{Further, entries}) {
+				if !yield(Direction{Kind: Further, Entries: entries}) {
 					return
 				}
 			}
@@ -70,4 +70,4 @@ func (k spectral) scale() Direction {
 	return d
 }
 
-func unit(kind Kind, i, j int) Direction { return Direction{kind, []Entry{{max(i, j), min(i, j), 1}}} }
+func unit(kind Kind, i, j int) Direction { return Direction{Kind: kind, Entries: []Entry{{max(i, j), min(i, j), 1}}} }

@@ -8,7 +8,7 @@ import (
 	"github.com/dppfit/dppfit/internal/dense"
 )
 
-// closedForm solves the problems whose rank follows from the graph alone.
+// closedForm solves the problems whose rank follows from the pattern of the correlations.
 func (p *problem) closedForm() (solution, bool) {
 	switch {
 	case len(p.strata) == 1 && p.strata[0].lo == 0:
@@ -18,7 +18,7 @@ func (p *problem) closedForm() (solution, bool) {
 	case p.largest <= 2:
 		return p.upToPairs(), true
 	}
-	return solution{}, false
+	return p.equalCorrelations()
 }
 
 // upToPairs solves the problem for its sizes up to 2. A linked pair has an entry

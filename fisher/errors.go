@@ -49,6 +49,8 @@ type Uncertainty struct {
 	// that was added in every direction to make one.
 	Ridge float64 `json:"ridge"`
 
+	Parameters []Parameter `json:"parameters,omitempty"` // of a structured kernel, which has no other estimates
+
 	Qualities []Quality `json:"qualities"` // the most frequent item first
 	Pairs     []Pair    `json:"pairs"`     // the strongest first
 
@@ -87,8 +89,13 @@ type Pair struct {
 	Items  [2]int    `json:"-"`
 	Labels [2]string `json:"items"`
 	Estimate
-	Z         float64 `json:"z"` // standard errors from no repulsion
-	Supported bool    `json:"supported"`
+	Z        float64 `json:"z"`        // standard errors from no repulsion
+	Together float64 `json:"together"` // how often the pair occurs in the sample
+	Expected float64 `json:"expected"` // how often it would if all items were independent
+
+	// Supported is set if Z is above the threshold, and Together is as many
+	// standard deviations below Expected.
+	Supported bool `json:"supported"`
 }
 
 // Errors returns standard errors and intervals from the observed information:
@@ -147,9 +154,12 @@ func (u Uncertainty) Summary() []string {
 	if u.Withheld != "" {
 		return []string{"There are no standard errors: " + u.Withheld + "."}
 	}
+	if u.Parameters != nil {
+		return []string{"The errors and intervals are from the profile likelihood, with the other parameters fitted afresh."}
+	}
 	lines := []string{"There is no prior, so the intervals rest on the data alone."}
 	if u.Prior > 0 {
-		lines[0] = fmt.Sprintf("The prior of strength %g pulls correlations towards zero and qualities towards each other. "+
+		lines[0] = fmt.Sprintf("The prior of strength %.3g pulls correlations towards zero and qualities towards each other. "+
 			"Its curvature is added to the data's, so where data is scarce an interval is partly the prior's.", u.Prior)
 	}
 	if u.Ridge > 0 {
@@ -162,6 +172,7 @@ func (u Uncertainty) Summary() []string {
 	if len(u.Pairs) == 0 {
 		return append(lines, "The kernel's items are independent, and the intervals take that as given.")
 	}
-	return append(lines, fmt.Sprintf("A repulsion is supported if it is %.1f standard errors from none, which allows for picking the strongest pairs. "+
-		"The intervals describe this optimum, not others with different signs.", u.Threshold))
+	return append(lines, "The intervals describe this optimum, not others with different signs.",
+		fmt.Sprintf("A repulsion is supported if it is %.1f standard errors from none, and the pair is as clearly rarer "+
+			"than independent items would make it. That bar allows for picking the strongest pairs.", u.Threshold))
 }

@@ -21,7 +21,7 @@ func (w withheld) Error() string { return string(w) }
 
 const (
 	onBoundary withheld = "the kernel is on the boundary, where the likelihood has no peak to measure; train with a prior above 0"
-	impossible withheld = "the kernel gives some of these subsets a probability of zero, or nearly, so it is not their fit"
+	impossible withheld = "some of these subsets have a minor that is zero, or zero to rounding; give the data of the fit, or train with a stronger prior"
 	flat       withheld = "these sizes cannot identify the kernel, and there is no prior to choose among the equal fits"
 	notAPeak   withheld = "the likelihood of these subsets has no peak at this kernel; give the data of the fit, or train to a smaller tolerance"
 	tooFlat    withheld = "the likelihood is so flat in some directions that they did not settle"
@@ -79,8 +79,14 @@ func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertain
 		p := Pair{Items: pair, Labels: [2]string{labels.Label(pair[0]), labels.Label(pair[1])}}
 		c := kernel.Correlation(k, pair[0], pair[1])
 		p.Estimate, p.Z = repulsionEstimate(c*c, variances[len(items)+q])
-		p.Supported = u.Identified && p.Z > u.Threshold
 		u.Pairs = append(u.Pairs, p)
+	}
+	// Z alone is not enough. With many parameters and a weak prior, a fit to noise has narrow intervals too.
+	if len(u.Pairs) > 0 {
+		countPairs(u.Pairs, s)
+	}
+	for q, p := range u.Pairs {
+		u.Pairs[q].Supported = u.Identified && min(p.Z, shortfall(p.Together, p.Expected)) > u.Threshold
 	}
 	return nil
 }

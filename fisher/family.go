@@ -22,6 +22,8 @@ func familyOf(k kernel.Kernel) (family, error) {
 	switch k := k.(type) {
 	case *kernel.Spectral:
 		return spectral{k}, nil
+	case kernel.Structured:
+		return structured{k}, nil
 	default:
 		return nil, fmt.Errorf("the Fisher information of a kernel of type %T is not known", k)
 	}

@@ -222,6 +222,14 @@ func TestComplementsOfPairsHaveABasis(t *testing.T) {
 	}
 }
 
+func TestEqualCorrelationsOfManyItems(t *testing.T) {
+	for _, rho := range []float64{0.3, -0.005} {
+		l := disguised(seeded(4), band(100, 100, always(rho)))
+		wantRank(t, "equal", rankOf(t, l, kdpp, []int{5}), 4949)
+		wantRank(t, "equal", rankOf(t, l, kdpp, sizesUpTo(10)), 5048)
+	}
+}
+
 func TestIndependentItems(t *testing.T) {
 	const n, b = 100_000, 30
 	l, diagonal, block := kernelOf(t, generic(seeded(5), b)), make([]float64, n), make([]int32, b)

@@ -33,6 +33,7 @@ type Result struct {
 	Boundary *Boundary `json:"boundary,omitempty"`        // set if the kernel is singular
 
 	basis iter.Seq[Direction]
+	notes []string // a structured family's own summary
 }
 
 // A NullSpace counts the changes to a kernel that the model does not see.
@@ -81,6 +82,11 @@ const (
 type Direction struct {
 	Kind    Kind
 	Entries []Entry
+
+	// A structured kernel has its own parameters in place of Entries: the changes
+	// in log L_ii, with one for all of a network's edges, and in ρ or w.
+	Qualities []Entry
+	Strength  float64
 }
 
 // An Entry is H_IJ, and H_JI too.
@@ -90,7 +96,8 @@ type Entry struct {
 }
 
 // Basis yields independent directions along which no probability changes to
-// first order. They span the null space, unless the rank is only bounded.
+// first order. They span the null space if there are Dimension − Lower of
+// them, as there are for all but a bounded rank or a nearly singular kernel.
 func (r Result) Basis() iter.Seq[Direction] {
 	if r.basis == nil {
 		return func(func(Direction) bool) {}

@@ -13,7 +13,7 @@ const (
 	maxSteps    = 500
 	// settled ends the iteration: the most that a variance may have grown, as a
 	// share of it, over the last quarter of the steps.
-	settled = 0.04
+	settled = 0.01
 )
 
 // A solver finds the variances gᵀJ⁻¹g, for a Hessian J and gradients g.

@@ -79,7 +79,9 @@ func (k spectral) rank(ctx context.Context, law likelihood.Law, sizes []int, o o
 		}
 		s := p.solve(newBudget(ctx, b, o.thorough))
 		r.Lower, r.Upper, r.Method, r.Gap = outside+s.lower, outside+s.upper, s.method, s.gap
-		further = s.further
+		if further = s.further; r.Method == Bounds && r.Lower == r.Upper {
+			r.Method = Exact
+		}
 	}
 	r.Null.Further = r.Dimension - r.Upper - r.Null.Unlinked - r.Null.Scale
 	r.basis = k.basis(p, interacting, r.Null.Scale > 0, further)

@@ -9,6 +9,9 @@ import (
 
 // Summary says in a few plain sentences what the rank means for the user of a fit.
 func (r Result) Summary() []string {
+	if r.notes != nil {
+		return r.notes
+	}
 	if b := r.Boundary; b != nil {
 		return []string{fmt.Sprintf("The kernel is on the boundary: its own rank is %d, for %s, so the Fisher rank is only bounded. "+
 			"Kernels of that rank have %s. A prior above 0 keeps a fit inside.",
@@ -33,10 +36,15 @@ func (r Result) Summary() []string {
 			count(r.Gap.Unclear, "direction")))
 	case r.Rank == nil:
 		lines = append(lines, fmt.Sprintf("It was not settled whether the model sees %s.", count(r.Upper-r.Lower, "direction")))
-	case lines == nil && r.Null.Scale > 0:
-		lines = append(lines, "Enough data would determine the kernel, up to its overall scale and signs.")
-	case lines == nil:
-		lines = append(lines, "Enough data would determine the kernel, up to signs.")
+	case r.Null.Further == 0:
+		what, gauges := "the kernel", "signs"
+		if lines != nil {
+			what = "the rest of the kernel"
+		}
+		if r.Null.Scale > 0 {
+			gauges = "its overall scale and signs"
+		}
+		lines = append(lines, fmt.Sprintf("Enough data would determine %s, up to %s.", what, gauges))
 	}
 	return lines
 }
@@ -91,7 +99,7 @@ func (r Result) Explain() (parts []Part) {
 	add(true, "Null space", "%s%s", r.atLeast(), count(r.Dimension-r.Upper, "direction"))
 	add(null.Scale > 0, "  scale", "1: every multiple of L gives the same probabilities")
 	add(null.Unlinked > 0, "  unlinked", "%d: pairs that no possible subset joins by a path of nonzero entries", null.Unlinked)
-	add(null.Further > 0, "  further", "%s%d: L changes in earnest, and the probabilities do not", r.atLeast(), null.Further)
+	add(null.Further > 0, "  further", "%s%d: L changes by more than its scale, and the probabilities do not", r.atLeast(), null.Further)
 	add(null.Counting > null.Scale, "Counting", "at least %d must be null, for there are fewer free probabilities than parameters", null.Counting)
 	add(null.SignFlips > 0, "Sign copies", "2^%d kernels DLD give the same probabilities; they are separate points, and cost no rank", null.SignFlips)
 	add(null.Rotations > 0, "Rotations", "%d among eigenvalues within %g of each other; null in (θ, U) only, as L stays the same", null.Rotations, tie)
@@ -102,7 +110,7 @@ func (r Result) Explain() (parts []Part) {
 	case r.Method == Certified:
 		add(true, "Tolerance", "each system of the proof has singular values above %g, and above ten times its rounding error", nonzeroAbove)
 	case r.Method == Exact:
-		add(true, "Tolerance", "none: a closed form, from which entries are zero")
+		add(true, "Tolerance", "none: a closed form, from the pattern of the correlations")
 	}
 	return parts
 }

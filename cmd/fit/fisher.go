@@ -103,11 +103,16 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		result.Errors, result.Notes = &u, append(result.Notes, notes...)
 	}
 	if f.output.path != "" {
-		if err := a.write(ctx, f.output.path, func(w io.Writer) error { return writeBasis(w, result.Result, m.Catalogue) }); err != nil {
+		var written int
+		if err := a.write(ctx, f.output.path, func(w io.Writer) (err error) {
+			written, err = writeBasis(w, result.Result, m.Catalogue)
+			return err
+		}); err != nil {
 			return err
 		}
-		if result.Rank == nil {
-			a.notice("The rank is only bounded, so the directions in %s may not span the null space.", f.output.path)
+		if most := result.Dimension - result.Lower; written < most {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s holds %s, and the null space may have up to %s.",
+				f.output.path, counted(written, "direction"), count(most)))
 		}
 	}
 	return a.print(result, func(p *page) { result.describe(p, max(f.top, shownEstimates)) })
@@ -157,22 +162,33 @@ func shareOf(m *model.Model, component int, table *subset.Table) *subset.Table {
 }
 
 // writeBasis writes a line for each direction: its kind, and its entries as [item, item, value].
-func writeBasis(w io.Writer, r fisher.Result, labels subset.Catalogue) error {
+func writeBasis(w io.Writer, r fisher.Result, labels subset.Catalogue) (lines int, err error) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	for d := range r.Basis() {
 		line := struct {
 			Kind    fisher.Kind `json:"kind"`
-			Entries [][3]any    `json:"entries"`
-		}{Kind: d.Kind}
+			Entries [][3]any    `json:"entries,omitempty"`
+			// A structured kernel has its own parameters instead.
+			Qualities [][2]any `json:"log_diagonal,omitempty"`
+			Strength  float64  `json:"strength,omitempty"`
+		}{Kind: d.Kind, Strength: d.Strength}
+		for _, e := range d.Qualities {
+			label := "every edge"
+			if !labels.IsNetwork() || len(d.Qualities) > 1 {
+				label = labels.Label(e.I)
+			}
+			line.Qualities = append(line.Qualities, [2]any{label, number(e.Value)})
+		}
 		for _, e := range d.Entries {
 			line.Entries = append(line.Entries, [3]any{labels.Label(e.I), labels.Label(e.J), number(e.Value)})
 		}
 		if err := encoder.Encode(line); err != nil {
-			return err
+			return lines, err
 		}
+		lines++
 	}
-	return nil
+	return lines, nil
 }
 
 func (r fisherResult) describe(p *page, top int) {
@@ -183,7 +199,9 @@ func (r fisherResult) describe(p *page, top int) {
 	for _, part := range r.Explain() {
 		p.field(part.Name, "%s", part.Text)
 	}
-	if u := r.Errors; u != nil && u.Withheld == "" {
+	if u := r.Errors; u != nil && u.Parameters != nil {
+		p.parameters(u.Parameters)
+	} else if u != nil && u.Withheld == "" {
 		interval := fmt.Sprintf("%g%% interval", 100*u.Level)
 		cells := func(e fisher.Estimate) string {
 			return fmt.Sprintf("%#.4g\t%#.2g\t%#.4g to %#.4g", e.Value, e.StandardError, e.Lower, e.Upper)
@@ -195,14 +213,15 @@ func (r fisherResult) describe(p *page, top int) {
 		}
 		if len(u.Pairs) > 0 {
 			p.paragraph("Squared correlation of the strongest repulsions:")
-			p.row("  pair", "estimate", "error", interval, "supported")
+			p.row("  pair", "estimate", "error", interval, "together", "if independent", "supported")
 		}
 		for _, pair := range u.Pairs[:min(top, len(u.Pairs))] {
 			supported := "no"
 			if pair.Supported {
 				supported = "yes"
 			}
-			p.row("  "+shown(pair.Labels[0])+", "+shown(pair.Labels[1]), cells(pair.Estimate), supported)
+			p.row("  "+shown(pair.Labels[0])+", "+shown(pair.Labels[1]), cells(pair.Estimate),
+				count(pair.Together), count(math.Round(pair.Expected)), supported)
 		}
 	}
 	p.paragraph("%s", strings.Join(r.Notes, " "))

@@ -1,0 +1,240 @@
+package fisher
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/dppfit/dppfit/internal/lbfgs"
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/param"
+)
+
+// Profile is the solver of structured kernels: it refits the other parameters
+// as one moves, and finds where the log-likelihood has fallen by z²/2.
+const Profile Solver = "profile"
+
+func (k structured) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	if err := kernel.CheckSubsets(k.Structured, s.Subsets); err != nil {
+		return err
+	}
+	u.Parameters = Parameters(k.Structured)
+	err := k.estimate(ctx, s, r, u)
+	if why, ok := errors.AsType[withheld](err); ok {
+		u.Withheld, u.Parameters = string(why), Parameters(k.Structured)
+		return nil
+	}
+	return err
+}
+
+func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	p := &profiler{work: kernel.NewWorkspace(0), n: s.Subsets.Total()}
+	defer p.work.Close()
+	prior := kernel.Term{Weight: s.Prior / 4 / p.n, Loss: likelihood.Qualities{}}
+	if s.QualityCounts != nil {
+		prior = kernel.Term{Weight: 1 / p.n, Loss: likelihood.Qualities{Counts: s.QualityCounts}}
+	}
+	p.loss = kernel.Sum{{Weight: 1, Loss: likelihood.Loss{Law: s.Law, Subsets: s.Subsets}}, prior}
+	var err error
+	if p.peak, p.least, err = p.minimise(ctx, k.Structured, 0); err != nil {
+		return err
+	} else if math.IsInf(p.least, 1) {
+		return impossible
+	}
+
+	// The information is zero at t = 0, so whether the sizes could show t is judged inside the range.
+	_, most := k.Strength()
+	inside := structured{k.With(k.Diagonal(), 0.7*most)}.rank(ctx, s.Law, r.Sizes, options{})
+	u.Method, u.Identified = Profile, !slices.ContainsFunc(slices.Collect(inside.Basis()), movesStrength)
+	strength := &u.Parameters[len(u.Parameters)-1]
+	step := 1 / math.Sqrt(max(1, s.Subsets.Members()))
+	if strength.Status = Unidentified; u.Identified {
+		if err := p.strength(ctx, strength, step*most); err != nil {
+			return err
+		}
+	}
+	if len(u.Parameters) == 1 {
+		return nil
+	}
+	switch nu := &u.Parameters[0]; {
+	case s.Law == likelihood.KDPP:
+		nu.Status = Gauge
+	case inside.Upper == 0:
+		nu.Status = Unidentified
+	default:
+		return p.quality(ctx, nu, step)
+	}
+	return nil
+}
+
+// A profiler measures how a loss rises around its least value.
+type profiler struct {
+	work  *kernel.Workspace
+	loss  kernel.Loss
+	n     float64 // the number of subsets
+	peak  kernel.Structured
+	least float64
+}
+
+// strength finds the errors of ρ or w.
+func (p *profiler) strength(ctx context.Context, out *Parameter, step float64) error {
+	t, most := p.peak.Strength()
+	down, up, err := p.bothWays(ctx, param.Strength, t, most-t, step, func(near kernel.Structured, by float64) kernel.Structured {
+		return near.With(near.Diagonal(), max(0, min(t+by, most)))
+	})
+	if err != nil {
+		return err
+	}
+	out.Lower, out.Upper = new(max(0, t-down.interval)), new(min(most, t+up.interval))
+	switch {
+	case out.Value < *out.Lower || out.Value > *out.Upper:
+		return notAPeak
+	case out.Value == 0:
+		out.Status = AtLowerEnd
+	case out.Value == most:
+		out.Status = AtUpperEnd
+	default:
+		out.Status, out.StandardError = Interior, new(halfWidth(down, up))
+	}
+	return nil
+}
+
+// quality finds the errors of ν, by way of its logarithm.
+func (p *profiler) quality(ctx context.Context, out *Parameter, step float64) error {
+	const farthest = 30
+	nu := math.Sqrt(p.peak.Diagonal()[0])
+	down, up, err := p.bothWays(ctx, param.Qualities, farthest, farthest, step, func(near kernel.Structured, by float64) kernel.Structured {
+		t, _ := near.Strength()
+		return near.With([]float64{nu * nu * math.Exp(2*by)}, t)
+	})
+	if err != nil {
+		return err
+	}
+	out.Lower, out.Upper = new(nu*math.Exp(-down.interval)), new(nu*math.Exp(up.interval))
+	if out.Value < *out.Lower || out.Value > *out.Upper {
+		return notAPeak
+	}
+	out.Status, out.StandardError = Interior, new(out.Value*halfWidth(down, up))
+	return nil
+}
+
+// A reach is how far a parameter can move one way before the log-likelihood has fallen
+// by 1/2, which is a standard error, and to the edge of an interval at Level.
+type reach struct {
+	oneError, interval float64
+	cut                bool // whether the range ended within a standard error
+}
+
+// halfWidth returns the standard error, without a side that the range cuts short.
+func halfWidth(down, up reach) float64 {
+	if down.cut != up.cut {
+		return max(down.oneError, up.oneError)
+	}
+	return (down.oneError + up.oneError) / 2
+}
+
+// A move returns a kernel like near, with the held parameter that far from the peak's.
+type move func(near kernel.Structured, by float64) kernel.Structured
+
+func (p *profiler) bothWays(ctx context.Context, held param.Held, below, above, step float64, to move) (down, up reach, err error) {
+	side := func(sign, room float64) (r reach) {
+		near := p.peak
+		c := curve{room: room, distances: []float64{0}, zs: []float64{0}, z: func(distance float64) float64 {
+			if err != nil {
+				return math.Inf(1)
+			}
+			var k kernel.Structured
+			var value float64
+			if k, value, err = p.minimise(ctx, to(near, sign*distance), held); !math.IsInf(value, 1) {
+				near = k
+			}
+			return math.Sqrt(2 * p.n * max(0, value-p.least))
+		}}
+		r.oneError = c.solve(1, step)
+		r.interval, r.cut = c.solve(quantile, step), r.oneError == room
+		if !r.cut {
+			step = r.oneError
+		}
+		return r
+	}
+	up = side(1, above)
+	down = side(-1, below)
+	return down, up, err
+}
+
+// A curve is z = √(2 × the fall in the log-likelihood) against the distance from
+// the peak. It is nearly a straight line, so a few samples of it are enough.
+type curve struct {
+	z             func(distance float64) float64
+	room          float64   // to the end of the range
+	distances, zs []float64 // in order of distance
+}
+
+// solve returns the distance at which z is reached, or all the room if it is not.
+func (c *curve) solve(z, first float64) (distance float64) {
+	for round := range 60 {
+		last := len(c.zs) - 1
+		// The samples a and a+1 lie on both sides of z, or else are the last two.
+		a := slices.IndexFunc(c.zs, func(sample float64) bool { return sample >= z }) - 1
+		switch {
+		case a >= 0:
+			distance = c.between(a, z)
+			if width := c.distances[a+1] - c.distances[a]; math.IsInf(c.zs[a+1], 1) || round > 3 && round%2 == 0 {
+				distance = c.distances[a] + width/2
+			} else if min(z-c.zs[a], c.zs[a+1]-z) < z/50 {
+				return distance
+			}
+		case c.distances[last] >= c.room:
+			return c.room
+		case last == 0:
+			distance = min(first, c.room/2)
+		default:
+			distance = min(c.room, 10*c.distances[last])
+			if c.zs[last] > c.zs[last-1] {
+				distance = min(distance, c.between(last-1, z))
+			}
+			if z-c.zs[last] < z/50 {
+				return distance
+			}
+		}
+		at, _ := slices.BinarySearch(c.distances, distance)
+		c.distances, c.zs = slices.Insert(c.distances, at, distance), slices.Insert(c.zs, at, c.z(distance))
+	}
+	return distance
+}
+
+// between returns the distance for z on the line through the samples a and a+1.
+func (c *curve) between(a int, z float64) float64 {
+	return c.distances[a] + (z-c.zs[a])*(c.distances[a+1]-c.distances[a])/(c.zs[a+1]-c.zs[a])
+}
+
+// minimise fits the parameters that are not held, to a thousandth of a nat in all.
+func (p *profiler) minimise(ctx context.Context, k kernel.Structured, held param.Held) (kernel.Structured, float64, error) {
+	chart := param.Holding(held, k, p.work)
+	start, err := chart.Centre(k, p.loss)
+	if err != nil || math.IsInf(start.Loss, 1) || len(start.Gradient) == 0 {
+		return k, start.Loss, errors.Join(err, ctx.Err())
+	}
+	grad := make([]float64, len(start.Gradient))
+	result, failure := optimize.Minimize(optimize.Problem{
+		Func: func(x []float64) (value float64) {
+			value, err = chart.Evaluate(grad, x)
+			return value
+		},
+		Grad:   func(dst, _ []float64) { copy(dst, grad) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, errors.Join(err, ctx.Err()) },
+	}, make([]float64, len(grad)), &optimize.Settings{
+		InitValues:        &optimize.Location{F: start.Loss, Gradient: start.Gradient},
+		MajorIterations:   200,
+		GradientThreshold: math.NaN(),
+		Converger:         &optimize.FunctionConverge{Absolute: 1e-4 / p.n, Iterations: 2},
+	}, lbfgs.New(p.work.Engine))
+	if failure != nil || !(result.F < start.Loss) {
+		return k, start.Loss, failure
+	}
+	return chart.Kernel(result.X).(kernel.Structured), result.F, nil
+}

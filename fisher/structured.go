@@ -1,0 +1,265 @@
+package fisher
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// listedItems is the most items whose subsets are listed for a structured kernel.
+const listedItems = 11
+
+// structured is the family of a features or a network kernel, whose parameters
+// are the log of each distinct L_ii and the strength t. Up to a constant, a
+// subset's score is its count of each quality, and the slope s(A) of its minor in
+// t. So t is identified unless s is a sum of one number for each item.
+type structured struct{ kernel.Structured }
+
+func (k structured) rank(_ context.Context, law likelihood.Law, sizes []int, _ options) Result {
+	qualities := len(k.Diagonal())
+	r := Result{Dimension: qualities + 1, Method: Exact}
+	var null []Direction
+	if law == likelihood.KDPP {
+		r.Null.Scale = 1
+		null = append(null, Direction{Kind: Scale, Qualities: diagonalEntries(slices.Repeat([]float64{1}, qualities))})
+	}
+	var unsettled int
+	if k.Len() <= listedItems {
+		null = append(null, k.listedNull(law, sizes, &r)...)
+	} else {
+		var more []Direction
+		more, unsettled = k.reasonedNull(law, sizes, &r)
+		null = append(null, more...)
+	}
+	r.Null.Further = len(null) - r.Null.Scale
+	r.Upper = r.Dimension - len(null)
+	if r.Lower = r.Upper - unsettled; unsettled > 0 {
+		r.Method = Bounds
+	}
+	r.basis = slices.Values(null)
+	r.notes = k.inWords(r, null)
+	return r
+}
+
+// listedNull returns the null directions beside scale, from the scores of all subsets.
+func (k structured) listedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction) {
+	scores := k.scores(law, k.subsetsOf(upTo(k.Len()), nil, func(size int) bool {
+		return law == likelihood.DPP || law == likelihood.NonEmpty && size > 0 || slices.Contains(sizes, size)
+	}), k.slot, len(k.Diagonal()))
+	vectors, gap := nullVectors(scores, k.gauge(law))
+	r.Gap = &gap
+	for _, v := range vectors {
+		null = append(null, Direction{Kind: Further, Qualities: diagonalEntries(v[:len(v)-1]), Strength: v[len(v)-1]})
+	}
+	return null
+}
+
+// gauge returns the quality that is held in order to leave out the scale, or −1 if the law sees the scale.
+func (k structured) gauge(law likelihood.Law) int {
+	if law != likelihood.KDPP {
+		return -1
+	}
+	return max(0, slices.IndexFunc(k.Diagonal(), func(l float64) bool { return l > 0 }))
+}
+
+func diagonalEntries(values []float64) (entries []Entry) {
+	for i, v := range values {
+		if math.Abs(v) > zeroBelow {
+			entries = append(entries, Entry{i, i, v})
+		}
+	}
+	return entries
+}
+
+func (k structured) slot(item int) int { return min(item, len(k.Diagonal())-1) }
+
+// reasonedNull is listedNull for many items. It also counts the directions that it could not settle.
+func (k structured) reasonedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction, unsettled int) {
+	var present []int // places in the diagonal
+	for i, l := range k.Diagonal() {
+		if l > 0 {
+			present = append(present, i)
+		}
+	}
+	n := len(present) * k.Len() / len(k.Diagonal())
+	between := func(low, high int) int {
+		if law != likelihood.KDPP {
+			return low
+		}
+		if at := slices.IndexFunc(sizes, func(size int) bool { return size >= low && size <= high }); at >= 0 {
+			return sizes[at]
+		}
+		return 0
+	}
+	// Subsets that differ by one item compare its quality with another's. Only
+	// those as large as a singular kernel's rank may be unable to.
+	compared := between(1, n-1)
+	for i, l := range k.Diagonal() {
+		if (l == 0 || compared == 0) && i != k.gauge(law) {
+			null = append(null, Direction{Kind: Further, Qualities: []Entry{{i, i, 1}}})
+		}
+	}
+	if compared == k.Rank() && law == likelihood.KDPP || n == 1 {
+		unsettled = max(0, len(present)-r.Null.Scale)
+	}
+
+	t, _ := k.Strength()
+	_, network := k.Structured.(*kernel.Network)
+	switch size := between(2, n-2); {
+	case t == 0 || between(2, n-1) == 0 || k.Rank() < 2:
+		null = append(null, Direction{Kind: Further, Strength: 1})
+	case network && size == 0: // the graphs that lack one edge are all alike
+		null = append(null, Direction{Kind: Further, Strength: 1})
+	case network: // those of any other size differ in how many of their edges meet
+	case size > 0 && k.provesStrength(law, present, size):
+		r.Method = Certified
+	default:
+		unsettled++
+	}
+	return null, unsettled
+}
+
+// provesStrength looks for subsets among which s is not a sum over items. They
+// differ only in a few items: one, those most like it, and those least like it.
+func (k structured) provesStrength(law likelihood.Law, present []int, size int) bool {
+	const anchors, varied = 8, 8
+	for a := range min(anchors, len(present)) {
+		anchor, likeness := present[a*len(present)/min(anchors, len(present))], make([]float64, k.Len())
+		for _, i := range present {
+			likeness[i] = math.Abs(k.Overlap(anchor, i))
+		}
+		items := slices.SortedStableFunc(slices.Values(present), func(i, j int) int { return cmp.Compare(likeness[j], likeness[i]) })
+		if len(items) > varied {
+			items = slices.Concat(items[:varied/2], items[len(items)-varied/2:], items[varied/2:len(items)-varied/2])
+		}
+		few := items[:min(varied, len(items))]
+		fixed := items[len(few):min(len(items), len(few)+max(0, size-varied/2))]
+		table := k.subsetsOf(few, fixed, func(s int) bool {
+			return s == size || law != likelihood.KDPP && s >= 1 && s <= 3
+		})
+		column := func(item int) int { return slices.Index(few, item) }
+		null, _ := nullVectors(k.scores(law, table, column, len(few)), -1)
+		if !slices.ContainsFunc(null, func(v []float64) bool { return math.Abs(v[len(few)]) > nonzeroAbove }) {
+			return true
+		}
+	}
+	return false
+}
+
+// subsetsOf returns the subsets of a wanted size that hold all the fixed items and some of the few.
+func (k structured) subsetsOf(few, fixed []int, wanted func(size int) bool) *subset.Table {
+	b := subset.NewBuilder(subset.Numbered(k.Len()))
+	for mask := range uint(1) << len(few) {
+		if !wanted(len(fixed) + bits.OnesCount(mask)) {
+			continue
+		}
+		var items []int32
+		for a, i := range slices.Concat(few, fixed) {
+			if a >= len(few) || mask>>a&1 == 1 {
+				items = append(items, int32(i))
+			}
+		}
+		slices.Sort(items)
+		b.Add(items, 1)
+	}
+	return b.Table()
+}
+
+// scores returns a row for each possible subset: its counts in the columns of its
+// items, and then s. Each is taken less the first row that shares its normaliser.
+func (k structured) scores(law likelihood.Law, t *subset.Table, column func(item int) int, columns int) *mat.Dense {
+	minors, slopes := make([]float64, t.Len()), make([]float64, t.Len())
+	k.LogMinors(minors, t)
+	kernel.StrengthSlopes(slopes, k.Structured, t)
+	scores, first := mat.NewDense(max(t.Len(), columns+1), columns+1, nil), map[int][]float64{}
+	for r := range t.Len() {
+		if math.IsInf(minors[r], -1) {
+			continue
+		}
+		row, stratum := scores.RawRowView(r), 0
+		for _, i := range t.At(r) {
+			if c := column(int(i)); c >= 0 {
+				row[c]++
+			}
+		}
+		if row[columns] = slopes[r]; law == likelihood.KDPP {
+			stratum = len(t.At(r))
+		}
+		if first[stratum] == nil {
+			first[stratum] = slices.Clone(row)
+		}
+		floats.Sub(row, first[stratum])
+	}
+	return scores
+}
+
+// nullVectors returns a basis of the vectors that the scores do not see, and
+// that are zero in the held column, if there is one.
+func nullVectors(scores *mat.Dense, held int) (null [][]float64, gap Gap) {
+	rows, columns := scores.Dims()
+	all := mat.NewDense(rows+1, columns, nil)
+	all.Scale(1/math.Sqrt(float64(rows)), scores.Grow(1, 0))
+	if held >= 0 {
+		all.Set(rows, held, 1)
+	}
+	var svd mat.SVD
+	var v mat.Dense
+	svd.Factorize(all, mat.SVDThinV)
+	svd.VTo(&v)
+	values := svd.Values(nil)
+	for c, sigma := range values {
+		if sigma > nonzeroAbove*max(1, values[0]*1e-3) {
+			gap.Kept = sigma
+		} else {
+			null, gap.Dropped = append(null, mat.Col(nil, c, &v)), max(gap.Dropped, sigma)
+		}
+	}
+	return null, gap
+}
+
+// inWords takes the place of the summary that suits a full kernel.
+func (k structured) inWords(r Result, null []Direction) (lines []string) {
+	named := Parameters(k.Structured)
+	qualities, symbol := "the qualities", named[len(named)-1].Symbol
+	if len(named) > 1 {
+		qualities = named[0].Symbol
+	}
+	t, most := k.Strength()
+	hidden := slices.ContainsFunc(null, movesStrength)
+	switch {
+	case t == 0:
+		lines = append(lines, fmt.Sprintf("At %s = 0 the items are independent, and a small %[1]s would not show to first order.", symbol))
+	case hidden:
+		lines = append(lines, fmt.Sprintf("These subsets cannot identify %s, however many there are.", symbol))
+	case r.Method != Bounds:
+		lines = append(lines, fmt.Sprintf("Enough data would determine %s.", symbol))
+	}
+	switch lost := len(slices.DeleteFunc(slices.Clone(null[r.Null.Scale:]), movesStrength)); {
+	case r.Method == Bounds:
+		lines = append(lines, fmt.Sprintf("It was not settled whether the model sees %s.", count(r.Upper-r.Lower, "direction")))
+	case lost > 0:
+		lines = append(lines, fmt.Sprintf("The model does not see %s in %s.", count(lost, "direction"), qualities))
+	case r.Null.Scale > 0 && len(named) > 1:
+		lines = append(lines, "Given the number of edges, ν changes nothing.")
+	case r.Null.Scale > 0:
+		lines = append(lines, "The qualities are identified up to their overall scale.")
+	case !hidden:
+		lines[0] = fmt.Sprintf("Enough data would determine %s and %s.", qualities, symbol)
+	}
+	if t == most && k.Rank() < k.Len() {
+		lines = append(lines, fmt.Sprintf("At %s = %g the kernel has the rank %d, and the Fisher rank is of the subsets that stay possible.", symbol, t, k.Rank()))
+	}
+	return lines
+}
+
+func movesStrength(d Direction) bool { return math.Abs(d.Strength) > nonzeroAbove }
