@@ -19,6 +19,8 @@ type State struct {
 type Position struct {
 	Phase Phase `json:"phase"`
 	Stage Stage `json:"stage"`
+	// Components is the number of kernels that the fit under way began with.
+	Components int `json:"components"`
 	// Step counts the steps of this stage, and Idle those since the last gain.
 	Step int `json:"step"`
 	Idle int `json:"idle"`

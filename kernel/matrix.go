@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -91,4 +92,44 @@ func Correlation(k Kernel, i, j int) float64 {
 		return 0
 	}
 	return k.At(i, j) / scale
+}
+
+// FromSpectrum returns the kernel with the eigenvalues lambda, placed as in
+// Spectral.Theta, and with the orthogonal u as its block's eigenvectors.
+func (w *Workspace) FromSpectrum(lambda []float64, block []int32, u dense.Matrix) *Spectral {
+	k := layOut(len(lambda), block)
+	k.setLambda(lambda)
+	k.u, k.l = u, dense.New(len(block), len(block))
+	k.compose(w.Engine, dense.New(len(block), len(block)), make([]float64, len(block)))
+	w.Engine.Mirror(k.l, 1)
+	return k
+}
+
+// compose sets the lower triangle of the block to U Λ Uᵀ, by way of factor = U √Λ.
+func (k *Spectral) compose(e *dense.Engine, factor dense.Matrix, root []float64) {
+	for a, i := range k.block {
+		root[a] = math.Sqrt(k.lambda[i])
+	}
+	for a := range k.block {
+		dense.MulTo(factor.Row(a), k.u.Row(a), root)
+	}
+	e.MulLower(k.l, 1, factor, dense.N, factor, dense.T, 0)
+}
+
+// Random returns a seeded kernel of n items that all interact, with diagonal
+// entries near 1. It is a start for a minimisation, and a point to test a loss at.
+func Random(n int, seed uint64) *Spectral {
+	work := NewWorkspace(0)
+	defer work.Close()
+	rng, f, l, all := rand.New(rand.NewPCG(seed, 0)), dense.New(n, 2*n), dense.New(n, n), make([]int32, n)
+	for i := range all {
+		all[i] = int32(i)
+		for j := range f.Cols {
+			f.Set(i, j, rng.NormFloat64())
+		}
+	}
+	work.Engine.MulLower(l, 1/float64(2*n), f, dense.N, f, dense.T, 0)
+	work.Engine.Mirror(l, 1)
+	lambda, u := work.Engine.Eigen(l)
+	return work.FromSpectrum(lambda, all, u)
 }

@@ -187,6 +187,17 @@ func (k *Spectral) Scaled(c float64) Kernel {
 	return s
 }
 
+// Flipped returns DLD, where D has the signs, each ±1, for the items of the block.
+func (k *Spectral) Flipped(signs []float64) *Spectral {
+	f := k.clone()
+	for a, sign := range signs {
+		dense.Scale(sign, f.u.Row(a))
+		dense.Scale(sign, f.l.Row(a))
+		dense.MulTo(f.l.Row(a), f.l.Row(a), signs)
+	}
+	return f
+}
+
 // clone returns a copy that is on no tape.
 func (k *Spectral) clone() *Spectral {
 	return &Spectral{

@@ -24,7 +24,7 @@ type SpectralTape struct {
 	Mu, Pull []float64
 
 	k      *Spectral
-	factor dense.Matrix // U √Λ
+	factor dense.Matrix
 	root   []float64
 	mu     []float64
 }
@@ -47,14 +47,10 @@ func (t *SpectralTape) Move() Kernel {
 	for i, l := range k.lambda {
 		k.theta[i] = math.Log(l)
 	}
-	for a, i := range k.block {
-		t.root[a] = math.Sqrt(k.lambda[i])
-	}
+	k.compose(k.work.Engine, t.factor, t.root)
 	for a := range k.block {
-		dense.MulTo(t.factor.Row(a), k.u.Row(a), t.root)
 		clear(t.G.Row(a)[:a+1])
 	}
-	k.work.Engine.MulLower(k.l, 1, t.factor, dense.N, t.factor, dense.T, 0)
 	clear(t.DTheta)
 	clear(t.Mu)
 	clear(t.Pull)

@@ -61,7 +61,10 @@ type Training struct {
 	LogLikelihood            float64 `json:"log_likelihood"`
 	IndependentLogLikelihood float64 `json:"independent_log_likelihood"`
 
+	// A fit that has not converged met its limit of iterations, unless it is
+	// Stalled: no step lowered the loss, although the gradient was not small.
 	Converged   bool      `json:"converged"`
+	Stalled     bool      `json:"stalled,omitempty"`
 	Iterations  int       `json:"iterations"`  // of the final fit
 	Evaluations int       `json:"evaluations"` // of all the fits
 	Objective   []float64 `json:"objective"`   // the penalised mean log-likelihood after each epoch of the final fit

@@ -1,0 +1,181 @@
+package param
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// cayley is the chart of a spectral kernel. Around the centre (λ₀, U₀),
+//
+//	M = (I − S)⁻¹    U = U₀ (2M − I)    S_ab = −S_ba = x_ab/2
+//
+// and each eigenvalue moves by a coordinate t, with dθ = dt at the centre:
+//
+//	λ = λ₀ exp t outside the block    λ = λ₀ (1 + t/2)² in it
+//
+// The second is linear in √λ, so a maximum on the boundary, which θ would put
+// infinitely far away, is an ordinary point. The vector holds t, then x.
+type cayley struct {
+	engine *dense.Engine
+	tape   *kernel.SpectralTape
+	block  []int32
+	inside []bool // by item
+	loss   kernel.Loss
+
+	lambda0 []float64
+	u0      dense.Matrix
+	spectrumAxes
+	rotationAxes
+
+	t, dt    []float64 // by item
+	spectrum []float64 // the block's λ
+	m        dense.Matrix
+	a, b     dense.Matrix // scratch
+	gradient []float64
+}
+
+func newCayley(like *kernel.Spectral, work *kernel.Workspace) *cayley {
+	n, b := like.Len(), len(like.Block())
+	c := &cayley{
+		engine: work.Engine, tape: kernel.NewSpectralTape(like, work), block: like.Block(), inside: make([]bool, n),
+		lambda0: make([]float64, n), t: make([]float64, n), dt: make([]float64, n), spectrum: make([]float64, b),
+		u0: dense.New(b, b), m: dense.New(b, b), a: dense.New(b, b), b: dense.New(b, b),
+	}
+	for _, i := range c.block {
+		c.inside[i] = true
+	}
+	return c
+}
+
+func (c *cayley) Fits(k kernel.Kernel) bool {
+	s, ok := k.(*kernel.Spectral)
+	return ok && s.Len() == len(c.lambda0) && slices.Equal(s.Block(), c.block)
+}
+
+func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
+	k, gauges := centre.(*kernel.Spectral), kernel.GaugesOf(loss)
+	c.loss = loss
+	c.setCentre(k, gauges.Has(kernel.Sign))
+	copy(c.tape.Lambda, c.lambda0)
+	c.tape.U.CopyFrom(c.u0)
+	clear(c.t)
+	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+	if err != nil || !finite(value) {
+		return Point{Loss: value}, err
+	}
+	c.toEigenbasis()
+	ties := tiedRuns(c.spectrum)
+	if c.turn(ties) {
+		c.toEigenbasis()
+	}
+	mu := c.stiffness()
+	c.spectrumAxes.build(mu, c.tape.Pull, c.lambda0, gauges.Has(kernel.Scale))
+	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.rarity(k), ties)
+
+	c.gradient = resized(c.gradient, c.spectrumAxes.dim+c.rotationAxes.dim)
+	c.pullBack(c.gradient, false)
+	return Point{value, c.gradient}, nil
+}
+
+func (c *cayley) Evaluate(grad, x []float64) (float64, error) {
+	if !c.move(x) {
+		return math.Inf(1), nil
+	}
+	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+	if err == nil && finite(value) {
+		c.toEigenbasis()
+		c.pullBack(grad, true)
+	}
+	return value, err
+}
+
+func (c *cayley) Kernel(x []float64) kernel.Kernel {
+	c.move(x)
+	c.tape.Move()
+	return c.tape.Snapshot()
+}
+
+// move puts the point x on the tape, and reports whether its numbers are in range.
+func (c *cayley) move(x []float64) bool {
+	c.spectrumAxes.spread(c.t, x[:c.spectrumAxes.dim])
+	for i, t := range c.t {
+		l := c.lambda0[i]
+		if c.inside[i] {
+			l *= (1 + t/2) * (1 + t/2)
+		} else {
+			l *= math.Exp(t)
+		}
+		if !(l < maxLambda) || l > 0 && l < 1/maxLambda {
+			return false
+		}
+		c.tape.Lambda[i] = l
+	}
+	c.rotationAxes.spread(c.m, x[c.spectrumAxes.dim:])
+	c.engine.Mirror(c.m, -1)
+	if !c.engine.Invert(c.m) {
+		return false
+	}
+	c.tape.U.CopyFrom(c.u0)
+	c.engine.Mul(c.tape.U, 2, c.u0, dense.N, c.m, dense.N, -1)
+	return true
+}
+
+// maxLambda keeps products of a few eigenvalues within the range of a float64.
+const maxLambda = 1e100
+
+// toEigenbasis sets the lower triangle of c.b to G̃ = Uᵀ G U.
+func (c *cayley) toEigenbasis() {
+	g, u := c.tape.G, c.tape.U
+	for a, i := range c.block {
+		c.spectrum[a] = c.tape.Lambda[i]
+	}
+	c.engine.Mirror(g, 1)
+	c.engine.Mul(c.a, 1, g, dense.N, u, dense.N, 0)
+	c.engine.MulLower(c.b, 1, u, dense.T, c.a, dense.N, 0)
+}
+
+// pullBack turns G̃ into the gradient:
+//
+//	∂/∂θ_a = λ_a G̃_aa + DTheta_a    Ω_ab = G̃_ab (λ_b − λ_a)    ∂/∂x_ab = 2 (M Ω Mᵀ)_ab
+//
+// M is the identity unless the point has moved from the centre.
+func (c *cayley) pullBack(grad []float64, moved bool) {
+	copy(c.dt, c.tape.DTheta)
+	omega := c.b
+	for a, i := range c.block {
+		row, la := omega.Row(a)[:a+1], c.spectrum[a]
+		if c.dt[i] += la * row[a]; la > 0 {
+			c.dt[i] /= 1 + c.t[i]/2
+		}
+		for b, lb := range c.spectrum[:len(row)] {
+			row[b] *= lb - la
+		}
+	}
+	if moved {
+		c.engine.Mirror(omega, -1)
+		c.engine.Mul(c.a, 1, c.m, dense.N, omega, dense.N, 0)
+		c.engine.MulLower(omega, 1, c.a, dense.N, c.m, dense.T, 0)
+	}
+	c.spectrumAxes.collect(grad[:c.spectrumAxes.dim], c.dt)
+	c.rotationAxes.collect(grad[c.spectrumAxes.dim:], omega)
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func resized(x []float64, n int) []float64 {
+	if cap(x) < n {
+		return make([]float64, n)
+	}
+	return x[:n]
+}
+
+func gather(x []float64, indices []int32) []float64 {
+	y := make([]float64, len(indices))
+	for a, i := range indices {
+		y[a] = x[i]
+	}
+	return y
+}
