@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package machine
+
+func limits() []uint64 { return nil }

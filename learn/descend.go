@@ -1,0 +1,102 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
+)
+
+// descend is one step of a single kernel's fit: it fixes the gauges, builds the
+// chart, minimises for an epoch, and moves the centre to the result.
+func (l *learner) descend(ctx context.Context) error {
+	planned := epochLength(l.state.Step)
+	allowed := l.allow(planned)
+	e, err := l.epoch(ctx, l.state.Model.Kernel(), l.loss(), allowed)
+	done := tally{e.after, e.iterations, e.evaluations}
+	if err != nil || e.iterations == allowed && allowed < planned {
+		if e.iterations > 0 || err == nil {
+			l.partial = &partial{single(e.kernel), done}
+		}
+		return err
+	}
+	if l.state.Step > 0 { // centring may have cost a little, and winning that back is no gain
+		e.before = l.lastLoss()
+	}
+	l.commit(single(e.kernel), done)
+	tolerance := l.tolerance(e.coordinates)
+	l.meter.update(e.pace(planned), tolerance)
+	if e.pace(planned) < tolerance {
+		l.training().Stalled = e.stalled()
+		l.enter(checkpoints.Done)
+		if l.state.Phase == checkpoints.Final && hasSignOptima(e.kernel) {
+			l.enter(checkpoints.Signs)
+		}
+	}
+	return nil
+}
+
+// epochLength grows with the epochs. Far from the optimum the chart's scaling
+// soon goes stale; near it, the optimiser's history is worth more.
+func epochLength(epochs int) int {
+	return min(4+epochs, 25)
+}
+
+// allow cuts a number of iterations to what the limit leaves. The fit of
+// independent items is cheap and is the yardstick of the result, so it is exempt.
+func (l *learner) allow(iterations int) int {
+	limit := l.MaxIterations
+	if l.state.Phase == checkpoints.Baseline {
+		limit = max(limit, DefaultMaxIterations)
+	}
+	return max(0, min(iterations, limit-l.training().Iterations))
+}
+
+// pace returns the fall in the loss for each 20 iterations of an epoch.
+func (e epoch) pace(planned int) float64 { return (e.before - e.after) * 20 / float64(planned) }
+
+// stalled reports whether the optimiser found no way down although the gradient
+// shows one. The gradient is then wrong, or the loss is not smooth.
+func (e epoch) stalled() bool {
+	return e.slope > 1e-2*max(1, math.Abs(e.before)) && e.before-e.after < 1e-9*max(1, math.Abs(e.before))
+}
+
+// DefaultTolerance lies far below the sampling error of a mean log-likelihood,
+// which is about coordinates/(2n). Past 50,000 coordinates it grows with them, as that does.
+const DefaultTolerance = 1e-5
+
+// tolerance returns the pace below which a fit has converged.
+func (l *learner) tolerance(coordinates int) float64 {
+	tolerance := cmp.Or(l.Tolerance, DefaultTolerance*max(1, float64(coordinates)/50000))
+	switch small := coordinates < 500; {
+	case l.state.Phase == checkpoints.Search && !small: // candidates differ by far more than this
+		return max(tolerance, 100*min(tolerance, DefaultTolerance))
+	case l.state.Phase != checkpoints.Search && small && l.Tolerance == 0 && l.training().Iterations < 1000:
+		return 1e-12 // such a fit is cheap, so it is given a while to get down to rounding
+	}
+	return tolerance
+}
+
+// loss returns the loss of the fit under way, for a single kernel.
+func (l *learner) loss() kernel.Loss {
+	if l.fixedLoss != nil {
+		return l.fixedLoss
+	}
+	t := l.subsets()
+	var fit kernel.Loss = likelihood.Loss{Law: l.Law, Subsets: t}
+	if l.Loss != nil {
+		fit = l.Loss(t)
+	}
+	alpha := l.training().Prior
+	prior := kernel.Term{Weight: 1, Loss: likelihood.Prior(alpha, t.Total())}
+	if l.training().Independent || !l.Family.traits().dense {
+		prior = kernel.Term{Weight: alpha / 4 / t.Total(), Loss: likelihood.Qualities{}}
+	}
+	return kernel.Sum{{Weight: 1, Loss: fit}, prior}
+}
+
+func single(k kernel.Kernel) []model.Component { return []model.Component{{Kernel: k, Weight: 1}} }
