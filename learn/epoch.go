@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/guard"
 	"github.com/dppfit/dppfit/internal/lbfgs"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/param"
@@ -93,31 +93,10 @@ func (d *descender) centre(k kernel.Kernel, loss kernel.Loss) (start param.Point
 			return start, err
 		}
 	}
-	if start, err = d.chart.Centre(k, guarded{loss}); err != nil {
+	if start, err = d.chart.Centre(k, guard.Loss(loss)); err != nil {
 		return start, err
 	}
 	return start, checkGradient(start.Loss, start.Gradient)
-}
-
-// guarded turns a loss's panics and NaNs into errors. The optimiser calls it on
-// a goroutine of its own, where a panic would end the program.
-type guarded struct{ kernel.Loss }
-
-func (l guarded) Gauges() kernel.Gauges { return kernel.GaugesOf(l.Loss) }
-
-func (l guarded) Evaluate(k kernel.Kernel, g kernel.Gradient) (value float64, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("the loss panicked: %v", r)
-		}
-	}()
-	if value, err = l.Loss.Evaluate(k, g); err != nil {
-		return value, fmt.Errorf("the loss failed: %w", err)
-	}
-	if math.IsNaN(value) || math.IsInf(value, -1) {
-		return value, fmt.Errorf("the loss returned %g", value)
-	}
-	return value, nil
 }
 
 func checkGradient(value float64, grad []float64) error {

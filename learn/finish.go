@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/guard"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/param"
@@ -67,7 +68,7 @@ func meanSize(t *subset.Table) (mean float64) {
 // and the Fisher rank then describe the optimum, and not the stopping rule.
 func polish(work *kernel.Workspace, k *kernel.Spectral, loss kernel.Loss) *kernel.Spectral {
 	value := func(k *kernel.Spectral) float64 {
-		v, err := work.Value(guarded{loss}, k)
+		v, err := work.Value(guard.Loss(loss), k)
 		if err != nil {
 			return math.Inf(1)
 		}

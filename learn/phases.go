@@ -63,8 +63,9 @@ func (l *learner) start(want, previous kind) error {
 	}
 	if l.state.Phase == checkpoints.Final {
 		l.state.Best = nil
-		if l.Valid == nil && l.Family.traits().dense {
-			// The pairs of all the data lead to a better optimum than a fit to a part does.
+		if l.Valid == nil && l.Family.traits().dense && l.training().Prior >= defaultPrior {
+			// The pairs of all the data lead to a better optimum than a fit to a part
+			// does. Under a weak prior, the walk down from stronger ones is better still.
 			delete(known, kind{components: 1})
 		}
 	}
