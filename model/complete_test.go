@@ -183,6 +183,16 @@ func TestRankingOfALongTailMatchesCompletions(t *testing.T) {
 	}
 }
 
+// BenchmarkPairs finds the pairs of 100 items of 16,470, in a mixture with a wide law of sizes.
+func BenchmarkPairs(b *testing.B) {
+	m := retail(b, 16470, 1000, 8)
+	m.Sizes, m.Training = slices.Repeat([]float64{1}, 77), new(model.Training)
+	d := ok(m.Distribution(b.Context()))(b)
+	for b.Loop() {
+		ok(d.Pairs(b.Context(), m.Catalogue.Names()[:100]))(b)
+	}
+}
+
 // BenchmarkNext completes 10 items of 16,470, of which 1,000 interact.
 func BenchmarkNext(b *testing.B) {
 	given := []string{"00001", "00020", "00039", "00048", "00170", "00310", "00475", "00900", "02238", "10515"}

@@ -37,16 +37,16 @@ func ExampleDistribution_Samples() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for sample, err := range d.Samples(ctx, 2, 3) {
+	for sample, err := range d.Samples(ctx, 3, 3) {
 		if err != nil {
 			log.Fatal(err)
 		}
 		fmt.Println(sample)
 	}
 	// Output:
+	// [bread jam]
 	// [bread coffee]
-	// [bread tea]
-	// [bread tea]
+	// [bread coffee]
 }
 
 func ExampleDistribution_Probability() {

@@ -154,3 +154,38 @@ func TestSegmentsAndRepulsions(t *testing.T) {
 		t.Errorf("given an item, the weight is %g, want %g", given[1].Weight, want)
 	}
 }
+
+// These kernels are singular only up to rounding, as fitted ones are.
+func TestRandomSingularKernelsKeepTheirSizes(t *testing.T) {
+	for seed := range uint64(150) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		n := 4 + rng.IntN(30)
+		rank := 2 + rng.IntN(n-2)
+		f := dense.New(n, rank)
+		for i := range n {
+			quality := math.Pow(10, float64(seed%5)*rng.NormFloat64())
+			for a := range rank {
+				f.Set(i, a, quality*rng.NormFloat64())
+			}
+		}
+		catalogue, held := subset.Numbered(n), rng.IntN(rank+1)
+		size := []int{rank, held + rng.IntN(rank-held+1)}[seed%2]
+		spectral, lowRank := sum(t, make([]float64, n), f)
+		var marginals [2][]float64
+		for r, k := range []kernel.Kernel{spectral, lowRank} {
+			m := ok(model.New(catalogue, likelihood.DPP, k))(t)
+			d, err := m.Distribution(t.Context(), model.Given(catalogue.Names()[:held]...), model.Size(size))
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			marginals[r] = ok(d.Marginals(t.Context()))(t)
+			sample, filled := ok(d.Sample(t.Context(), seed))(t), ok(m.Completer().Fill(t.Context(), catalogue.Names()[:held], size))(t)
+			if total := floats.Sum(marginals[r]); !(math.Abs(total-float64(size)) < 1e-9) || len(sample) != size || len(filled) != size {
+				t.Errorf("seed %d: the size is %d, but marginals sum to %g, a sample has %d and a filled set %d", seed, size, total, len(sample), len(filled))
+			}
+		}
+		if distance := floats.Distance(marginals[0], marginals[1], math.Inf(1)); !(distance < 1e-7) {
+			t.Errorf("seed %d: the representations differ by %g", seed, distance)
+		}
+	}
+}

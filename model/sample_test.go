@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -30,16 +33,19 @@ func chiSquared(counts, law []float64, total float64) float64 {
 		case expected < 10:
 			rare, rareExpected = rare+counts[outcome], rareExpected+expected
 		default:
-			statistic, cells = statistic+math.Pow(counts[outcome]-expected, 2)/expected, cells+1
+			miss := counts[outcome] - expected
+			statistic, cells = statistic+miss*miss/expected, cells+1
 		}
 	}
-	statistic += math.Pow(rare-rareExpected, 2) / max(rareExpected, 5)
+	statistic += (rare - rareExpected) * (rare - rareExpected) / max(rareExpected, 5)
 	return distuv.ChiSquared{K: cells}.Survival(statistic)
 }
 
 func TestSamplesMatchEnumeration(t *testing.T) {
-	const count = 6000
-	seed := uint64(0)
+	count, seed := 6000, uint64(0)
+	if os.Getenv("DPPFIT_LONG") != "" {
+		count *= 30
+	}
 	eachCondition(t, func(t *testing.T, l listed, given, size int, law []float64) {
 		if seed++; law == nil {
 			return
@@ -54,7 +60,7 @@ func TestSamplesMatchEnumeration(t *testing.T) {
 				t.Fatalf("the sample %v repeats an item or is out of order", items)
 			}
 		}
-		if p := chiSquared(counts, law, count); p < 1e-5 {
+		if p := chiSquared(counts, law, float64(count)); p < 1e-5 {
 			t.Errorf("given %b, size %d: the p-value is %g", given, size, p)
 		}
 	})
@@ -144,5 +150,26 @@ func BenchmarkSample(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestTrainingOnAMillionSamplesRecoversTheMarginals(t *testing.T) {
+	k, _ := shape{rank: 5, ridge: 0.125, independent: []int{7}}.kernels(t, 8, 1)
+	for law, sizes := range map[likelihood.Law][]int{likelihood.KDPP: {2, 3, 5}, likelihood.DPP: nil, likelihood.NonEmpty: nil} {
+		m := ok(model.New(subset.Numbered(8), law, k.Scaled(0.5), sizes...))(t)
+		d, builder := ok(m.Distribution(t.Context()))(t), subset.NewBuilder(m.Catalogue)
+		for items, err := range d.Draws(t.Context(), 1, 1_000_000) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			builder.Add(items, 1)
+		}
+		fit := ok(learn.Fit(t.Context(), builder.Table(), learn.Settings{Law: law}))(t)
+		got := ok(ok(fit.Distribution(t.Context()))(t).Pairs(t.Context(), m.Catalogue.Names()))(t)
+		want := ok(d.Pairs(t.Context(), m.Catalogue.Names()))(t)
+		// A share of a million draws has a standard error of at most 0.0005.
+		if distance := floats.Distance(got.RawSymmetric().Data, want.RawSymmetric().Data, math.Inf(1)); !(distance < 0.002) {
+			t.Errorf("%s: the probabilities of items and pairs are off by up to %g", law, distance)
+		}
 	}
 }

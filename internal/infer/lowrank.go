@@ -24,15 +24,15 @@ type lowRank struct {
 	most int // the rank
 }
 
-func newLowRank(ctx context.Context, e *dense.Engine, k kernel.LowRank, given []int32) (*lowRank, error) {
+func newLowRank(ctx context.Context, work *kernel.Workspace, k kernel.LowRank, given []int32) (form, error) {
 	d, f, err := k.Factors()
 	if err != nil {
 		return nil, fmt.Errorf("%w for samples and marginals: %w", ErrTooLarge, err)
 	}
-	l := &lowRank{d: d, f: f, most: k.Rank() - len(given)}
 	if f.Cols == 0 {
-		l.f = dense.New(len(d), 1)
+		return newSpectral(ctx, work, kernel.NewDiagonal(d), given)
 	}
+	l, e := &lowRank{d: d, f: f, most: k.Rank() - len(given)}, work.Engine
 	lengths, stiff := l.lengths(), false
 	for i, length := range lengths {
 		stiff = stiff || d[i] < 1e-4*length
@@ -208,21 +208,19 @@ func (l *lowRank) urn(scale float64) (*urn, error) {
 	if !ok {
 		return nil, kernel.ErrIndefinite
 	}
-	n := len(l.d)
-	lambda, target, roots := make([]float64, n, n+len(values)), make([]int32, n), make([]float64, len(values))
+	n, t := len(l.d), dense.New(len(values), len(values))
+	e.Transpose(t, turn)
+	lambda, target := make([]float64, n, n+len(values)), make([]int32, n, n+len(values))
 	for i, d := range l.d {
 		lambda[i], target[i] = scale*d, int32(i)
 	}
 	for a, value := range values {
 		if value > 0 {
-			lambda, target, roots[a] = append(lambda, value), append(target, ^int32(a)), 1/math.Sqrt(value)
+			lambda, target = append(lambda, value), append(target, ^int32(a))
+			dense.Scale(1/math.Sqrt(value), t.Row(a))
+		} else {
+			clear(t.Row(a))
 		}
 	}
-	u := dense.New(n, len(values))
-	e.Mul(u, 1, l.f, dense.N, turn, dense.N, 0)
-	for i := range n {
-		dense.MulTo(u.Row(i), u.Row(i), roots)
-		dense.Scale(math.Sqrt(weight(i)), u.Row(i))
-	}
-	return &urn{coins: elementary.NewCoins(lambda, 1), target: target, vectors: newProjection(u, target[:n])}, nil
+	return &urn{coins: elementary.NewCoins(lambda, 1), target: target, vectors: newFactoredVectors(e, l.f, t, weight)}, nil
 }

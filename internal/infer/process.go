@@ -68,7 +68,7 @@ func Condition(ctx context.Context, k kernel.Kernel, given []int32) (*Process, e
 	case *kernel.Spectral:
 		p.form, err = newSpectral(ctx, work, k, given)
 	case kernel.LowRank:
-		p.form, err = newLowRank(ctx, work.Engine, k, given)
+		p.form, err = newLowRank(ctx, work, k, given)
 	default:
 		err = fmt.Errorf("a kernel of type %T has neither a spectrum nor factors", k)
 	}

@@ -3,58 +3,50 @@ package infer
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 
 	"github.com/dppfit/dppfit/internal/dense"
 )
 
-// A projection draws from the DPP that projects on some columns of an orthonormal U.
+// eigenvectors are orthonormal columns with a row for each item, of which a
+// draw has chosen s.columns.
+type eigenvectors interface {
+	// width returns the length of the vectors that stand for items.
+	width(s *Scratch) int
+	// start fills basis with a row for each chosen column. Its product with an
+	// item's vector is that item's entry in the column, up to the item's own scale.
+	start(basis []float64, s *Scratch)
+	// propose draws an item in proportion to a bound on the squared length of
+	// its row. It returns the item's vector, and the bound on that scale.
+	propose(s *Scratch) (item int32, vector []float64, bound float64)
+}
+
+// project appends a draw from the DPP that projects on the chosen columns to dst.
 //
 // The next item has a probability in proportion to the squared length of its
-// row, less the part that earlier items span. So it is proposed by its whole
-// length and accepted by the share that is left, at a cost that does not depend
-// on the number of items.
-type projection struct {
-	u       dense.Matrix
-	items   []int32                 // the item of each row
-	columns []atomic.Pointer[alias] // each made when it is first chosen
-}
-
-func newProjection(u dense.Matrix, items []int32) *projection {
-	return &projection{u, items, make([]atomic.Pointer[alias], u.Cols)}
-}
-
-// draw appends an item for each of s.columns to dst.
-func (p *projection) draw(dst []int32, s *Scratch) ([]int32, error) {
-	k, start := len(s.columns), len(dst)
-	s.numbers = slices.Grow(s.numbers[:0], k*(k+3))[:k*(k+3)]
-	x, y, sum := s.numbers[:k], s.numbers[k:2*k], s.numbers[2*k:3*k]
-	basis := s.numbers[3*k:] // orthonormal rows, for what the items so far do not span
-	clear(basis)
-	for a := range k {
-		basis[a*k+a] = 1
-	}
+// row, less the part that earlier items span. So it is proposed by a fixed bound
+// and accepted by the share that is left, at a cost that does not depend on the
+// number of items.
+func project(dst []int32, u eigenvectors, s *Scratch) ([]int32, error) {
+	k, n, start := len(s.columns), u.width(s), len(dst)
+	s.numbers = resized(s.numbers, (k+1)*n+k)
+	sum, y := s.numbers[:n], s.numbers[n:][:k]
+	basis := s.numbers[n+k:] // of what the items so far do not span
+	u.start(basis, s)
 	for left, misses := k, 0; left > 0; {
-		row := p.column(s.columns[s.rng.IntN(k)]).draw(s.rng)
-		var whole, rest float64
-		u := p.u.Row(row)
-		for a, c := range s.columns {
-			x[a] = u[c]
-			whole += u[c] * u[c]
-		}
+		item, vector, bound := u.propose(s)
+		var rest float64
 		for b := range left {
-			y[b] = dot(basis[b*k:][:k], x)
+			y[b] = dot(basis[b*n:][:n], vector)
 			rest += y[b] * y[b]
 		}
-		if s.rng.Float64()*whole >= rest || slices.Contains(dst[start:], p.items[row]) {
-			if misses++; misses > 1000*k { // each proposal has a chance of at least 1/k
+		if !(s.rng.Float64()*bound < rest) || slices.Contains(dst[start:], item) {
+			if misses++; misses > 1000*n { // each proposal has a chance of at least 1/n
 				return dst, errors.New("the kernel's eigenvectors are not orthogonal")
 			}
 			continue
 		}
-		dst, misses = append(dst, p.items[row]), 0
+		dst, misses = append(dst, item), 0
 		dropDirection(basis, y[:left], sum, math.Sqrt(rest))
 		left--
 	}
@@ -89,61 +81,4 @@ func axpy(alpha float64, x, y []float64) {
 	for i, v := range x {
 		y[i] += alpha * v
 	}
-}
-
-// column returns the law of the rows by their squares in one column.
-func (p *projection) column(c int32) alias {
-	if a := p.columns[c].Load(); a != nil {
-		return *a
-	}
-	weights := make([]float64, p.u.Rows)
-	for i := range weights {
-		weights[i] = p.u.At(i, int(c)) * p.u.At(i, int(c))
-	}
-	a := newAlias(weights)
-	p.columns[c].Store(&a)
-	return a
-}
-
-// An alias table draws from fixed weights in constant time, by Walker's method.
-type alias []aliasCell
-
-type aliasCell struct {
-	keep  float64 // the chance that the cell gives its own index
-	other int
-}
-
-func newAlias(weights []float64) alias {
-	var total float64
-	for _, w := range weights {
-		total += w
-	}
-	n := len(weights)
-	cells, order := make(alias, n), make([]int, n)
-	light, heavy := 0, n // order[:light] are under the mean, and order[heavy:] are not
-	for i, w := range weights {
-		if cells[i] = (aliasCell{w / total * float64(n), i}); cells[i].keep < 1 {
-			order[light] = i
-			light++
-		} else {
-			heavy--
-			order[heavy] = i
-		}
-	}
-	for next := 0; next < heavy && heavy < n; next++ {
-		taker, giver := &cells[order[next]], &cells[order[heavy]]
-		taker.other = order[heavy]
-		if giver.keep -= 1 - taker.keep; giver.keep < 1 {
-			heavy++
-		}
-	}
-	return cells
-}
-
-func (a alias) draw(rng *rand.Rand) int {
-	i := rng.IntN(len(a))
-	if rng.Float64() < a[i].keep {
-		return i
-	}
-	return a[i].other
 }

@@ -14,7 +14,7 @@ import (
 type urn struct {
 	coins   elementary.Coins
 	target  []int32 // each coin's item or, if negative, the complement of its column
-	vectors *projection
+	vectors eigenvectors
 	// lambda is set if the coins are the kernel's eigenvalues, up to a scale.
 	// The size of a sample is then the number of coins chosen.
 	lambda []float64
@@ -31,7 +31,7 @@ func (u *urn) open(s *Scratch) ([]int32, error) {
 		}
 	}
 	var err error
-	s.items, err = u.vectors.draw(s.items, s)
+	s.items, err = project(s.items, u.vectors, s)
 	slices.Sort(s.items)
 	return slices.Compact(s.items), err
 }
@@ -42,6 +42,7 @@ type Scratch struct {
 	rng                    *rand.Rand
 	chosen, columns, items []int32
 	numbers                []float64
+	queue                  queue
 }
 
 // Seed starts the random numbers of one draw, which depend on nothing else, and returns them.

@@ -14,7 +14,7 @@ type spectral struct {
 	k        *kernel.Spectral
 	lambda   []float64 // k's, but zero for the independent items that are given
 	positive int
-	vectors  *projection
+	vectors  *storedVectors
 	target   []int32 // see urn
 }
 
@@ -46,7 +46,7 @@ func newSpectral(ctx context.Context, work *kernel.Workspace, k *kernel.Spectral
 			s.target[i] = ^int32(s.k.Slot(i))
 		}
 	}
-	s.vectors = newProjection(s.k.Vectors(), s.k.Block())
+	s.vectors = newStoredVectors(s.k.Vectors(), s.k.Block())
 	return s, nil
 }
 
