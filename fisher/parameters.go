@@ -2,6 +2,9 @@ package fisher
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 
 	"github.com/dppfit/dppfit/kernel"
 )
@@ -49,15 +52,64 @@ func Parameters(k kernel.Kernel) []Parameter {
 func (p Parameter) String() string {
 	switch p.Status {
 	case Interior:
-		return fmt.Sprintf("%#.4g ± %#.2g (%g%% interval %#.4g to %#.4g)", p.Value, *p.StandardError, 100*Level, *p.Lower, *p.Upper)
+		places := int(max(0, min(1-math.Floor(math.Log10(*p.StandardError)), 16))) // two digits of the error
+		fixed := func(x float64) string { return strconv.FormatFloat(x, 'f', places, 64) }
+		return fmt.Sprintf("%s ± %s (%g%% interval %s to %s)", fixed(p.Value), fixed(*p.StandardError), 100*Level, fixed(*p.Lower), fixed(*p.Upper))
 	case AtLowerEnd:
-		return fmt.Sprintf("%g, the lower end of its range: the data shows no repulsion (%g%% bound: at most %.4g)", p.Value, 100*Level, *p.Upper)
+		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at most %.4g)", p.atEnd("lower", "falls"), 100*Level, *p.Upper)
 	case AtUpperEnd:
-		return fmt.Sprintf("%g, the upper end of its range (%g%% bound: at least %.6g)", p.Value, 100*Level, *p.Lower)
+		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at least %.6g)", p.atEnd("upper", "grows"), 100*Level, *p.Lower)
 	case Gauge:
 		return fmt.Sprintf("%#.4g, by convention: kdpp does not depend on it", p.Value)
 	case Unidentified:
 		return fmt.Sprintf("%.4g, but unidentifiable: these sizes fit as well with any other value", p.Value)
 	}
 	return fmt.Sprintf("%.4g", p.Value)
+}
+
+func (p Parameter) atEnd(end, goes string) string {
+	switch {
+	case p.Name == "nu":
+		return fmt.Sprintf("%.3g, where the fit stopped: the likelihood keeps rising as it %s", p.Value, goes)
+	case p.Value == 0:
+		return "0, the lower end of its range: the data shows no repulsion"
+	}
+	return fmt.Sprintf("%g, the %s end of its range", p.Value, end)
+}
+
+// inWords takes the place of the summary that suits a full kernel.
+func (k structured) inWords(r Result, null []Direction, neverSeen bool) (lines []string) {
+	named := Parameters(k.Structured)
+	qualities, symbol := "the qualities", named[len(named)-1].Symbol
+	if len(named) > 1 {
+		qualities = named[0].Symbol
+	}
+	t, most := k.Strength()
+	hidden := slices.ContainsFunc(null, movesStrength)
+	switch {
+	case neverSeen:
+		lines = append(lines, fmt.Sprintf("Such subsets cannot identify %s, however many there are.", symbol))
+	case t == 0:
+		lines = append(lines, fmt.Sprintf("At %s = 0 the items are independent, and a small %[1]s would not show to first order.", symbol))
+	case hidden:
+		lines = append(lines, fmt.Sprintf("At this value, a small change in %s would not show to first order.", symbol))
+	case r.Method != Bounds:
+		lines = append(lines, fmt.Sprintf("Enough data would determine %s.", symbol))
+	}
+	switch lost := len(slices.DeleteFunc(slices.Clone(null[r.Null.Scale:]), movesStrength)); {
+	case r.Method == Bounds:
+		lines = append(lines, fmt.Sprintf("It was not settled whether the model sees %s.", count(r.Upper-r.Lower, "direction")))
+	case lost > 0:
+		lines = append(lines, fmt.Sprintf("The model does not see %s in %s.", count(lost, "direction"), qualities))
+	case r.Null.Scale > 0 && len(named) > 1:
+		lines = append(lines, "Given the number of edges, ν changes nothing.")
+	case r.Null.Scale > 0:
+		lines = append(lines, "The qualities are identified up to their overall scale.")
+	case !hidden && !neverSeen:
+		lines[0] = fmt.Sprintf("Enough data would determine %s and %s.", qualities, symbol)
+	}
+	if t == most && k.Rank() < k.Len() {
+		lines = append(lines, fmt.Sprintf("At %s = %g the kernel has the rank %d, and the Fisher rank is of the subsets that stay possible.", symbol, t, k.Rank()))
+	}
+	return lines
 }

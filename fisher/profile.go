@@ -46,10 +46,8 @@ func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncerta
 		return impossible
 	}
 
-	// The information is zero at t = 0, so whether the sizes could show t is judged inside the range.
 	_, most := k.Strength()
-	inside := structured{k.With(k.Diagonal(), 0.7*most)}.rank(ctx, s.Law, r.Sizes, options{})
-	u.Method, u.Identified = Profile, !slices.ContainsFunc(slices.Collect(inside.Basis()), movesStrength)
+	u.Method, u.Identified = Profile, !k.hidesStrength(s.Law, r.Sizes)
 	strength := &u.Parameters[len(u.Parameters)-1]
 	step := 1 / math.Sqrt(max(1, s.Subsets.Members()))
 	if strength.Status = Unidentified; u.Identified {
@@ -63,7 +61,7 @@ func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncerta
 	switch nu := &u.Parameters[0]; {
 	case s.Law == likelihood.KDPP:
 		nu.Status = Gauge
-	case inside.Upper == 0:
+	case r.Upper == 0:
 		nu.Status = Unidentified
 	default:
 		return p.quality(ctx, nu, step)
@@ -115,10 +113,16 @@ func (p *profiler) quality(ctx context.Context, out *Parameter, step float64) er
 		return err
 	}
 	out.Lower, out.Upper = new(nu*math.Exp(-down.interval)), new(nu*math.Exp(up.interval))
-	if out.Value < *out.Lower || out.Value > *out.Upper {
+	switch {
+	case up.cut: // the graphs are complete
+		out.Status, out.Upper = AtUpperEnd, nil
+	case down.cut: // under nonempty, each has one edge
+		out.Status, out.Lower = AtLowerEnd, new(0.0)
+	case out.Value < *out.Lower || out.Value > *out.Upper:
 		return notAPeak
+	default:
+		out.Status, out.StandardError = Interior, new(out.Value*halfWidth(down, up))
 	}
-	out.Status, out.StandardError = Interior, new(out.Value*halfWidth(down, up))
 	return nil
 }
 

@@ -3,7 +3,6 @@ package fisher
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -26,9 +25,23 @@ const listedItems = 11
 type structured struct{ kernel.Structured }
 
 func (k structured) rank(_ context.Context, law likelihood.Law, sizes []int, _ options) Result {
+	r, null := k.nullSpace(law, sizes)
+	r.basis, r.notes = slices.Values(null), k.inWords(r, null, k.hidesStrength(law, sizes))
+	return r
+}
+
+// hidesStrength reports whether no amount of data would show t. The information
+// is always zero at t = 0, so that is judged inside the range.
+func (k structured) hidesStrength(law likelihood.Law, sizes []int) bool {
+	_, most := k.Strength()
+	_, null := structured{k.With(k.Diagonal(), 0.7*most)}.nullSpace(law, sizes)
+	return slices.ContainsFunc(null, movesStrength)
+}
+
+// nullSpace returns the rank, and the null directions with the scale first.
+func (k structured) nullSpace(law likelihood.Law, sizes []int) (r Result, null []Direction) {
 	qualities := len(k.Diagonal())
-	r := Result{Dimension: qualities + 1, Method: Exact}
-	var null []Direction
+	r = Result{Dimension: qualities + 1, Method: Exact}
 	if law == likelihood.KDPP {
 		r.Null.Scale = 1
 		null = append(null, Direction{Kind: Scale, Qualities: diagonalEntries(slices.Repeat([]float64{1}, qualities))})
@@ -46,9 +59,7 @@ func (k structured) rank(_ context.Context, law likelihood.Law, sizes []int, _ o
 	if r.Lower = r.Upper - unsettled; unsettled > 0 {
 		r.Method = Bounds
 	}
-	r.basis = slices.Values(null)
-	r.notes = k.inWords(r, null)
-	return r
+	return r, null
 }
 
 // listedNull returns the null directions beside scale, from the scores of all subsets.
@@ -225,41 +236,6 @@ func nullVectors(scores *mat.Dense, held int) (null [][]float64, gap Gap) {
 		}
 	}
 	return null, gap
-}
-
-// inWords takes the place of the summary that suits a full kernel.
-func (k structured) inWords(r Result, null []Direction) (lines []string) {
-	named := Parameters(k.Structured)
-	qualities, symbol := "the qualities", named[len(named)-1].Symbol
-	if len(named) > 1 {
-		qualities = named[0].Symbol
-	}
-	t, most := k.Strength()
-	hidden := slices.ContainsFunc(null, movesStrength)
-	switch {
-	case t == 0:
-		lines = append(lines, fmt.Sprintf("At %s = 0 the items are independent, and a small %[1]s would not show to first order.", symbol))
-	case hidden:
-		lines = append(lines, fmt.Sprintf("These subsets cannot identify %s, however many there are.", symbol))
-	case r.Method != Bounds:
-		lines = append(lines, fmt.Sprintf("Enough data would determine %s.", symbol))
-	}
-	switch lost := len(slices.DeleteFunc(slices.Clone(null[r.Null.Scale:]), movesStrength)); {
-	case r.Method == Bounds:
-		lines = append(lines, fmt.Sprintf("It was not settled whether the model sees %s.", count(r.Upper-r.Lower, "direction")))
-	case lost > 0:
-		lines = append(lines, fmt.Sprintf("The model does not see %s in %s.", count(lost, "direction"), qualities))
-	case r.Null.Scale > 0 && len(named) > 1:
-		lines = append(lines, "Given the number of edges, ν changes nothing.")
-	case r.Null.Scale > 0:
-		lines = append(lines, "The qualities are identified up to their overall scale.")
-	case !hidden:
-		lines[0] = fmt.Sprintf("Enough data would determine %s and %s.", qualities, symbol)
-	}
-	if t == most && k.Rank() < k.Len() {
-		lines = append(lines, fmt.Sprintf("At %s = %g the kernel has the rank %d, and the Fisher rank is of the subsets that stay possible.", symbol, t, k.Rank()))
-	}
-	return lines
 }
 
 func movesStrength(d Direction) bool { return math.Abs(d.Strength) > nonzeroAbove }

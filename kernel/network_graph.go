@@ -106,6 +106,10 @@ func lineSpectrum(e *dense.Engine, dst []float64, edges []int32) {
 			values[0], values[part.edges-1] = float64(part.edges-1), float64(1-part.edges)
 			continue
 		}
+		if len(part.nodes) == 3 { // a triangle, which is singular at the ρ = 1 of three nodes
+			copy(values, []float64{2, -1, -1})
+			continue
+		}
 		rank := len(part.nodes)
 		laplacian := dense.New(rank, rank)
 		for a, u := range part.nodes {

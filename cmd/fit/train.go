@@ -31,7 +31,9 @@ A checkpoint, named as the model + .ckpt, is saved on a timer and on Ctrl-C. A f
 is resumed ends with the very model that an unbroken one would.`,
 		Example: `  dppfit train baskets.parquet
   dppfit train baskets.parquet --model dpp --prior 0 -o exact.dpp
-  dppfit train baskets.parquet --components auto -o mixture.dpp --resume`,
+  dppfit train baskets.parquet --components auto -o mixture.dpp --resume
+  dppfit train baskets.parquet --kernel features --features embeddings.parquet
+  dppfit train edges.csv --kernel network`,
 		Args: needs("DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd.Context(), &f, args) },
 	}
@@ -51,17 +53,20 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if f.output.path == "" {
 		f.output.path = modelName(paths[0])
 	}
-	if err := f.checkOutput(append([]string{f.valid, f.data.items}, paths...)); err != nil {
+	if err := f.checkOutput(append([]string{f.valid, f.data.items, f.features}, paths...)); err != nil {
 		return err
 	}
-	table, err := a.readSubsets(ctx, &f.data, paths, false)
+	table, err := a.readSubsets(ctx, &f.data, paths, f.network())
 	if err != nil {
 		return err
 	}
 	if f.valid != "" {
-		if settings.Valid, err = a.readSubsets(ctx, &f.data, []string{f.valid}, false); err != nil {
+		if settings.Valid, err = a.readSubsets(ctx, &f.data, []string{f.valid}, f.network()); err != nil {
 			return err
 		}
+	}
+	if err := f.readFeatures(ctx, table, &settings); err != nil {
+		return err
 	}
 
 	defer a.hold()()
@@ -82,7 +87,11 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.printTraining(f, m, table, ranks, time.Since(start)); err != nil {
+	parameters, err := estimateParameters(ctx, m, table)
+	if err != nil {
+		return err
+	}
+	if err := a.printTraining(f, m, table, ranks, parameters, time.Since(start)); err != nil {
 		return err
 	}
 	if !m.Training.Converged && !m.Training.Stalled {

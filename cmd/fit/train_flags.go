@@ -22,6 +22,7 @@ type trainFlags struct {
 
 	law           string
 	kernel        string
+	features      string
 	prior         string
 	components    string
 	valid         string
@@ -38,13 +39,14 @@ type trainFlags struct {
 func (f *trainFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd, "the model `file` (default the data's base name + .dpp)")
 	flags := cmd.Flags()
-	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp)")
-	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: full or diagonal")
+	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp; dpp for features and networks)")
+	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: full, diagonal, features or network")
+	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers, for --kernel features")
 	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")
 	flags.StringVar(&f.components, "components", "1", "the `number` of kernels in a mixture, or auto")
 	flags.StringVar(&f.valid, "valid", "", "a `file` of subsets that choose what is auto (default a part of the data)")
 	flags.IntVar(&f.interacting, "interacting", 0, "only the `N` most frequent items interact (default at most 1,000)")
-	flags.StringVar(&f.data.items, "items", "", "a `file` with the whole catalogue, a label a line (default the items seen)")
+	flags.StringVar(&f.data.items, "items", "", "a `file` with the whole catalogue, or a network's nodes, a label a line (default the items seen)")
 	flags.Uint64Var(&f.seed, "seed", 1, "the `seed` of the start and of the held-back part")
 	flags.Float64Var(&f.tolerance, "tolerance", 0, "stop once an epoch gains less than so many `nats` a subset")
 	flags.IntVar(&f.maxIterations, "max-iterations", 0, "stop a fit after `N` iterations, and keep the checkpoint")
@@ -90,6 +92,9 @@ func (f *trainFlags) settings() (s learn.Settings, err error) {
 	if s.Components != 1 && f.given("model") && s.Law != likelihood.KDPP {
 		return s, usagef("a mixture needs --model kdpp")
 	}
+	if err := f.checkStructured(s); err != nil {
+		return s, err
+	}
 	s.Family, err = f.family()
 	return s, err
 }
@@ -102,8 +107,12 @@ func (f *trainFlags) family() (learn.Family, error) {
 		return learn.Diagonal{}, nil
 	case f.kernel == "full":
 		return learn.Full{Interacting: f.interacting}, nil
+	case f.kernel == "features":
+		return learn.Features{}, nil // readFeatures fills it in
+	case f.network():
+		return learn.Network{}, nil
 	case f.kernel != "diagonal":
-		return nil, usagef("there is no kernel %q: choose full or diagonal", f.kernel)
+		return nil, usagef("there is no kernel %q: choose full, diagonal, features or network", f.kernel)
 	case f.interacting > 0:
 		return nil, usagef("--interacting goes with --kernel full")
 	}

@@ -28,6 +28,7 @@ type trainResult struct {
 	Seconds                  float64           `json:"seconds"`
 	Fisher                   labelledRank      `json:"fisher"`
 	Components               []componentResult `json:"components,omitempty"`
+	structuredResult
 }
 
 // A labelledRank names its component if the model is a mixture, whose own rank it is not.
@@ -41,14 +42,14 @@ type componentResult struct {
 	Fisher fisher.Result `json:"fisher"`
 }
 
-func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, ranks []fisher.Result, took time.Duration) error {
+func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, ranks []fisher.Result, parameters structuredResult, took time.Duration) error {
 	t := m.Training
 	result := trainResult{
 		Output: f.output.path, Items: m.Catalogue.Len(), Subsets: number(table.Total()), Model: m.Law,
 		LogLikelihood:            number(t.LogLikelihood),
 		IndependentLogLikelihood: number(t.IndependentLogLikelihood),
 		Converged:                t.Converged, Iterations: t.Iterations, Evaluations: t.Evaluations, Seconds: took.Seconds(),
-		Fisher: labelledRank{Result: ranks[0]},
+		Fisher: labelledRank{Result: ranks[0]}, structuredResult: parameters,
 	}
 	if !t.Independent || t.Settings["interacting"] == "0" { // otherwise independent items won
 		result.Prior = new(number(t.Prior))
@@ -64,6 +65,7 @@ func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, 
 	return a.print(result, func(p *page) {
 		p.field("Data", "%s of %s", counted(table.Total(), "subset"), counted(result.Items, "item"))
 		p.field("Model", "%s, %s", m.Law, kernelsInWords(m))
+		parameters.describe(p)
 		p.field("Prior", "%s", priorInWords(f, t))
 		p.field("Log-likelihood", "%s", nats(t.LogLikelihood, m.Law))
 		if len(ranks) > 1 || interactingItems(m) > 0 {
@@ -76,6 +78,9 @@ func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, 
 }
 
 func kernelsInWords(m *model.Model) string {
+	if words := structureInWords(m.Kernel()); words != "" {
+		return words
+	}
 	which := "a kernel"
 	if len(m.Components) > 1 {
 		which = fmt.Sprintf("a mixture of %d kernels", len(m.Components))

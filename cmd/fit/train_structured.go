@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// structured reports whether the flags ask for a features or a network kernel.
+func (f *trainFlags) structured() bool { return f.kernel == "features" || f.network() }
+
+func (f *trainFlags) network() bool { return f.kernel == "network" }
+
+// checkStructured refuses the flags that do not go with the kernel.
+func (f *trainFlags) checkStructured(s learn.Settings) error {
+	switch {
+	case f.kernel == "features" && f.features == "":
+		return usagef("--kernel features needs --features FILE, with a row for each item")
+	case f.kernel != "features" && f.features != "":
+		return usagef("--features goes with --kernel features")
+	case !f.structured():
+		return nil
+	case f.given("interacting"):
+		return usagef("--interacting goes with --kernel full")
+	case s.Components != 1:
+		return usagef("a mixture needs --kernel full or diagonal")
+	case f.network() && s.Prior != nil && *s.Prior > 0:
+		return usagef("the network kernel takes no prior")
+	}
+	return nil
+}
+
+// readFeatures gives the settings the family of the file of features, if there is one.
+func (f *trainFlags) readFeatures(ctx context.Context, table *subset.Table, s *learn.Settings) error {
+	if f.features == "" {
+		return nil
+	}
+	features, err := data.ReadFeatures(ctx, f.data.opts, f.features)
+	if err != nil {
+		return err
+	}
+	s.Family = learn.Features{Labels: features.Labels, Vectors: mat.NewDense(len(features.Labels), features.Dim, features.Values)}
+	if _, err = learn.Describe(table, *s); errors.Is(err, learn.ErrFeatures) {
+		return fmt.Errorf("%s: %w", f.features, err)
+	}
+	return err
+}
+
+// A structuredResult holds the named parameters of a features or a network kernel.
+// It is empty for the others.
+type structuredResult struct {
+	Parameters map[string]number `json:"parameters,omitempty"`
+	// Errors has null for a parameter without a standard error, and its estimate's status says why.
+	Errors    map[string]*float64 `json:"standard_errors,omitempty"`
+	Estimates []fisher.Parameter  `json:"estimates,omitempty"`
+
+	named    []fisher.Parameter
+	withheld string
+}
+
+// parametersOf returns a model's named parameters, without their errors.
+func parametersOf(m *model.Model) structuredResult {
+	r := structuredResult{Parameters: map[string]number{}, named: fisher.Parameters(m.Kernel())}
+	for _, p := range r.named {
+		r.Parameters[p.Name] = number(p.Value)
+	}
+	return r
+}
+
+// estimateParameters adds the errors that the subsets of the fit leave in them.
+func estimateParameters(ctx context.Context, m *model.Model, table *subset.Table) (structuredResult, error) {
+	r := parametersOf(m)
+	if r.named == nil || !m.Training.Converged {
+		return r, nil
+	}
+	u, err := fisher.Errors(ctx, m.Kernel(), fisher.Sample{Subsets: table, Law: m.Law, Prior: m.Training.Prior})
+	if err != nil {
+		return r, fmt.Errorf("the model is saved, but its standard errors were not found: %w", err)
+	}
+	r.named, r.Estimates, r.withheld, r.Errors = u.Parameters, u.Parameters, u.Withheld, map[string]*float64{}
+	for _, p := range u.Parameters {
+		r.Errors[p.Name] = p.StandardError
+	}
+	return r, nil
+}
+
+func (r structuredResult) describe(p *page) {
+	p.parameters(r.named)
+	if r.withheld != "" {
+		p.field("", "There are no standard errors: %s.", r.withheld)
+	}
+}
+
+// parameters adds a field for each named parameter.
+func (p *page) parameters(named []fisher.Parameter) {
+	titles := map[string]string{"nu": "Quality", "rho": "Similarity", "weight": "Weight"}
+	for _, parameter := range named {
+		p.field(titles[parameter.Name]+" "+parameter.Symbol, "%s", parameter)
+	}
+}
+
+// structureInWords describes a structured kernel, and is empty for the others.
+func structureInWords(k kernel.Kernel) string {
+	switch k := k.(type) {
+	case *kernel.Network:
+		return "a kernel over the edges between " + counted(k.Nodes(), "node")
+	case *kernel.Features:
+		return "a kernel from " + counted(k.Dimension(), "feature") + " of each item"
+	}
+	return ""
+}
