@@ -4,15 +4,12 @@ Usage: python bench/read.py DPPFIT [ROWS]     (needs numpy, pyarrow and pandas; 
 """
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 # The files hold sorted lists, which spares pandas the sorting that dppfit does anyway.
 PANDAS = """
@@ -24,6 +21,10 @@ print('{"distinct": %d}' % len(rows.map(lambda a: tuple(a.tolist())).value_count
 
 def write(path: str, rows: int, items: int, text: bool) -> None:
     """Write subsets of 1 to 6 items, the earlier ones more often."""
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     random = np.random.default_rng(1)
     labels = pa.array([f"item {i}" if text else i for i in range(items)])
     schema = pa.schema({"items": pa.list_(labels.type)})
@@ -56,7 +57,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "subsets.parquet")
         for items, text in [(20, True), (5000, False)]:
-            write(path, rows, items, text)
+            # A child's peak memory starts from its parent's, so this process stays small.
+            writer = multiprocessing.Process(target=write, args=(path, rows, items, text))
+            writer.start()
+            writer.join()
             ours = run([sys.argv[1], "inspect", "--json", path])
             theirs = run([sys.executable, "-c", PANDAS, path])
             assert ours[0] == theirs[0], (ours, theirs)

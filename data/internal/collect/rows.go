@@ -141,8 +141,11 @@ func (r *rowReader) flags(row *grid.Row) error {
 		n, ok := layout.Count(v)
 		if !ok && !layout.IsMissing(v) {
 			return r.inColumn(c, fmt.Errorf("%.30q is not 0, 1, true or false; name the one-hot columns with --column a,b,c, or check --layout", v.String()))
-		} else if n == 0 {
+		}
+		if n == 0 {
 			continue
+		} else if n > 1 && !r.plan.Counts {
+			return r.inColumn(c, fmt.Errorf("%v is not 0 or 1. Drop the row if it is a total, or pass --layout onehot if the table counts items", n))
 		}
 		name := grid.TextOf(r.plan.Name(c))
 		i, err := r.labels.of(&name)
@@ -189,11 +192,12 @@ func (r *rowReader) add(values []grid.Value) error {
 	}
 	for a := range values {
 		i, err := r.labels.of(&values[a])
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if i == none {
+		case i == none:
 			r.EmptyItems++
-		} else {
+		default:
 			r.subset.Items = append(r.subset.Items, i)
 		}
 	}

@@ -47,16 +47,14 @@ func check(err error) {
 	}
 }
 
-// bytesAt returns n bytes of the file, in buf if they fit.
-func bytesAt(f File, buf []byte, offset, n int64) []byte {
+// bytesAt returns n bytes of the file.
+func bytesAt(f File, offset, n int64) []byte {
 	must(offset >= 0 && n >= 0 && n <= f.Size()-offset, "a part lies beyond its end")
-	if int64(cap(buf)) < n {
-		buf = make([]byte, n)
-	}
-	if got, err := f.ReadAt(buf[:n], offset); int64(got) < n {
+	buf := make([]byte, n)
+	if got, err := f.ReadAt(buf, offset); got < len(buf) {
 		panic(failure{fmt.Errorf("cannot read it: %v", err)}) //nolint:errorlint // an io.EOF must not pass for the last row
 	}
-	return buf[:n]
+	return buf
 }
 
 // textOf returns text that shares b.

@@ -61,7 +61,7 @@ func checkFooter(f File, b []byte) (unread map[int]bool) {
 	footer := rootOf(b)
 	for _, at := range append(footer.vector(footerDictionaries, blockSize), footer.vector(footerBatches, blockSize)...) {
 		offset, metaLength, bodyLength := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
-		meta := bytesAt(f, nil, offset, metaLength)
+		meta := bytesAt(f, offset, metaLength)
 		if binary.LittleEndian.Uint32(meta) == continuation {
 			meta = meta[4:]
 		}

@@ -19,12 +19,12 @@ const continuation = 0xFFFFFFFF
 func OpenArrowFile(f File) (_ *grid.Table, err error) {
 	defer guard(&err)
 	const tailSize = 4 + int64(len("ARROW1"))
-	if f.Size() < 2*tailSize || string(bytesAt(f, nil, f.Size()-tailSize+4, tailSize-4)) != "ARROW1" {
+	if f.Size() < 2*tailSize || string(bytesAt(f, f.Size()-tailSize+4, tailSize-4)) != "ARROW1" {
 		return nil, errTruncated
 	}
-	length := int64(binary.LittleEndian.Uint32(bytesAt(f, nil, f.Size()-tailSize, 4)))
+	length := int64(binary.LittleEndian.Uint32(bytesAt(f, f.Size()-tailSize, 4)))
 	checked := withFooter{File: f, at: f.Size() - tailSize - length}
-	checked.footer = bytesAt(f, nil, checked.at, length)
+	checked.footer = bytesAt(f, checked.at, length)
 	unread := checkFooter(f, checked.footer)
 	reader, err := ipc.NewFileReader(checked, ipc.WithAllocator(&boundedAllocator{stored: f.Size()}))
 	check(err)

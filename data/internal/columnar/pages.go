@@ -123,7 +123,7 @@ func (c *chunk) readPage() (header map[int]int64, stored []byte) {
 	readNumbers(compactProtocol(buffered, section.Size()), header, 0)
 	read, _ := section.Seek(0, io.SeekCurrent)
 	c.offset += read - int64(buffered.Buffered())
-	stored = bytesAt(c.file, nil, c.offset, header[pageStoredSize])
+	stored = bytesAt(c.file, c.offset, header[pageStoredSize])
 	c.offset += int64(len(stored))
 	if sum, has := header[pageCRC]; has {
 		must(uint32(sum) == crc32.ChecksumIEEE(stored), "a page fails its checksum")

@@ -46,14 +46,14 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 	if f.Size() < 12 {
 		return nil, errTruncated
 	}
-	tail := bytesAt(f, nil, f.Size()-8, 8)
+	tail := bytesAt(f, f.Size()-8, 8)
 	if string(tail[4:]) == "PARE" {
 		return nil, errors.New("the Parquet file is encrypted; write a plain copy")
 	} else if string(tail[4:]) != "PAR1" {
 		return nil, errTruncated
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
-	footer := bytesAt(f, nil, f.Size()-8-length, length)
+	footer := bytesAt(f, f.Size()-8-length, length)
 	checkThrift(footer)
 	meta, err := metadata.NewFileMetaData(footer, nil)
 	check(err)

@@ -99,7 +99,7 @@ const (
 // Head returns the first rows, which Next will return again.
 func (t *Table) Head(wanted []int) ([]*Row, error) {
 	for cells := 0; !t.ended && len(t.head) < headRows && cells < headCells; {
-		row, err := t.Reader.Next(wanted)
+		row, err := t.Next(wanted)
 		if t.ended = errors.Is(err, io.EOF); t.ended {
 			break
 		} else if err != nil {
@@ -124,7 +124,7 @@ func (t *Table) Each(wanted []int, visit func(*Row) error) error {
 		case t.ended:
 			return nil
 		default:
-			if row, err = t.Reader.Next(wanted); errors.Is(err, io.EOF) {
+			if row, err = t.Next(wanted); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err

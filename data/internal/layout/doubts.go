@@ -17,13 +17,16 @@ func (r *recogniser) bareRows() error {
 	case len(r.free) == 1 && r.ID >= 0 && !asked:
 		return r.inColumns(r.free)
 	case r.width == 1:
+		if !asked && r.opts.Separator == 0 && all(r.Sample(0), func(v grid.Value) bool { return strings.Count(v.Text, "::") > 1 }) {
+			return errors.New(`is it divided by "::"? Pass --separator : and count the empty columns too, or --layout list if each line is one label`)
+		}
 		if r.Packed = r.packing(0); r.Packed != 0 {
 			r.Items = r.free
 			return nil
 		}
 	case asked:
 	case r.areCounts(r.free):
-		return errors.New("many rows hold 0 several times, as one-hot columns do, and lists of items do not. Pass --layout onehot, or --layout list if 0 is an item")
+		return errors.New("many rows hold 0 or -1 several times. Pass --layout onehot if the columns are items, or --layout list if that is an item; if it is padding, leave those cells empty")
 	case r.ID >= 0 && !areDistinct(r.Sample(r.ID)), r.hasOwnColumn():
 		return r.whichColumns()
 	case r.ID < 0 && r.Weight != 0 && r.startsWithID():

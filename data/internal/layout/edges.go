@@ -28,10 +28,11 @@ func (r *recogniser) edges(named, lists []int) error {
 			return errors.New("--edge-columns takes two different columns, apart from the id and the weight")
 		}
 		r.Items = append(r.Items, c)
+		slices.Sort(r.Items)
 	}
 	for _, pair := range [][2]string{{"source", "target"}, {"from", "to"}, {"src", "dst"}, {"u", "v"}, {"node1", "node2"}} {
 		if u, v := r.named(pair[0]), r.named(pair[1]); r.Items == nil && named == nil && u >= 0 && v >= 0 {
-			r.Items = []int{u, v}
+			r.Items = []int{min(u, v), max(u, v)}
 		}
 	}
 	if r.Items == nil && (len(named) == 1 || named == nil && len(lists) == 1) {

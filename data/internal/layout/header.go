@@ -50,6 +50,9 @@ func (o Options) findHeader(rows []*grid.Row) (titles int, header bool, err erro
 	} else if header || o.Header == "yes" {
 		return titles, true, nil
 	}
+	if o.Layout == OneHot && !all(filled(rows[0]), func(v grid.Value) bool { _, ok := Count(v); return ok || IsMissing(v) }) && o.IDColumn != "1" {
+		return 0, true, nil
+	}
 	return t.withoutHeader()
 }
 
@@ -121,8 +124,9 @@ func (t top) isHeader(h int) bool {
 func (t top) hasNames(h int, below []*grid.Row) bool {
 	names := texts(t.rows[h])
 	if stem, columns := series(names); columns != nil && stem != "" {
+		own := tally(filled(t.rows[h]))
 		for cell := range t.counts { // the items themselves may be item1, item2
-			if s, _, ok := numbered(cell); ok && s == stem && !slices.Contains(names, cell) {
+			if s, _, ok := numbered(cell); ok && s == stem && own[cell] == 0 {
 				return false
 			}
 		}
@@ -218,15 +222,28 @@ func contrasts(row *grid.Row, below []*grid.Row) bool {
 // chance estimates the probability that a row of data would be as new as row
 // h, from the share of cells below it that occur once.
 func (t top) chance(h int) float64 {
-	once, cells := 1.0, 1.0
-	for _, r := range t.rows[h+1:] {
-		for _, v := range filled(r) {
-			if cells++; t.counts[v.String()] == 1 {
+	share := func(values []grid.Value) float64 {
+		once := 0
+		for _, v := range values {
+			if t.counts[v.String()] == 1 {
 				once++
 			}
 		}
+		return float64(once+1) / float64(len(values)+1)
 	}
-	return math.Pow(once/cells, float64(t.rows[h].Filled()))
+	below := t.rows[h+1:]
+	if width := extent(t.rows[h]); width == widest(below) && isRectangular(below) {
+		chance := 1.0
+		for c := range width {
+			chance *= share(column(below, c))
+		}
+		return chance
+	}
+	var values []grid.Value
+	for _, r := range below {
+		values = append(values, filled(r)...)
+	}
+	return math.Pow(share(values), float64(t.rows[h].Filled()))
 }
 
 // withoutHeader finds titles directly above the data, and asks about a first
@@ -258,8 +275,9 @@ func (t top) withoutHeader() (titles int, header bool, err error) {
 			longest = max(longest, len(strings.Fields(v.Text)))
 		}
 	}
-	likeTitle := first.Filled() == 1 && words > max(2, longest) && (t.chance(titles) < 0.1 || gapAfter(titles))
-	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && t.chance(titles) < 1e-3
+	chance, setApart := t.chance(titles), gapAfter(titles) && 5*gaps < len(t.rows)
+	likeTitle := first.Filled() == 1 && (words > max(2, longest) && (chance < 0.1 || setApart) || words > 1 && chance < 0.01 || setApart && chance < 0.05)
+	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && (chance < 1e-3 || chance < 0.05 && (t.opts.Layout == Long || t.opts.IDColumn != ""))
 	if likeTitle || likeHeader {
 		return 0, false, fmt.Errorf("line %d, %.60q, is unlike the lines below it. Pass --header yes if it is a header, --skip %[1]d if it is a title, or --header no if it is data",
 			first.Number, strings.Join(texts(first), ", "))

@@ -33,7 +33,7 @@ const (
 	detailWords = " quantity qty amount price unitprice total value cost date time timestamp datetime day month year rating score country store" +
 		" category description name size menge preis datum anzahl prix "
 	nodeWords = " source target src dst from to node "
-	idEndings = "id ids no nr num number nummer key code name names description desc title list"
+	idEndings = "id ids no nr num number nummer key code name names description desc title list s " // and none
 )
 
 func among(words, word string) bool { return word != "" && strings.Contains(words, " "+word+" ") }
@@ -60,7 +60,10 @@ func roleOf(name string) role {
 	case among(nodeWords, word):
 		return node
 	}
-	for _, ending := range append(strings.Fields(idEndings), "", "s") {
+	if strings.ContainsAny(word, "0123456789") {
+		return unknown
+	}
+	for ending := range strings.SplitSeq(idEndings, " ") {
 		stem, ends := strings.CutSuffix(word, ending)
 		if !ends {
 			stem, ends = strings.CutPrefix(word, ending)

@@ -43,13 +43,13 @@ func (r *recogniser) isOneHot() bool {
 	return len(flags) > 1 && !isLong
 }
 
-// areCounts reports whether columns look like a cross-tabulation: numbers, of which a row has several zeros.
+// areCounts reports whether columns look like a cross-tabulation or padded lists: a row has 0 or -1 several times.
 func (r *recogniser) areCounts(columns []int) bool {
 	repeating := 0
 	for _, row := range r.rows {
 		zeros := 0
 		for _, c := range columns {
-			if n, ok := row.At(c).Number(); ok && n == 0 {
+			if n, ok := row.At(c).Number(); ok && (n == 0 || n == -1) {
 				zeros++
 			}
 		}
@@ -60,6 +60,7 @@ func (r *recogniser) areCounts(columns []int) bool {
 
 func (r *recogniser) oneHot(columns []int) error {
 	r.Layout, r.Items, r.Grouped = OneHot, columns, r.ID >= 0
+	r.Counts = r.opts.Layout == OneHot
 	if columns == nil {
 		isCount := func(v grid.Value) bool { _, ok := Count(v); return ok || isNumber(v) || IsMissing(v) }
 		for _, c := range r.free {

@@ -32,7 +32,7 @@ type Options struct {
 type Plan struct {
 	*Sheet
 	Layout string
-	// Items are the columns of items, or an edge's two. With Spill, every
+	// Items are the columns of items, or an edge's two, in order. With Spill, every
 	// column after the last holds an item too.
 	Items      []int
 	Spill      bool
@@ -41,6 +41,7 @@ type Plan struct {
 	Printed    bool // text in brackets is a list
 	Packed     byte // divides the items within a cell, or 0
 	Numeric    bool // labels are whole numbers as text, so 7.0 is 7 and NA is missing
+	Counts     bool // a one-hot cell may be above 1
 	NumericID  bool // nearly all ids are numbers as text
 	Notes      []string
 }
@@ -87,7 +88,8 @@ func (o Options) Check() error {
 
 // Holds reports whether a column holds items.
 func (p *Plan) Holds(c int) bool {
-	return slices.Contains(p.Items, c) || p.Spill && c >= p.SpillFrom() && c != p.ID && c != p.Weight
+	_, listed := slices.BinarySearch(p.Items, c)
+	return listed || p.Spill && c >= p.SpillFrom() && c != p.ID && c != p.Weight
 }
 
 // SpillFrom returns the first column that Spill adds.

@@ -38,6 +38,8 @@ func (r *recogniser) recognise() (err error) {
 	})
 	lists := r.where(r.free, r.IsList)
 	switch {
+	case len(r.free) == 0 && named == nil && r.opts.EdgeColumns == nil:
+		return r.whichColumns()
 	case r.opts.Network || r.opts.EdgeColumns != nil:
 		return r.edges(named, lists)
 	case r.opts.Layout == OneHot:
@@ -90,7 +92,8 @@ func (r *recogniser) itemColumns() ([]int, error) {
 			columns = append(columns, c)
 		}
 	}
-	return columns, nil
+	slices.Sort(columns)
+	return slices.Compact(columns), nil
 }
 
 func (r *recogniser) amongLists(lists []int) error {
@@ -117,14 +120,14 @@ func (r *recogniser) inColumns(columns []int) error {
 	if r.Printed = r.IsList(first); r.opts.Layout != Long && (r.Printed || len(columns) > 1) {
 		return nil
 	}
-	others := r.where(r.free, func(c int) bool { return !slices.Contains(columns, c) })
+	others := r.where(r.free, func(c int) bool { return !r.Holds(c) })
 	if r.ID < 0 && r.opts.Layout != List {
 		if err := r.findID(others); err != nil {
 			return err
 		}
 	}
 	long := r.opts.Layout == Long || r.opts.Layout == "" && r.ID >= 0
-	if r.opts.Layout != Long && (!long || areDistinct(r.Sample(r.ID))) {
+	if r.opts.Layout != Long && (!long || areDistinct(r.Sample(r.ID)) || isPlural(r.Name(first)) && packing(r.Sample(first), false) != 0) {
 		if r.Packed = r.packing(first); r.Packed != 0 {
 			return nil
 		}

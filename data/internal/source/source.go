@@ -140,7 +140,8 @@ func unsupported(first string) error {
 		return errors.New("it is an archive; unpack it first")
 	case starts("version https://git-lfs"):
 		return errors.New("it is a Git LFS pointer, not the data; run git lfs pull")
-	case starts("FEA1\x00"), starts("Obj\x01"), starts("ORC\n"), starts("ORC\x11"), starts("SQLite format 3\x00"), starts("\x80\x04\x95"), starts("\x80\x05\x95"):
+	case strings.HasPrefix(page, "@relation "), strings.Contains(page, "\n@relation "),
+		starts("FEA1\x00"), starts("Obj\x01"), starts("ORC\n"), starts("ORC\x11"), starts("SQLite format 3\x00"), starts("\x80\x04\x95"), starts("\x80\x05\x95"):
 		return errors.New("its format is not supported; write it as Parquet, Arrow, CSV or JSON Lines")
 	}
 	return nil

@@ -22,9 +22,7 @@ type records struct {
 // isJSON reports whether the first line opens a record, and is not a row whose
 // first label merely starts with a bracket.
 func isJSON(in *lines) bool {
-	p := parser{rest: in.rest}
-	for p.take("null\n") || p.take("null\r") {
-	}
+	p := afterNulls(in.rest)
 	switch p.peek() {
 	case '{':
 		p.take("{")
@@ -39,6 +37,15 @@ func isJSON(in *lines) bool {
 	return false
 }
 
+// afterNulls returns a parser at the first line that shows what the records are.
+func afterNulls(text string) parser {
+	for p := (parser{rest: text}); ; {
+		if !p.take("null\n") && !p.take("null\r") {
+			return p
+		}
+	}
+}
+
 func openJSON(in *lines) (*grid.Table, error) {
 	r := &records{in: in, index: map[string]int{}}
 	p := parser{rest: in.rest}
@@ -48,8 +55,7 @@ func openJSON(in *lines) (*grid.Table, error) {
 		}
 		r.p.take("[")
 	} else {
-		for p.rest = in.rest; p.take("null"); {
-		}
+		p = afterNulls(in.rest)
 	}
 	if r.objects = p.peek() == '{'; !r.objects {
 		r.columns = []grid.Column{{Name: "items", Kind: grid.List}}

@@ -40,10 +40,12 @@ func read(in lines, d dialect) reading {
 		row, err := reader.Next(nil)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			r.rows, r.broken = r.rows+1, r.broken+1
 			continue
-		} else if len(row.Cells) == 0 {
+		}
+		if len(row.Cells) == 0 {
 			continue
 		}
 		r.rows++
@@ -148,7 +150,8 @@ func arePrintedLists(in lines) bool {
 		row, err := reader.Next(nil)
 		if err != nil {
 			break
-		} else if len(row.Cells) == 0 {
+		}
+		if len(row.Cells) == 0 {
 			rows--
 		} else if cell := row.Cells[0].Value; IsList(cell) {
 			if _, err := List(nil, cell); err == nil || errors.Is(err, errEllipsis) {
