@@ -58,7 +58,8 @@ func (p Parameter) String() string {
 	case AtLowerEnd:
 		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at most %.4g)", p.atEnd("lower", "falls"), 100*Level, *p.Upper)
 	case AtUpperEnd:
-		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at least %.6g)", p.atEnd("upper", "grows"), 100*Level, *p.Lower)
+		digits := int(max(4, min(2-math.Log10(1-*p.Lower/p.Value), 16))) // enough to tell the bound from the end
+		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at least %.*g)", p.atEnd("upper", "grows"), 100*Level, digits, *p.Lower)
 	case Gauge:
 		return fmt.Sprintf("%#.4g, by convention: kdpp does not depend on it", p.Value)
 	case Unidentified:

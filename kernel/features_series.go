@@ -90,14 +90,15 @@ func (s *series) inner(z complex128) (m split, turn complex128) {
 	heavy := func(i int32) complex128 { return c * complex(s.lambda[i], 0) * s.g(z, i) }
 	s.addGram(m.re, s.heavy, func(i int32) float64 { return real(heavy(i)) })
 	s.addGram(m.im, s.heavy, func(i int32) float64 { return imag(heavy(i)) })
-	for _, term := range s.terms {
-		dense.Axpy(real(c), term.gram.Data, m.re.Data)
-		dense.Axpy(imag(c), term.gram.Data, m.im.Data)
-		c *= z / complex(s.reach, 0)
-	}
 	for a := range m.re.Rows {
-		m.re.Row(a)[a] += real(turn)
-		m.im.Row(a)[a] += imag(turn)
+		re, im, power := m.re.Row(a)[:a+1], m.im.Row(a)[:a+1], c
+		for _, term := range s.terms {
+			dense.Axpy(real(power), term.gram.Row(a)[:a+1], re)
+			dense.Axpy(imag(power), term.gram.Row(a)[:a+1], im)
+			power *= z * complex(1/s.reach, 0)
+		}
+		re[a] += real(turn)
+		im[a] += imag(turn)
 	}
 	return m, turn
 }
@@ -147,10 +148,13 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 				add(i, real(first), real(first*z))
 			})
 		}
-		for _, moment := range moments {
-			dense.Axpy(real(weight), inverse.re.Data, moment.Data)
-			dense.Axpy(-imag(weight), inverse.im.Data, moment.Data)
-			weight *= z / complex(s.reach, 0)
+		for a := range n {
+			power := weight
+			for _, moment := range moments {
+				dense.Axpy(real(power), inverse.re.Row(a)[:a+1], moment.Row(a)[:a+1])
+				dense.Axpy(-imag(power), inverse.im.Row(a)[:a+1], moment.Row(a)[:a+1])
+				power *= z * complex(1/s.reach, 0)
+			}
 		}
 	}
 	// g² = Σ (m + 1)(−zd)^m, and the sum with z² takes the moments one place later.
@@ -159,54 +163,10 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 		if len(s.terms) == 0 {
 			break
 		}
+		s.e.Mirror(moment, 1)
 		s.forms(moment, s.terms[max(m-1, 0)].items, func(i int32, p float64) {
 			add(i, float64(m+1)*power[i]*p, float64(m)*previous[i]*s.reach*p)
 			previous[i], power[i] = power[i], power[i]*-s.reach*s.d[i]
 		})
 	}
-}
-
-// A split matrix is complex and symmetric, with a positive definite real part.
-type split struct{ re, im dense.Matrix }
-
-func newSplit(n int) split { return split{dense.New(n, n), dense.New(n, n)} }
-
-// parts yields the real part with 1, and the imaginary part with i.
-func (m split) parts(yield func(unit complex128, part dense.Matrix) bool) {
-	_ = yield(1, m.re) && yield(1i, m.im)
-}
-
-// logDet overwrites the lower triangle with its Cholesky factor. Every pivot has a
-// positive real part, so none need be exchanged and the phase is continuous.
-func (m split) logDet() (sum complex128) {
-	reciprocals := make([]complex128, m.re.Rows)
-	for a := range reciprocals {
-		re, im := m.re.Row(a), m.im.Row(a)
-		for b := range a + 1 {
-			bre, bim := m.re.Row(b)[:b], m.im.Row(b)[:b]
-			x := complex(
-				re[b]-dense.Dot(re[:b], bre)+dense.Dot(im[:b], bim),
-				im[b]-dense.Dot(re[:b], bim)-dense.Dot(im[:b], bre),
-			)
-			if b == a {
-				sum += cmplx.Log(x)
-				reciprocals[a] = 1 / cmplx.Sqrt(x)
-			}
-			x *= reciprocals[b]
-			re[b], im[b] = real(x), imag(x)
-		}
-	}
-	return sum
-}
-
-// inverse uses (A + iB)⁻¹ = C − iA⁻¹BC with C = (A + BA⁻¹B)⁻¹, and overwrites m.
-func (m split) inverse(e *dense.Engine) split {
-	e.Mirror(m.im, 1)
-	c, solved := m.re.Clone(), dense.New(m.re.Rows, m.re.Rows)
-	e.InvertSPD(m.re)
-	e.Mul(solved, 1, m.re, dense.N, m.im, dense.N, 0)
-	e.MulLower(c, 1, m.im, dense.N, solved, dense.N, 1)
-	e.InvertSPD(c)
-	e.Mul(m.im, -1, solved, dense.N, c, dense.N, 0)
-	return split{c, m.im}
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/guard"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -95,7 +96,7 @@ func (f Features) interact(independent kernel.Kernel, o origin) (kernel.Kernel, 
 	if err != nil {
 		return nil, err
 	}
-	return withStrength(k.With(independent.(*kernel.Spectral).Lambda(), 0), o)
+	return withStrength(k.With(independent.(*kernel.Spectral).Lambda(), 0), 4, o)
 }
 
 // Network is the family of [kernel.Network], for subsets that are graphs: the
@@ -120,20 +121,23 @@ func (Network) independent(t *subset.Table, _ float64) kernel.Kernel {
 }
 
 func (Network) interact(independent kernel.Kernel, o origin) (kernel.Kernel, error) {
-	return withStrength(independent.(kernel.Structured), o)
+	// A few small graphs can have two peaks in ρ, and here each trial is cheap.
+	return withStrength(independent.(kernel.Structured), 48, o)
 }
 
-// withStrength gives independent items the likeliest of a few strengths inside
+// withStrength gives independent items the likeliest of so many strengths inside
 // the range. The information is zero at t = 0, so a fit would never leave it.
-func withStrength(independent kernel.Structured, o origin) (best kernel.Kernel, err error) {
+func withStrength(independent kernel.Structured, trials int, o origin) (best kernel.Kernel, err error) {
 	_, most := independent.Strength()
 	least := math.Inf(1)
-	for _, share := range []float64{0.02, 0.2, 0.5, 0.8} {
+	for trial := range trials {
+		share := (1 - math.Cos(math.Pi*(float64(trial)+0.5)/float64(trials))) / 2 // closer together near the ends
 		var k kernel.Kernel = independent.With(independent.Diagonal(), share*most)
 		if o.law != likelihood.KDPP {
 			k = param.FixScale(k, meanSize(o.subsets))
 		}
-		value, err := o.work.Value(likelihood.Loss{Law: o.law, Subsets: o.subsets}, k)
+		tape := kernel.NewStructuredTape(k.(kernel.Structured), o.work) // it finds e_k only for the sizes that occur
+		value, err := likelihood.Loss{Law: o.law, Subsets: o.subsets}.Evaluate(tape.Move(), kernel.NewGradient(tape))
 		if err != nil {
 			return nil, err
 		}
@@ -148,13 +152,13 @@ func withStrength(independent kernel.Structured, o origin) (best kernel.Kernel, 
 // there when it stopped: that is, if the loss is no higher there.
 func snap(work *kernel.Workspace, k kernel.Structured, loss kernel.Loss) kernel.Kernel {
 	t, most := k.Strength()
-	least, err := work.Value(guarded{loss}, k)
+	least, err := work.Value(guard.Loss(loss), k)
 	if t == 0 || err != nil {
 		return k
 	}
 	for _, end := range []float64{0, most} {
 		at := k.With(k.Diagonal(), end)
-		if value, err := work.Value(guarded{loss}, at); err == nil && value <= least+1e-13*(1+math.Abs(least)) {
+		if value, err := work.Value(guard.Loss(loss), at); err == nil && value <= least+1e-13*(1+math.Abs(least)) {
 			return at
 		}
 	}

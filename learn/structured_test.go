@@ -281,3 +281,28 @@ func TestFeaturesPredictBetterThanOtherKernels(t *testing.T) {
 		}
 	}
 }
+
+// Small samples of odd graphs are where a fit could stop at the wrong peak.
+func TestNetworkFitBeatsAGrid(t *testing.T) {
+	for seed := range uint64(150) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		nodes, law := 4+rng.IntN(12), []likelihood.Law{likelihood.DPP, likelihood.KDPP}[seed%2]
+		tr, graphs := networkTruth(nodes, 1, 0), make([][][2]int, 1+rng.IntN(2))
+		for g := range graphs {
+			for range 1 + rng.IntN(2*nodes) {
+				u := rng.IntN(nodes)
+				graphs[g] = append(graphs[g], [2]int{u, (u + 1 + rng.IntN(nodes-1)) % nodes})
+			}
+		}
+		table := graphsOf(tr.items, graphs...)
+		m := orPanic(learn.Fit(t.Context(), table, learn.Settings{Law: law, Family: tr.family, Control: learn.Control{Threads: 1}}))
+		fit := m.Kernel().(*kernel.Network)
+		for step := range 26 {
+			k := param.FixScale(fit.With([]float64{1}, float64(step)/50), table.Members()/table.Total())
+			if rival := -orPanic(kernel.Value(likelihood.Loss{Law: law, Subsets: table}, k)); rival > m.Training.LogLikelihood+1e-9 {
+				t.Errorf("seed %d: ρ = %v beats the fit's %v by %g", seed, float64(step)/50, fit.Rho(), rival-m.Training.LogLikelihood)
+				break
+			}
+		}
+	}
+}
