@@ -30,6 +30,7 @@ func (a *app) commands() []*cobra.Command {
 		a.marginalsCommand(),
 		a.convertCommand(),
 		a.inspectCommand(),
+		a.reportCommand(),
 		a.exportCommand(),
 		a.importCommand(),
 	}

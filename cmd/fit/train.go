@@ -91,7 +91,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.printTraining(f, m, table, ranks, parameters, time.Since(start)); err != nil {
+	if err := a.printTraining(ctx, f, m, table, ranks, parameters, time.Since(start)); err != nil {
 		return err
 	}
 	if !m.Training.Converged && !m.Training.Stalled {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -28,6 +29,7 @@ type trainResult struct {
 	Seconds                  float64           `json:"seconds"`
 	Fisher                   labelledRank      `json:"fisher"`
 	Components               []componentResult `json:"components,omitempty"`
+	Attraction               *model.PairCount  `json:"attraction,omitempty"`
 	structuredResult
 }
 
@@ -42,7 +44,7 @@ type componentResult struct {
 	Fisher fisher.Result `json:"fisher"`
 }
 
-func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, ranks []fisher.Result, parameters structuredResult, took time.Duration) error {
+func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, table *subset.Table, ranks []fisher.Result, parameters structuredResult, took time.Duration) error {
 	t := m.Training
 	result := trainResult{
 		Output: f.output.path, Items: m.Catalogue.Len(), Subsets: number(table.Total()), Model: m.Law,
@@ -62,6 +64,10 @@ func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, 
 			result.Components = append(result.Components, componentResult{number(m.Components[c].Weight), rank})
 		}
 	}
+	var err error
+	if result.Attraction, err = f.clearestAttraction(ctx, m, table); err != nil {
+		return err
+	}
 	return a.print(result, func(p *page) {
 		p.field("Data", "%s of %s", counted(table.Total(), "subset"), counted(result.Items, "item"))
 		p.field("Model", "%s, %s", m.Law, kernelsInWords(m))
@@ -73,6 +79,9 @@ func (a *app) printTraining(f *trainFlags, m *model.Model, table *subset.Table, 
 		}
 		p.field("Converged", "%s (%s in all, %s)", convergenceInWords(t), counted(t.Evaluations, "evaluation"), rounded(took))
 		printRanks(p, m, ranks)
+		if result.Attraction != nil {
+			p.field("Attraction", "%s", attractionInWords(result.Attraction))
+		}
 		p.field("Saved", "%s", f.output.path)
 	})
 }

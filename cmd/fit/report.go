@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dppfit/dppfit/report"
+)
+
+type reportFlags struct {
+	paths  []string
+	output outputFlags
+	data   dataFlags
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report MODEL -o FILE.html",
+		Short: "Write a page of plots about a model",
+		Long: `Write one self-contained HTML page: the items that repel, the sizes and the spectrum,
+the course of the fit, and what can be identified. With subsets, add the model's fit
+to them, the pairs that attract and, if they are those of the fit, intervals.`,
+		Example: `  dppfit report baskets.dpp -o baskets.html
+  dppfit report baskets.dpp --data baskets.parquet -o baskets.html --overwrite`,
+		Args: needs("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.report(cmd.Context(), &f, args[0]) },
+	}
+	f.output.register(cmd, "the HTML `file` to write")
+	cmd.Flags().StringArrayVar(&f.paths, "data", nil, "compare the model with the subsets in this `file`; repeat it for more")
+	f.data.register(cmd)
+	return cmd
+}
+
+type reportResult struct {
+	Output string `json:"output"`
+}
+
+func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
+	if f.output.path == "" {
+		return usagef("name the file to write with -o, as in -o report.html")
+	}
+	if err := f.output.check(append(f.paths, path)...); err != nil {
+		return err
+	}
+	m, err := a.loadModel(path)
+	if err != nil {
+		return err
+	}
+	options := report.Options{Title: filepath.Base(path)}
+	if f.paths != nil {
+		if options.Subsets, err = a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork()); err != nil {
+			return err
+		}
+	}
+	// The page is made first, so that a signal during the long part leaves no file behind.
+	var html bytes.Buffer
+	if err := report.Write(ctx, &html, m, options); err != nil {
+		return fmt.Errorf("%s: %w", strings.Join(append([]string{path}, f.paths...), ", "), err)
+	}
+	if err := a.write(ctx, f.output.path, func(w io.Writer) error {
+		_, err := html.WriteTo(w)
+		return err
+	}); err != nil {
+		return err
+	}
+	return a.print(reportResult{f.output.path}, func(p *page) { p.field("Saved", "%s", f.output.path) })
+}

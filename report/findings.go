@@ -1,0 +1,94 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/dppfit/dppfit/fisher"
+)
+
+// findings are what package fisher says of the model.
+type findings struct {
+	Ranks  []fisher.Result     // of each component
+	Errors *fisher.Uncertainty // nil if they were not sought
+	Why    string              // they were not, or what to beware of in them
+}
+
+func (p *page) findRanks(ctx context.Context) error {
+	m := p.Model
+	options := []fisher.Option{fisher.Interacting(p.Interacting())}
+	if len(m.Components) == 1 {
+		options = append(options, fisher.Thorough())
+	}
+	for _, c := range m.Components {
+		rank, err := fisher.Rank(ctx, c.Kernel, m.Law, m.SeenSizes(), options...)
+		if err != nil {
+			return err
+		}
+		p.Ranks = append(p.Ranks, rank)
+	}
+	return nil
+}
+
+// Interacting returns how many items the model's family lets interact.
+func (p *page) Interacting() int {
+	if t := p.Model.Training; t != nil {
+		if t.Independent {
+			return 0
+		}
+		if n, err := strconv.Atoi(t.Settings["interacting"]); err == nil {
+			return n
+		}
+	}
+	return p.Model.Catalogue.Len()
+}
+
+// findErrors seeks standard errors only where they would hold: at the peak of these subsets' likelihood.
+func (p *page) findErrors(ctx context.Context) error {
+	m, sample := p.Model, fisher.Sample{Subsets: p.Data, Law: p.Model.Law}
+	switch t := m.Training; {
+	case len(m.Components) > 1:
+		return nil
+	case p.Data == nil:
+		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
+		return nil
+	case t == nil:
+		p.Why = "This kernel was imported. Intervals hold only if it is the maximum-likelihood fit to these subsets."
+	case !p.OwnData:
+		p.Why = "There are no intervals, for these are not the subsets that the model was fitted to."
+		return nil
+	case !t.Converged && !t.Stalled:
+		p.Why = "There are no intervals, for the fit stopped before it converged."
+		return nil
+	default:
+		sample.Prior = t.Prior
+		if t.Stalled {
+			p.Why = "The fit stalled before it converged, so intervals need not hold."
+		}
+	}
+	u, err := fisher.Errors(ctx, m.Kernel(), sample)
+	p.Errors = &u
+	return err
+}
+
+// Parameters returns those of a structured kernel, with their errors if there are any.
+func (p *page) Parameters() []fisher.Parameter {
+	if p.Errors != nil && p.Errors.Parameters != nil {
+		return p.Errors.Parameters
+	}
+	return fisher.Parameters(p.Model.Kernel())
+}
+
+// Estimates returns the strongest repulsions that have intervals.
+func (p *page) Estimates() []fisher.Pair {
+	if p.Errors == nil {
+		return nil
+	}
+	return p.Errors.Pairs[:min(listed, len(p.Errors.Pairs))]
+}
+
+// Supported returns how many of the Estimates the data supports.
+func (p *page) Supported() int {
+	return len(slices.DeleteFunc(slices.Clone(p.Estimates()), func(pair fisher.Pair) bool { return !pair.Supported }))
+}

@@ -1,0 +1,151 @@
+// Package report writes one self-contained HTML page about a model: what it
+// learnt, how well it fits some subsets, and which of its parts mean anything.
+// The page has no scripts, fetches nothing, and stays small for any catalogue.
+package report
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the page's template
+	"errors"
+	"html/template"
+	"io"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// The lengths of the page's lists.
+const (
+	listed        = 10 // pairs in a table
+	segmentListed = 5  // items and pairs of a segment
+)
+
+// Options are what a page may hold besides the model.
+type Options struct {
+	Title string
+	// Subsets, of any catalogue, are compared with the model. If they are the
+	// ones that it was fitted to, they also give intervals.
+	Subsets *subset.Table
+}
+
+//go:embed page.html
+var layout string
+
+// Write writes the page of a model. The same model and options give the same bytes.
+func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
+	if err := m.Check(); err != nil {
+		return err
+	}
+	p := &page{Title: cmp.Or(o.Title, "A determinantal point process"), Model: m}
+	if o.Subsets != nil {
+		p.Data, p.Skipped = o.Subsets.In(m.Catalogue)
+		if p.Data.Total() == 0 && p.Skipped > 0 {
+			return errors.New("each subset holds an item that the model does not know")
+		} else if p.Data.Total() == 0 {
+			return errors.New("there are no subsets")
+		}
+		var err error
+		if p.Score, err = m.Score(p.Data); err != nil {
+			return err
+		}
+		p.OwnData = m.Training != nil && m.Training.Data == p.Data.Fingerprint()
+	}
+
+	// The standard errors take longest, and each task fills its own fields.
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return p.findErrors(ctx) })
+	tasks.Go(func() error { return p.findRanks(ctx) })
+	tasks.Go(func() error { return p.describe(ctx) })
+	t, err := template.New("page").Funcs(words()).Parse(layout)
+	if err := cmp.Or(tasks.Wait(), err); err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}
+
+// A page is what the template shows. A figure that is empty is left out.
+type page struct {
+	Title string
+	Model *model.Model
+
+	Data    *subset.Table // of the model's catalogue; nil without subsets
+	OwnData bool          // the model was fitted to it
+	Skipped float64
+	Score   model.Score
+
+	findings
+
+	Repulsions []model.Repulsion
+	Segments   []model.Segment
+	Attracting []model.PairCount
+	Paired     int  // the number of pairs that were counted
+	TooLarge   bool // for inclusion probabilities
+
+	Course, Trials, Sizes, Likeliest, Items, Pairs template.HTML
+	Spectrum                                       spectrum
+	Map                                            correlationMap
+}
+
+// describe fills in all that does not come from package fisher.
+func (p *page) describe(ctx context.Context) (err error) {
+	m := p.Model
+	marginals, err := p.infer(ctx)
+	if p.TooLarge = errors.Is(err, model.ErrTooLarge); err != nil && !p.TooLarge {
+		return err
+	}
+	if len(m.Components) == 1 && !m.Catalogue.IsNetwork() {
+		if p.Repulsions, err = m.Repulsions(ctx, 0, listed); err != nil {
+			return err
+		}
+	}
+	var sizes []float64
+	if p.Data != nil {
+		sizes = p.Data.Sizes()
+	} else if m.Training != nil {
+		sizes = m.Sizes
+	}
+	p.Sizes, p.Map = sizesFigure(sizes, m.SizeLaw()), mapOf(m, marginals)
+	if m.Training != nil {
+		p.Course, p.Trials = courseFigure(m.Training.Objective), trialsFigure(m.Training.Trials)
+	}
+	p.Spectrum, err = spectrumOf(m)
+	return err
+}
+
+// infer fills in what needs inclusion probabilities, and returns those of the items.
+func (p *page) infer(ctx context.Context) ([]float64, error) {
+	m := p.Model
+	d, err := m.Distribution(ctx)
+	if err != nil {
+		return nil, err
+	}
+	marginals, err := d.Marginals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Components) > 1 {
+		if p.Segments, err = d.Segments(ctx, segmentListed); err != nil {
+			return nil, err
+		}
+	}
+	if p.Data != nil || !m.Catalogue.IsNetwork() { // whose edges are all alike
+		p.Likeliest = likeliestFigure(m.Catalogue, marginals, p.Data)
+	}
+	if p.Data == nil {
+		return marginals, nil
+	}
+	pairs, err := m.PairCounts(ctx, p.Data)
+	for _, pair := range pairs {
+		if pair.Attracts {
+			p.Attracting = append(p.Attracting, pair)
+		}
+	}
+	p.Paired, p.Items, p.Pairs = len(pairs), itemsFigure(marginals, p.Data), pairsFigure(pairs)
+	return marginals, err
+}
+
+// Clearest returns the attracting pairs that the page lists.
+func (p *page) Clearest() []model.PairCount { return p.Attracting[:min(listed, len(p.Attracting))] }

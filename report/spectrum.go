@@ -1,0 +1,118 @@
+package report
+
+import (
+	"html/template"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot/plotter"
+
+	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/model"
+)
+
+// mostDecomposed is the most items of a kernel that does not know its eigenvalues.
+const mostDecomposed = 300
+
+// A spectrum is the figure of the kernels' eigenvalues.
+type spectrum struct {
+	SVG   template.HTML
+	Of    int // if not 0, the eigenvalues are those of so many items of the highest quality
+	Zeros int // eigenvalues that a logarithmic axis cannot show
+}
+
+func spectrumOf(m *model.Model) (s spectrum, err error) {
+	f := newFigure("Eigenvalues, largest first", "λ")
+	f.grid(false, true)
+	var drawn bool
+	for c, component := range slices.Backward(m.Components) { // the heaviest on top
+		points, err := s.eigenvalues(component.Kernel)
+		if err != nil {
+			return s, err
+		}
+		if len(points) == 0 {
+			continue
+		}
+		if f.line(points, seriesColour(c)); len(points) <= 40 {
+			f.dots(points, seriesColour(c), 2.2)
+		}
+		drawn = true
+	}
+	if drawn {
+		f.X.Min, f.X.Max, f.X.Tick.Marker = 0, f.X.Max+0.5, roundTicks{least: max(1, f.X.Max/5)}
+		f.Y.Min, f.Y.Max, f.Y.Tick.Marker = math.Floor(f.Y.Min-1e-9), math.Ceil(f.Y.Max+1e-9), decades{}
+		s.SVG = f.svg(figureWidth, figureHeight)
+	}
+	return s, nil
+}
+
+// eigenvalues returns log₁₀ λ against its rank, at enough ranks to draw the curve.
+func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) {
+	if network, ok := k.(*kernel.Network); ok {
+		s.Zeros += k.Len() - k.Rank()
+		return networkEigenvalues(network), nil
+	}
+	known, ok := k.(kernel.Spectrum)
+	if !ok {
+		items := bestItems(k, nil, mostDecomposed)
+		if len(items) == 0 {
+			return nil, nil
+		}
+		if known, err = kernel.FromMatrix(entries(items, k.At)); err != nil {
+			return nil, err
+		}
+		if len(items) < k.Len() {
+			s.Of = len(items)
+		}
+	}
+	theta := slices.Sorted(slices.Values(known.Theta()))
+	for a := range theta {
+		switch value, rank := theta[len(theta)-1-a], a+1; {
+		case math.IsInf(value, -1):
+			s.Zeros++
+		case rank < 50 || len(theta)-rank < 50 || rank%(len(theta)/200+1) == 0:
+			points = append(points, plotter.XY{X: float64(rank), Y: value / math.Ln10})
+		}
+	}
+	return points, nil
+}
+
+// networkEigenvalues returns the ends of the three runs of equal eigenvalues.
+func networkEigenvalues(k *kernel.Network) (points plotter.XYs) {
+	v, first := k.Nodes(), 1
+	for _, run := range [][2]int{{2 * (v - 2), 1}, {v - 4, v}, {-2, k.Len()}} { // the overlaps' eigenvalue, and its last rank
+		lambda, last := k.Nu()*k.Nu()*(1+k.Rho()*float64(run[0])), min(run[1], k.Len())
+		if lambda > 0 && first <= last {
+			points = append(points, plotter.XY{X: float64(first), Y: math.Log10(lambda)}, plotter.XY{X: float64(last), Y: math.Log10(lambda)})
+		}
+		first = last + 1
+	}
+	return points
+}
+
+// bestItems returns at most n items with the highest scores or, without scores, qualities.
+func bestItems(k kernel.Kernel, scores []float64, n int) (items []int32) {
+	if scores == nil {
+		scores = make([]float64, k.Len())
+		for i := range scores {
+			scores[i] = k.At(i, i)
+		}
+	}
+	for _, best := range infer.Best(scores, n) {
+		items = append(items, best.Value)
+	}
+	return items
+}
+
+// entries returns a symmetric function of some items as a matrix.
+func entries(items []int32, at func(i, j int) float64) *mat.SymDense {
+	m := mat.NewSymDense(len(items), nil)
+	for a, i := range items {
+		for b, j := range items[:a+1] {
+			m.SetSym(a, b, at(int(i), int(j)))
+		}
+	}
+	return m
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// The most characters of a label, in a figure and elsewhere.
+const (
+	figureLabel = 24
+	textLabel   = 80
+)
+
+// words returns the template's functions.
+func words() template.FuncMap {
+	return template.FuncMap{
+		"count":   count,
+		"counted": counted,
+		"label":   func(label string) string { return shortened(label, textLabel) },
+		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+		"nats":    nats,
+		"ratio":   ratio,
+		"square":  func(x float64) float64 { return x * x },
+		"minus":   func(x, y float64) float64 { return x - y },
+		"next":    func(i int) int { return i + 1 },
+		"colour":  func(c int) string { r := seriesColour(c); return fmt.Sprintf("#%02x%02x%02x", r.R, r.G, r.B) },
+	}
+}
+
+// count marks the thousands of an int, or of a sum of weights, which it rounds as a person would.
+func count(n any) string {
+	format := "%d"
+	if x, ok := n.(float64); ok {
+		switch format = "%.0f"; {
+		case x != 0 && x < 0.1 || x >= 1e15:
+			return fmt.Sprintf("%.2g", x)
+		case x < 10 && x != math.Round(x):
+			format = "%.1f"
+		}
+	}
+	return message.NewPrinter(language.BritishEnglish).Sprintf(format, n)
+}
+
+func counted(n any, noun string) string {
+	if count(n) != "1" {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+func nats(x float64) string {
+	return strings.NewReplacer("-0.0000", "0.0000", "-", "−", "Inf", "∞").Replace(fmt.Sprintf("%.4f", x))
+}
+
+func ratio(x, y float64) string {
+	if x >= 1000*y {
+		return "> 1,000×"
+	}
+	return fmt.Sprintf("%.1f×", x/y)
+}
+
+// shortened returns a label on one line of at most that many characters. It cuts
+// the middle, since labels that share a start often differ at the end.
+func shortened(label string, most int) string {
+	runes := []rune(label)
+	if len(runes) > most {
+		runes = append(append(runes[:most-8], '…'), runes[len(runes)-7:]...)
+	}
+	for i, r := range runes {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			runes[i] = unicode.ReplacementChar
+		}
+	}
+	return string(runes)
+}
+
+// Family describes the model's kernels.
+func (p *page) Family() string {
+	switch k := p.Model.Kernel().(type) {
+	case *kernel.Network:
+		return "A kernel over the edges between " + counted(k.Nodes(), "node")
+	case *kernel.Features:
+		return "A kernel from " + counted(k.Dimension(), "feature") + " of each item"
+	}
+	which := "One kernel"
+	if n := len(p.Model.Components); n > 1 {
+		which = fmt.Sprintf("A mixture of %d kernels", n)
+	}
+	switch n := p.Interacting(); {
+	case n == 0:
+		return which + " of independent items"
+	case n < p.Model.Catalogue.Len():
+		return which + " in which the " + count(n) + " most frequent items may interact"
+	}
+	return which + " in which all items may interact"
+}
+
+// Trained returns the number of subsets that the model was fitted to.
+func (p *page) Trained() (n float64) {
+	for _, w := range p.Model.Sizes {
+		n += w
+	}
+	return n
+}
