@@ -70,4 +70,6 @@ func (k spectral) scale() Direction {
 	return d
 }
 
-func unit(kind Kind, i, j int) Direction { return Direction{Kind: kind, Entries: []Entry{{max(i, j), min(i, j), 1}}} }
+func unit(kind Kind, i, j int) Direction {
+	return Direction{Kind: kind, Entries: []Entry{{max(i, j), min(i, j), 1}}}
+}

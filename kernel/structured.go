@@ -10,7 +10,7 @@ import (
 // A LowRank kernel is a diagonal plus a matrix of low rank.
 type LowRank interface {
 	Kernel
-	// Factors returns d and F with L = diag(d) + FFᵀ, or an error if F is too large to hold.
+	// Factors returns a new d and F with L = diag(d) + FFᵀ, or an error if F is too large.
 	Factors() (d []float64, f dense.Matrix, err error)
 }
 

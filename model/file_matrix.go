@@ -145,6 +145,9 @@ func inForm(k kernel.Kernel, form Form) (rows, error) {
 	}
 	work := kernel.NewWorkspace(0)
 	defer work.Close()
+	if k, ok := k.(kernel.LowRank); ok {
+		return lowRankInForm(work.Engine, k, form)
+	}
 	s, err := withSpectrum(work, k)
 	switch {
 	case err != nil:
