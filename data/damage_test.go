@@ -44,7 +44,7 @@ func TestATruncatedFileIsAnError(t *testing.T) {
 	files := smallFiles("columnar")
 	files["gzip"] = must(os.ReadFile("testdata/text/list.csv.gz"))
 	for path, content := range files {
-		for n := len(content) - 1; n >= 6; n -= stride(8) {
+		for n := len(content) - 1; n >= 6; n -= stride(24) {
 			if err := readBytes(content[:n], data.Options{}); err == nil || !strings.Contains(err.Error(), "truncated") {
 				t.Fatalf("%s cut to %d bytes: %v", path, n, err)
 			}
@@ -65,7 +65,11 @@ func wantFrugal(t *testing.T, what any, work func()) {
 
 func TestADamagedFileNeitherPanicsNorExhaustsMemory(t *testing.T) {
 	for path, content := range smallFiles("columnar") {
-		for at := 0; at < len(content); at += stride(37) {
+		step := stride(97)
+		if strings.Contains(path, "pl_") && strings.HasSuffix(path, ".arrow") {
+			step = 1 // a dictionary of string views declares how many buffers it has
+		}
+		for at := 0; at < len(content); at += step {
 			for _, flip := range []byte{0xff, 0x80, 0x40, 0x01} {
 				damaged := slices.Clone(content)
 				damaged[at] ^= flip

@@ -36,6 +36,8 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 		"words and spaces":        {"milk jam/jam/milk/jam tea/tea", "", "jam milk tea jam+milk jam+tea"},
 		"bars":                    {"a|b/c", "", "c a+b"},
 		"bars inside labels":      {"x|a,y|b/y|b,x|a/x|a/z|c,x|a,y|b/y|b,z|c/x|a,z|c,y|b", "", "x|a x|a+y|b*2 y|b+z|c x|a+y|b+z|c*2"},
+		"sorted by size":          {strings.Repeat("a/", 40_000) + "a;b/b;c", "", "a*40000 a+b b+c"},
+		"sorted, with spaces":     {strings.Repeat("1/", 400) + "1 2/2 3", "", "1*400 1+2 2+3"},
 		"carriage returns":        {"a,b\rc\r\nd\r\r\n", "", "c d a+b"},
 		"Excel's hint":            {"sep=;/a,b;c/c", "", "c a,b+c"},
 		"Spark's escapes":         {`"12\" pizza",a/a`, "", `a 12" pizza+a`},

@@ -47,6 +47,11 @@ func check(err error) {
 	}
 }
 
+// checkExpansion refuses a size that so many stored bytes could not plausibly unpack to.
+func checkExpansion(stored, size int64) {
+	must(size >= 0 && size <= 128<<20+min(1000*stored, stored+2<<30), "a part claims to be far larger than the file")
+}
+
 // bytesAt returns n bytes of the file.
 func bytesAt(f File, offset, n int64) []byte {
 	must(offset >= 0 && n >= 0 && n <= f.Size()-offset, "a part lies beyond its end")

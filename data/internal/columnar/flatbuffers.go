@@ -11,16 +11,19 @@ import (
 // Arrow's reader allocates whatever lengths its metadata declares. These checks
 // come first. The numbers are from Arrow's File.fbs, Message.fbs and Schema.fbs.
 const (
-	footerSchema, footerDictionaries, footerBatches    = 1, 2, 3
-	messageKind, messageHeader, messageBodyLength      = 1, 2, 3
-	schemaMessage, dictionaryMessage, batchMessage     = 1, 2, 3
-	schemaFields, schemaMetadata                       = 1, 2
-	fieldKind, fieldType, fieldChildren, fieldMetadata = 2, 3, 5, 6
-	intType, boolType, decimalType, unionType          = 2, 6, 7, 14
-	intWidth, decimalWidth, unionCodes                 = 0, 2, 1
-	dictionaryBatch                                    = 1
-	batchBuffers, batchVariadicCounts                  = 2, 4
-	blockSize                                          = 24
+	footerSchema, footerDictionaries, footerBatches = 1, 2, 3
+	blockSize                                       = 24
+	messageKind, messageHeader, messageBodyLength   = 1, 2, 3
+	schemaMessage, dictionaryMessage, batchMessage  = 1, 2, 3
+	dictionaryID, dictionaryBatch                   = 0, 1
+	batchBuffers, batchVariadicCounts               = 2, 4
+
+	schemaFields, schemaMetadata              = 1, 2
+	fieldKind, fieldType, fieldDictionary     = 2, 3, 4
+	fieldChildren, fieldMetadata              = 5, 6
+	intType, boolType, decimalType, unionType = 2, 6, 7, 14
+	binaryViewType, stringViewType            = 23, 24
+	intWidth, decimalWidth, unionCodes        = 0, 2, 1
 )
 
 type table struct{ *flatbuffers.Table }
@@ -57,66 +60,89 @@ func (t table) vector(field, size int) []flatbuffers.UOffsetT {
 	return positions
 }
 
-func checkFooter(f File, b []byte) (unread map[int]bool) {
-	footer := rootOf(b)
-	for _, at := range append(footer.vector(footerDictionaries, blockSize), footer.vector(footerBatches, blockSize)...) {
-		offset, metaLength, bodyLength := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
-		meta := bytesAt(f, offset, metaLength)
-		if binary.LittleEndian.Uint32(meta) == continuation {
-			meta = meta[4:]
-		}
-		checkMessage(meta[4:])
-		must(bodyLength >= 0 && bodyLength <= f.Size()-offset-metaLength, "a batch lies beyond its end")
-	}
-	return checkSchema(footer.child(footerSchema))
+// A checker checks messages against the schema, which it must see first.
+type checker struct {
+	// unread marks the columns that hold a narrow decimal or an integer of 128
+	// bits. Arrow v17 refuses a schema with one, so they are retyped as
+	// booleans, which have as many buffers, and must not be read.
+	unread       map[int]bool
+	views        int            // fields of a batch that have a variable number of buffers
+	dictionaries map[int64]*int // the same for each dictionary
+	loaded       int            // dictionaries so far
+	room         int            // bytes of the schema left, since fields that share children could multiply
 }
 
-func checkMessage(b []byte) (bodyLength int64, unread map[int]bool) {
+func (c *checker) footer(f File, b []byte) {
+	footer := rootOf(b)
+	c.schema(footer.child(footerSchema))
+	for _, blocks := range []int{footerDictionaries, footerBatches} {
+		for _, at := range footer.vector(blocks, blockSize) {
+			offset, metaLength, bodyLength := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
+			meta := bytesAt(f, offset, metaLength)
+			if binary.LittleEndian.Uint32(meta) == continuation {
+				meta = meta[4:]
+			}
+			kind, _ := c.message(meta[4:])
+			must((kind == dictionaryMessage) == (blocks == footerDictionaries), "a block is of the wrong kind")
+			must(bodyLength >= 0 && bodyLength <= f.Size()-offset-metaLength, "a batch lies beyond its end")
+		}
+	}
+}
+
+func (c *checker) message(b []byte) (kind byte, bodyLength int64) {
 	message := rootOf(b)
-	switch header := message.child(messageHeader); message.GetByteSlot(slot(messageKind), 0) {
+	kind = message.GetByteSlot(slot(messageKind), 0)
+	must((kind == schemaMessage) == (c.unread == nil), "it has no schema, or two")
+	switch header := message.child(messageHeader); kind {
 	case schemaMessage:
-		unread = checkSchema(header)
+		c.schema(header)
 	case dictionaryMessage:
-		checkBatch(header.child(dictionaryBatch))
+		views := c.dictionaries[header.GetInt64Slot(slot(dictionaryID), 0)]
+		must(views != nil, "a dictionary belongs to no column")
+		checkBatch(header.child(dictionaryBatch), *views)
+		c.loaded++
 	case batchMessage:
-		checkBatch(header)
+		must(c.loaded >= len(c.dictionaries), "a dictionary is missing")
+		checkBatch(header, c.views)
 	default:
 		panic("a message is of an unknown kind")
 	}
-	return message.GetInt64Slot(slot(messageBodyLength), 0), unread
+	return kind, message.GetInt64Slot(slot(messageBodyLength), 0)
 }
 
-func checkBatch(batch table) {
-	buffers := len(batch.vector(batchBuffers, 16))
-	for _, at := range batch.vector(batchVariadicCounts, 8) {
-		must(batch.GetUint64(at) <= uint64(buffers), "a column has more buffers than its batch")
+func checkBatch(batch table, views int) {
+	buffers, counts := batch.vector(batchBuffers, 16), batch.vector(batchVariadicCounts, 8)
+	must(len(counts) >= views, "a column has no count of its buffers")
+	for _, at := range counts {
+		must(batch.GetUint64(at) <= uint64(len(buffers)), "a column has more buffers than its batch")
 	}
 }
 
-// checkSchema also returns the columns that hold a narrow decimal or an integer
-// of 128 bits. Arrow v17 refuses a schema with one, so they are retyped as
-// booleans, which have as many buffers, and must not be read.
-func checkSchema(schema table) (unread map[int]bool) {
-	unread = map[int]bool{}
-	room := len(schema.Bytes) // fields that share children could otherwise multiply
-	var checkField func(field table, column, depth int)
-	checkField = func(field table, column, depth int) {
-		room -= 4 * (1 + len(field.vector(fieldMetadata, 4)))
-		must(depth <= grid.MaxNesting && room > 0, "its schema is nested too deeply")
-		switch kind := field.GetByteSlot(slot(fieldKind), 0); {
-		case kind == decimalType && field.child(fieldType).GetInt32Slot(slot(decimalWidth), 128) < 128,
-			kind == intType && field.child(fieldType).GetInt32Slot(slot(intWidth), 0) > 64:
-			unread[column] = field.MutateByteSlot(slot(fieldKind), boolType)
-		case kind == unionType:
-			field.child(fieldType).vector(unionCodes, 4)
-		}
-		for _, at := range field.vector(fieldChildren, 4) {
-			checkField(field.follow(at), column, depth+1)
-		}
-	}
+func (c *checker) schema(schema table) {
+	c.unread, c.dictionaries, c.room = map[int]bool{}, map[int64]*int{}, len(schema.Bytes)
 	schema.vector(schemaMetadata, 4)
 	for column, at := range schema.vector(schemaFields, 4) {
-		checkField(schema.follow(at), column, 1)
+		c.field(schema.follow(at), column, 1, &c.views)
 	}
-	return unread
+}
+
+func (c *checker) field(field table, column, depth int, views *int) {
+	c.room -= 4 * (1 + len(field.vector(fieldMetadata, 4)))
+	must(depth <= grid.MaxNesting && c.room > 0, "its schema is nested too deeply")
+	if field.Offset(slot(fieldDictionary)) != 0 {
+		views = new(int)
+		c.dictionaries[field.child(fieldDictionary).GetInt64Slot(slot(dictionaryID), 0)] = views
+	}
+	switch kind := field.GetByteSlot(slot(fieldKind), 0); {
+	case kind == decimalType && field.child(fieldType).GetInt32Slot(slot(decimalWidth), 128) < 128,
+		kind == intType && field.child(fieldType).GetInt32Slot(slot(intWidth), 0) > 64:
+		c.unread[column] = field.MutateByteSlot(slot(fieldKind), boolType)
+	case kind == unionType:
+		field.child(fieldType).vector(unionCodes, 4)
+	case kind == binaryViewType || kind == stringViewType:
+		*views++
+	}
+	for _, at := range field.vector(fieldChildren, 4) {
+		c.field(field.follow(at), column, depth+1, views)
+	}
 }

@@ -25,11 +25,12 @@ func OpenArrowFile(f File) (_ *grid.Table, err error) {
 	length := int64(binary.LittleEndian.Uint32(bytesAt(f, f.Size()-tailSize, 4)))
 	checked := withFooter{File: f, at: f.Size() - tailSize - length}
 	checked.footer = bytesAt(f, checked.at, length)
-	unread := checkFooter(f, checked.footer)
+	var c checker
+	c.footer(f, checked.footer)
 	reader, err := ipc.NewFileReader(checked, ipc.WithAllocator(&boundedAllocator{stored: f.Size()}))
 	check(err)
 	batch := 0
-	return newBatches(reader.Schema(), unread, func() (arrow.Record, error) {
+	return newBatches(reader.Schema(), c.unread, func() (arrow.Record, error) {
 		if batch++; batch > reader.NumRecords() {
 			return nil, io.EOF
 		}
@@ -39,7 +40,7 @@ func OpenArrowFile(f File) (_ *grid.Table, err error) {
 	}), nil
 }
 
-// withFooter is a file whose footer is the one that checkFooter passed.
+// withFooter is a file whose footer is the one that was checked, and perhaps retyped.
 type withFooter struct {
 	File
 	at     int64
@@ -77,8 +78,8 @@ func OpenArrowStream(r io.Reader) (_ *grid.Table, err error) {
 type messages struct {
 	source    io.Reader
 	allocator boundedAllocator
-	unread    map[int]bool
-	err       error // io.EOF only after the end marker
+	checker
+	err error // io.EOF only after the end marker
 }
 
 func (*messages) Retain()  {}
@@ -103,10 +104,7 @@ func (m *messages) read() (_ *ipc.Message, err error) {
 		return nil, io.EOF
 	}
 	meta := m.take(int64(length))
-	bodyLength, unread := checkMessage(meta)
-	if unread != nil {
-		m.unread = unread
-	}
+	_, bodyLength := m.message(meta)
 	body := m.take(bodyLength)
 	m.allocator.stored = bodyLength
 	return ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(body)), nil
@@ -131,7 +129,7 @@ type boundedAllocator struct {
 }
 
 func (a *boundedAllocator) Allocate(size int) []byte {
-	must(size >= 0 && int64(size) <= 128<<20+min(1000*a.stored, a.stored+2<<30), "a buffer is far larger than the file")
+	checkExpansion(a.stored, int64(size))
 	return a.GoAllocator.Allocate(size)
 }
 

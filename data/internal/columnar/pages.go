@@ -2,8 +2,6 @@ package columnar
 
 import (
 	"bufio"
-	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -13,7 +11,6 @@ import (
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
-	"github.com/apache/thrift/lib/go/thrift"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
@@ -131,45 +128,6 @@ func (c *chunk) readPage() (header map[int]int64, stored []byte) {
 	return header, stored
 }
 
-func compactProtocol(r io.Reader, size int64) thrift.TProtocol {
-	limit := &thrift.TConfiguration{MaxMessageSize: int32(max(1, min(size, 1<<28)))}
-	return thrift.NewTCompactProtocolConf(&thrift.StreamTransport{Reader: r}, limit)
-}
-
-// readNumbers reads the integers and booleans of a struct and of those just inside it.
-func readNumbers(p thrift.TProtocol, numbers map[int]int64, base int) {
-	ctx := context.Background()
-	_, err := p.ReadStructBegin(ctx)
-	for check(err); ; check(err) {
-		var kind thrift.TType
-		var id int16
-		_, kind, id, err = p.ReadFieldBegin(ctx)
-		check(err)
-		switch field := base + int(id); {
-		case kind == thrift.STOP:
-			check(p.ReadStructEnd(ctx))
-			return
-		case kind == thrift.I32:
-			var n int32
-			n, err = p.ReadI32(ctx)
-			numbers[field] = int64(n)
-		case kind == thrift.BOOL:
-			var b bool
-			b, err = p.ReadBool(ctx)
-			numbers[field] = grid.BoolOf(b).Int
-		case kind == thrift.STRUCT && base == 0 && id > 0:
-			readNumbers(p, numbers, 10*field)
-		default:
-			err = p.Skip(ctx, kind)
-		}
-	}
-}
-
-// checkThrift walks a struct, to see that its lists are as long as they say before they are allocated.
-func checkThrift(data []byte) {
-	check(compactProtocol(bytes.NewReader(data), int64(len(data))).Skip(context.Background(), thrift.STRUCT))
-}
-
 // codecs keeps what is worth keeping between pages.
 type codecs struct{ zstd *zstd.Decoder }
 
@@ -179,6 +137,7 @@ func (c *codecs) decompress(codec compress.Compression, stored []byte, size int6
 	if codec == compress.Codecs.Uncompressed || size == 0 {
 		return stored
 	}
+	checkExpansion(int64(len(stored)), size)
 	data := make([]byte, size)
 	var err error
 	switch codec {

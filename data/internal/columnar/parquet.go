@@ -54,7 +54,7 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
 	footer := bytesAt(f, f.Size()-8-length, length)
-	checkThrift(footer)
+	checkParquetFooter(footer)
 	meta, err := metadata.NewFileMetaData(footer, nil)
 	check(err)
 	p := &parquetFile{file: f, meta: meta, columns: []grid.Column{}}

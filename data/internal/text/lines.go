@@ -119,4 +119,12 @@ func (l *lines) next() (string, error) {
 	}
 }
 
+// peek returns the line that next will.
+func (l *lines) peek() (string, error) {
+	if !strings.ContainsAny(l.rest, "\r\n") {
+		return l.ahead().next()
+	}
+	return (&lines{rest: l.rest, err: io.EOF}).next()
+}
+
 func lineError(number int, err error) error { return fmt.Errorf("line %d: %w", number, err) }

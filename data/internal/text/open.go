@@ -59,13 +59,42 @@ func Open(r io.Reader, opts Options) (*grid.Table, error) {
 			separator = hint[0]
 		}
 	}
-	if separator == 0 {
+	guessed := separator == 0
+	if guessed {
 		if separator, err = sniff(in.ahead(), opts.Default); err != nil {
 			return nil, err
 		}
 	}
-	reader := &delimited{in: in, dialect: trial(*in.ahead(), separator).dialect}
-	return &grid.Table{Reader: reader, Format: describe(separator), Lines: true, Separator: separator}, nil
+	head := trial(*in.ahead(), separator)
+	reader := &delimited{in: in, dialect: head.dialect}
+	table := &grid.Table{Reader: reader, Format: describe(separator), Lines: true, Separator: separator}
+	if guessed && separator != Whole && head.divided == 0 && opts.Default == 0 {
+		table.Reader, table.Format = &undivided{delimited: reader, candidates: separators + " "}, describe(Whole)
+	}
+	return table, nil
+}
+
+// undivided reads text whose first rows have one cell each, as they do in a file
+// that is sorted by size. It sniffs again at the first line that might have more.
+type undivided struct {
+	*delimited
+	candidates string
+}
+
+func (u *undivided) Next([]int) (*grid.Row, error) {
+	if u.candidates == "" {
+		return u.delimited.Next(nil)
+	}
+	line, err := u.in.peek()
+	if err == nil && strings.ContainsAny(strings.TrimSpace(line), u.candidates) && (strings.TrimSpace(line)[0] != '"' || !isQuoted(line)) && !IsList(grid.TextOf(line)) {
+		if u.separator, err = sniff(u.in.ahead(), 0); err != nil {
+			return nil, lineError(u.in.number+1, err)
+		}
+		if u.candidates = separators; u.separator != ',' || strings.ContainsAny(line, separators) {
+			u.candidates = ""
+		}
+	}
+	return u.delimited.Next(nil)
 }
 
 // SeparatorNamed returns the separator that an option names, or 0 for none given.

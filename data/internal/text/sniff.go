@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// separators are those that are tried, in order of preference.
+const separators = "\t;,|\x01"
+
 // sniffRows is how many rows are tried with each separator.
 const sniffRows = 300
 
@@ -98,7 +101,7 @@ func sniff(in *lines, otherwise byte) (byte, error) {
 		return Whole, nil
 	}
 	var best reading
-	for _, separator := range []byte("\t;,|\x01") {
+	for _, separator := range []byte(separators) {
 		if strings.IndexByte(in.rest, separator) >= 0 {
 			if r := trial(*in, separator); r.divided > 0 && (best.divided == 0 || r.beats(best)) {
 				best = r
