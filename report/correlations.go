@@ -15,10 +15,11 @@ import (
 	"github.com/dppfit/dppfit/model"
 )
 
-// The most items on the map: as many as can be named, and the edges between 8 nodes.
 const (
-	mappedItems = 36
-	mappedEdges = 28
+	mappedItems    = 36 // as many as can be named
+	mappedEdges    = 28 // those between 8 nodes
+	mappedSegments = 4
+	segmentMapped  = 20 // items of each of those
 )
 
 // A correlationMap is the figure of the squared correlations, since their signs are a gauge.
@@ -29,12 +30,16 @@ type correlationMap struct {
 	Top       float64 // the value of the darkest shade
 }
 
-// mapOf maps the heaviest component in which some items interact. Marginals may be nil.
-func mapOf(m *model.Model, marginals []float64) correlationMap {
+// mapsOf maps the heaviest components in which some items interact. Marginals may be nil.
+func mapsOf(m *model.Model, marginals []float64) (maps []correlationMap) {
+	most := mappedItems
+	if len(m.Components) > 1 {
+		most, marginals = segmentMapped, nil // each has its own likely items
+	}
 	for c, component := range m.Components {
 		k := component.Kernel
-		items := itemsToMap(k, marginals)
-		if len(items) < 2 {
+		items := itemsToMap(k, marginals, most)
+		if len(items) < 2 || len(maps) == mappedSegments {
 			continue
 		}
 		var top float64
@@ -42,21 +47,21 @@ func mapOf(m *model.Model, marginals []float64) correlationMap {
 			if i == j {
 				return 0
 			}
-			s := min(1, math.Pow(kernel.Correlation(k, i, j), 2))
-			top = max(top, s)
-			return s
+			s := kernel.Correlation(k, i, j)
+			top = max(top, min(1, s*s))
+			return min(1, s*s)
 		})
 		if top > 1e-100 {
 			unit := math.Pow(10, math.Floor(math.Log10(top)))
 			top = max(top, math.Ceil(top/unit)*unit) // one digit, for the key
-			return correlationMap{mapFigure(similarity, m.Catalogue.Labels(items), top), len(items), c, top}
+			maps = append(maps, correlationMap{mapFigure(similarity, m.Catalogue.Labels(items), top), len(items), c, top})
 		}
 	}
-	return correlationMap{}
+	return maps
 }
 
-// itemsToMap returns the likeliest items that interact.
-func itemsToMap(k kernel.Kernel, marginals []float64) (items []int32) {
+// itemsToMap returns the likeliest items that interact or, without marginals, those of the highest quality.
+func itemsToMap(k kernel.Kernel, marginals []float64, most int) (items []int32) {
 	switch k := k.(type) {
 	case *kernel.Network:
 		for edge := range min(k.Len(), mappedEdges) {
@@ -64,15 +69,15 @@ func itemsToMap(k kernel.Kernel, marginals []float64) (items []int32) {
 		}
 		return items
 	case *kernel.Spectral:
-		if marginals != nil {
-			scores := make([]float64, len(marginals))
-			for _, i := range k.Block() {
+		scores := make([]float64, k.Len())
+		for _, i := range k.Block() {
+			if scores[i] = k.At(int(i), int(i)); marginals != nil {
 				scores[i] = marginals[i]
 			}
-			marginals = scores
 		}
+		return bestItems(k, scores, most)
 	}
-	return bestItems(k, marginals, mappedItems)
+	return bestItems(k, marginals, most)
 }
 
 func mapFigure(similarity *mat.SymDense, labels []string, top float64) template.HTML {
@@ -91,7 +96,7 @@ func mapFigure(similarity *mat.SymDense, labels []string, top float64) template.
 	for _, name := range names {
 		margin = max(margin, f.Y.Tick.Label.Width(name))
 	}
-	side := margin + min(vg.Length(30*len(names)), 370) + 16
+	side := margin + min(vg.Length(60*len(names)), vg.Length(max(14*len(names), 280)), 375) + 16
 	return f.svg(side, side)
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"html/template"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
@@ -130,27 +131,29 @@ func countPoint(expected, observed float64) plotter.XY {
 }
 
 func countsFigure(points, marked plotter.XYs) template.HTML {
-	var top float64
+	bottom, top := math.Inf(1), 0.0
 	for _, all := range []plotter.XYs{points, marked} {
 		for _, p := range all {
-			top = max(top, p.X, p.Y)
+			bottom, top = min(bottom, p.X, p.Y), max(top, p.X, p.Y)
 		}
 	}
 	if top == 0 {
 		return ""
 	}
-	top *= 1.04
+	margin := max(0.04*(top-bottom), 0.01*top)
+	bottom, top = max(0, bottom-margin), top+margin
+	cell := (top - bottom) / 90
 	f := newFigure("Count that the model expects", "Observed count")
 	f.grid(true, true)
-	f.line(plotter.XYs{{}, {X: top, Y: top}}, ink.with(140)).Width = 0.7
+	f.line(plotter.XYs{{X: bottom, Y: bottom}, {X: top, Y: top}}, ink.with(140)).Width = 0.7
 	radius := vg.Length(2.6)
 	if len(points) > 200 {
 		radius = 1.9
 	}
-	f.dots(thinned(points, top/90), blue.with(130), radius)
+	f.dots(thinned(points, cell), blue.with(130), radius)
 	if marked != nil {
 		f.Legend.Left = true
-		f.Legend.Add("Attracts", f.dots(thinned(marked, top/90), orange.with(220), 2.4))
+		f.Legend.Add("Attracts", f.dots(thinned(marked, cell), orange.with(220), 2.4))
 	}
 	f.X.Tick.Marker, f.Y.Tick.Marker = countTicks{}, countTicks{}
 	return f.svg(figureWidth, figureHeight)
@@ -159,19 +162,25 @@ func countsFigure(points, marked plotter.XYs) template.HTML {
 // countTicks are the ticks of countPoint's scale.
 type countTicks struct{}
 
-func (countTicks) Ticks(_, high float64) []plot.Tick {
-	top := math.Expm1(high)
-	if top < 30 {
-		ticks := roundTicks{}.Ticks(0, top)
+func (countTicks) Ticks(low, high float64) []plot.Tick {
+	bottom, top := math.Expm1(low), math.Expm1(high)
+	if high-low < 2 { // the scale is nearly linear
+		ticks := roundTicks{}.Ticks(bottom, top)
 		for i := range ticks {
 			ticks[i].Value = math.Log1p(ticks[i].Value)
 		}
 		return ticks
 	}
 	ticks := []plot.Tick{{Label: "0"}}
-	for _, tick := range (roundTicks{least: 1}).Ticks(0, math.Log10(top)) {
-		x := math.Pow(10, tick.Value)
-		ticks = append(ticks, plot.Tick{Value: math.Log1p(x), Label: count(x)})
+	multiples := []float64{1}
+	if high-low < 6 {
+		multiples = []float64{1, 3}
 	}
-	return ticks
+	for _, tick := range (roundTicks{least: 1}).Ticks(math.Floor(math.Log10(max(1, bottom))), math.Log10(top)) {
+		for _, multiple := range multiples {
+			x := multiple * math.Pow(10, tick.Value)
+			ticks = append(ticks, plot.Tick{Value: math.Log1p(x), Label: count(x)})
+		}
+	}
+	return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return t.Value < low || t.Value > high })
 }

@@ -10,8 +10,7 @@ import (
 	"errors"
 	"html/template"
 	"io"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -55,13 +54,20 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	}
 
 	// The standard errors take longest, and each task fills its own fields.
-	tasks, ctx := errgroup.WithContext(ctx)
-	tasks.Go(func() error { return p.findErrors(ctx) })
-	tasks.Go(func() error { return p.findRanks(ctx) })
-	tasks.Go(func() error { return p.describe(ctx) })
-	t, err := template.New("page").Funcs(words()).Parse(layout)
-	if err := cmp.Or(tasks.Wait(), err); err != nil {
-		return err
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var tasks sync.WaitGroup
+	run := func(task func(context.Context) error) {
+		if err := task(ctx); err != nil {
+			cancel(err)
+		}
+	}
+	tasks.Go(func() { run(p.findErrors) })
+	tasks.Go(func() { run(p.findRanks) })
+	run(p.describe)
+	t := template.Must(template.New("page").Funcs(words()).Parse(layout))
+	if tasks.Wait(); ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	return t.Execute(w, p)
 }
@@ -86,7 +92,7 @@ type page struct {
 
 	Course, Trials, Sizes, Likeliest, Items, Pairs template.HTML
 	Spectrum                                       spectrum
-	Map                                            correlationMap
+	Maps                                           []correlationMap
 }
 
 // describe fills in all that does not come from package fisher.
@@ -107,7 +113,7 @@ func (p *page) describe(ctx context.Context) (err error) {
 	} else if m.Training != nil {
 		sizes = m.Sizes
 	}
-	p.Sizes, p.Map = sizesFigure(sizes, m.SizeLaw()), mapOf(m, marginals)
+	p.Sizes, p.Maps = sizesFigure(sizes, m.SizeLaw()), mapsOf(m, marginals)
 	if m.Training != nil {
 		p.Course, p.Trials = courseFigure(m.Training.Objective), trialsFigure(m.Training.Trials)
 	}

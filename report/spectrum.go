@@ -26,7 +26,7 @@ type spectrum struct {
 func spectrumOf(m *model.Model) (s spectrum, err error) {
 	f := newFigure("Eigenvalues, largest first", "λ")
 	f.grid(false, true)
-	var drawn bool
+	var drawn, long bool
 	for c, component := range slices.Backward(m.Components) { // the heaviest on top
 		points, err := s.eigenvalues(component.Kernel)
 		if err != nil {
@@ -35,13 +35,20 @@ func spectrumOf(m *model.Model) (s spectrum, err error) {
 		if len(points) == 0 {
 			continue
 		}
+		if long = m.Catalogue.Len() > 500 && s.Of == 0; long { // the few that matter would hug the axis
+			for i := range points {
+				points[i].X = math.Log10(points[i].X)
+			}
+		}
 		if f.line(points, seriesColour(c)); len(points) <= 40 {
 			f.dots(points, seriesColour(c), 2.2)
 		}
 		drawn = true
 	}
 	if drawn {
-		f.X.Min, f.X.Max, f.X.Tick.Marker = 0, f.X.Max+0.5, roundTicks{least: max(1, f.X.Max/5)}
+		if f.X.Min, f.X.Tick.Marker = 0, (decades{}); !long {
+			f.X.Max, f.X.Tick.Marker = f.X.Max+0.5, roundTicks{least: 1}
+		}
 		f.Y.Min, f.Y.Max, f.Y.Tick.Marker = math.Floor(f.Y.Min-1e-9), math.Ceil(f.Y.Max+1e-9), decades{}
 		s.SVG = f.svg(figureWidth, figureHeight)
 	}
@@ -68,11 +75,13 @@ func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) 
 		}
 	}
 	theta := slices.Sorted(slices.Values(known.Theta()))
+	next := 1
 	for a := range theta {
 		switch value, rank := theta[len(theta)-1-a], a+1; {
 		case math.IsInf(value, -1):
 			s.Zeros++
-		case rank < 50 || len(theta)-rank < 50 || rank%(len(theta)/200+1) == 0:
+		case rank >= next || rank == len(theta):
+			next = rank + 1 + rank/50
 			points = append(points, plotter.XY{X: float64(rank), Y: value / math.Ln10})
 		}
 	}
