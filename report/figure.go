@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -100,6 +101,12 @@ func (f figure) rows(labels []string) {
 func nameTicks(axis *plot.Axis, labels []string, step float64) {
 	ticks := make(plot.ConstantTicks, len(labels))
 	for i, label := range labels {
+		for _, r := range label {
+			// The font that measures labels lacks these, and takes each to be a space too narrow.
+			if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+				label += " "
+			}
+		}
 		ticks[i] = plot.Tick{Value: step * float64(i), Label: label}
 	}
 	axis.Tick.Marker, axis.Tick.Length, axis.Tick.Width, axis.Width = ticks, 0, 0, 0

@@ -6,7 +6,11 @@ import (
 	"strconv"
 
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/kernel"
 )
+
+// mostEstimated is the most interacting items that get standard errors, whose cost is cubic in them.
+const mostEstimated = 300
 
 // findings are what package fisher says of the model.
 type findings struct {
@@ -50,6 +54,9 @@ func (p *page) findErrors(ctx context.Context) error {
 	switch t := m.Training; {
 	case len(m.Components) > 1:
 		return nil
+	case isLarge(m.Kernel()):
+		p.Why = "Intervals for so many interacting items take minutes, and are left to dppfit fisher --data."
+		return nil
 	case p.Data == nil:
 		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
 		return nil
@@ -72,6 +79,11 @@ func (p *page) findErrors(ctx context.Context) error {
 	return err
 }
 
+func isLarge(k kernel.Kernel) bool {
+	spectral, ok := k.(*kernel.Spectral)
+	return ok && len(spectral.Block()) > mostEstimated
+}
+
 // Parameters returns those of a structured kernel, with their errors if there are any.
 func (p *page) Parameters() []fisher.Parameter {
 	if p.Errors != nil && p.Errors.Parameters != nil {
@@ -88,7 +100,7 @@ func (p *page) Estimates() []fisher.Pair {
 	return p.Errors.Pairs[:min(listed, len(p.Errors.Pairs))]
 }
 
-// Supported returns how many of the Estimates the data supports.
-func (p *page) Supported() int {
-	return len(slices.DeleteFunc(slices.Clone(p.Estimates()), func(pair fisher.Pair) bool { return !pair.Supported }))
+// Supported returns those of the Estimates that the data supports.
+func (p *page) Supported() []fisher.Pair {
+	return slices.DeleteFunc(slices.Clone(p.Estimates()), func(pair fisher.Pair) bool { return !pair.Supported })
 }

@@ -151,10 +151,7 @@ func countsFigure(points, marked plotter.XYs) template.HTML {
 		radius = 1.9
 	}
 	f.dots(thinned(points, cell), blue.with(130), radius)
-	if marked != nil {
-		f.Legend.Left = true
-		f.Legend.Add("Attracts", f.dots(thinned(marked, cell), orange.with(220), 2.4))
-	}
+	f.dots(thinned(marked, cell), orange.with(220), 2.4)
 	f.X.Tick.Marker, f.Y.Tick.Marker = countTicks{}, countTicks{}
 	return f.svg(figureWidth, figureHeight)
 }

@@ -67,7 +67,7 @@ func figureTexts(t *testing.T, html string) (texts []string) {
 				t.Fatal(err)
 			}
 			if text, ok := token.(xml.CharData); ok {
-				texts = append(texts, string(text))
+				texts = append(texts, strings.TrimSpace(string(text)))
 			}
 		}
 	}
@@ -127,7 +127,12 @@ func TestTwoMillionEdges(t *testing.T) {
 	c := must(subset.NewNetwork(subset.Numbered(2000).Names()))
 	m := must(model.New(c, likelihood.DPP, must(kernel.NewNetwork(2000, 0.016, 0.3))))
 	graphs := must(subset.FromIndices([][]int{{0, 1, 5000}, {7, 1_500_000}}, nil, c))
-	holds(t, written(t, m, Options{Subsets: graphs}), "1,999,000", "too large for exact inclusion", "Map of the correlations", "rho")
+	holds(t, written(t, m, Options{Subsets: graphs}), "1,999,000", "too large for exact inclusion", "Map of the correlations", "the similarity ρ")
+}
+
+func TestALargeBlockHasNoIntervals(t *testing.T) {
+	m := must(model.New(subset.Numbered(mostEstimated+1), likelihood.KDPP, kernel.Random(mostEstimated+1, 1), 3))
+	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "left to dppfit fisher", "The strongest repulsions", "The 36 likeliest")
 }
 
 func TestLabelsStayText(t *testing.T) {
@@ -171,7 +176,7 @@ func TestTheFindingsOfAFit(t *testing.T) {
 
 	html := written(t, m, Options{Subsets: table})
 	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--components auto", "fitted to 6,000 subsets",
-		`is between <bdi>butter</bdi> <span class="and">and</span> <bdi>butterine</bdi>`)
+		`led by <bdi>butter</bdi> <span class="and">and</span> <bdi>butterine</bdi>`)
 	if !regexp.MustCompile(`(gin.*tonic|tonic.*gin).*class="hot"`).MatchString(html) {
 		t.Error("gin and tonic do not attract")
 	}
@@ -180,6 +185,12 @@ func TestTheFindingsOfAFit(t *testing.T) {
 	}
 	holds(t, written(t, m, Options{Subsets: source}), "not the subsets that the model was fitted to")
 	holds(t, written(t, m, Options{}), "give the subsets of the fit")
+
+	m.Training.Converged, m.Training.LogLikelihood = false, 0 // as in a checkpoint
+	html = written(t, m, Options{Subsets: table})
+	if holds(t, html, "has not converged", "There are no intervals", "6,000 given subsets"); strings.Contains(html, "<dt>Gain") {
+		t.Error("a checkpoint has a gain")
+	}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

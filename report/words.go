@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/model"
 )
 
 // The most characters of a label, in a figure and elsewhere.
@@ -109,4 +110,12 @@ func (p *page) Trained() (n float64) {
 		n += w
 	}
 	return n
+}
+
+// Scored returns the model's training if it holds likelihoods, as a checkpoint's does not.
+func (p *page) Scored() *model.Training {
+	if t := p.Model.Training; t != nil && (t.Converged || t.LogLikelihood != 0) {
+		return t
+	}
+	return nil
 }
