@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
@@ -45,9 +46,6 @@ type Uncertainty struct {
 	// Identified is false if the sizes cannot identify the kernel, so that the intervals rest on the prior.
 	Identified bool   `json:"identified"`
 	Method     Solver `json:"method,omitempty"`
-	// Ridge is 0 at a peak. On a plateau, it is the share of a typical curvature
-	// that was added in every direction to make one.
-	Ridge float64 `json:"ridge"`
 
 	Parameters []Parameter `json:"parameters,omitempty"` // of a structured kernel, which has no other estimates
 
@@ -65,7 +63,7 @@ type Solver string
 // The solvers.
 const (
 	Explicit Solver = "explicit" // the whole matrix, exactly
-	Products Solver = "products" // Hessian-vector products, to about 1% of a standard error
+	Products Solver = "products" // Hessian-vector products, until the errors settle
 )
 
 // An Estimate is a fitted value with its standard error, and an interval at Level.
@@ -81,6 +79,7 @@ type Quality struct {
 	Item  int    `json:"-"`
 	Label string `json:"item"`
 	Estimate
+	Unsettled bool `json:"unsettled"` // flat directions make the standard error rough
 }
 
 // A Pair is the squared correlation L_ij² / (L_ii L_jj) of two items: the share
@@ -89,6 +88,8 @@ type Pair struct {
 	Items  [2]int    `json:"-"`
 	Labels [2]string `json:"items"`
 	Estimate
+	Unsettled bool `json:"unsettled"` // flat directions make the standard error rough
+
 	Z        float64 `json:"z"`        // standard errors from no repulsion
 	Together float64 `json:"together"` // how often the pair occurs in the sample
 	Expected float64 `json:"expected"` // how often it would if all items were independent
@@ -162,9 +163,8 @@ func (u Uncertainty) Summary() []string {
 		lines[0] = fmt.Sprintf("The prior of strength %.3g pulls correlations towards zero and qualities towards each other. "+
 			"Its curvature is added to the data's, so where data is scarce an interval is partly the prior's.", u.Prior)
 	}
-	if u.Ridge > 0 {
-		lines = append(lines, fmt.Sprintf("The fit ended on a plateau, so %.2g%% of a typical curvature was added, which narrows the intervals a little. "+
-			"Training to a smaller tolerance avoids that.", 100*u.Ridge))
+	if slices.ContainsFunc(u.Qualities, func(q Quality) bool { return q.Unsettled }) || slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Unsettled }) {
+		lines = append(lines, "The likelihood is nearly flat in some directions. A standard error that did not settle (~) is rough, and may be too small.")
 	}
 	if !u.Identified {
 		lines = append(lines, "These sizes cannot identify the kernel, so the intervals rest on the prior, and no repulsion counts as supported.")

@@ -215,15 +215,54 @@ func TestProductsAgreeWithTheExplicitMatrix(t *testing.T) {
 		h.logShare(g.Row(q), u.Qualities[q].Item)
 		h.squaredCorrelation(g.Row(8+q), u.Pairs[q].Items)
 	}
-	want, _ := newSolver(engine, h).explicit(t.Context(), g)
+	solver := newSolver(engine, h)
+	inverse, _ := solver.inverse()
+	want := solver.explicit(inverse, g)
 	for q := range 8 {
-		near(t, "a quality's error", u.Qualities[q].StandardError/u.Qualities[q].Value/math.Sqrt(want[q]), 1, 0.01)
-		near(t, "a pair's error", u.Pairs[q].StandardError/math.Sqrt(want[8+q]), 1, 0.01)
+		near(t, "a quality's error", u.Qualities[q].StandardError/u.Qualities[q].Value/math.Sqrt(want[q].value), 1, 0.01)
+		near(t, "a pair's error", u.Pairs[q].StandardError/math.Sqrt(want[8+q].value), 1, 0.01)
+	}
+
+	solver.steps = 5
+	hurried, err := solver.lanczos(t.Context(), g)
+	if err != nil || !slices.ContainsFunc(hurried, func(v variance) bool { return v.unsettled }) {
+		t.Errorf("five steps gave %v, %v", hurried, err)
+	}
+	for q, v := range hurried {
+		if v.value > want[q].value {
+			t.Errorf("%g is no lower bound on %g", v.value, want[q].value)
+		}
 	}
 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	if alone := errorsOf(t, k, s); !slices.Equal(alone.Pairs, u.Pairs) || !slices.Equal(alone.Qualities, u.Qualities) {
 		t.Error("the errors depend on the number of threads")
+	}
+}
+
+func TestAPlateauGivesRoughErrors(t *testing.T) {
+	k, s := triples(t, 42)
+	engine := dense.NewEngine(0)
+	defer engine.Close()
+	h, _ := newHessian(engine, spectral{k}, s)
+	solver, g := newSolver(engine, h), dense.New(20, len(h.unit))
+	for q, pair := range (spectral{k}).strongest(g.Rows) {
+		h.squaredCorrelation(g.Row(q), pair)
+	}
+	inverse, _ := solver.inverse()
+	want := solver.explicit(inverse, g)
+	for at, unit := range h.unit { // the flattest directions now curve the wrong way
+		h.own[at] -= 3e-4 / (unit * unit)
+	}
+	if _, ok := solver.inverse(); ok {
+		t.Fatal("there is still a peak")
+	}
+	got, err := solver.lanczos(t.Context(), g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for q, v := range got {
+		near(t, "the ratio of the errors", math.Sqrt(v.value/want[q].value), 1, 0.2)
 	}
 }
 

@@ -24,7 +24,6 @@ const (
 	impossible withheld = "some of these subsets have a minor that is zero, or zero to rounding; give the data of the fit, or train with a stronger prior"
 	flat       withheld = "these sizes cannot identify the kernel, and there is no prior to choose among the equal fits"
 	notAPeak   withheld = "the likelihood of these subsets has no peak at this kernel; give the data of the fit, or train to a smaller tolerance"
-	tooFlat    withheld = "the likelihood is so flat in some directions that they did not settle"
 )
 
 func (k spectral) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
@@ -53,32 +52,52 @@ func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertain
 		return err
 	}
 	solver, top := newSolver(engine, h), cmp.Or(s.Top, defaultTop)
-	if s.Top == 0 && solver.method() == Explicit {
-		top = math.MaxInt
+	method, solve := Products, solver.lanczos
+	if len(h.unit) <= maxExplicit {
+		if inverse, ok := solver.inverse(); ok {
+			method, top = Explicit, cmp.Or(s.Top, math.MaxInt)
+			solve = func(ctx context.Context, g dense.Matrix) ([]variance, error) {
+				return solver.explicit(inverse, g), ctx.Err()
+			}
+		}
 	}
 	items, pairs := k.mostFrequent(s.Subsets.Frequencies(), top), k.strongest(top)
-	variances, err := solver.variances(ctx, len(items)+len(pairs), func(q int, gradient []float64) {
-		if q < len(items) {
-			h.logShare(gradient, items[q])
-		} else {
-			h.squaredCorrelation(gradient, pairs[q-len(items)])
+	var variances []variance
+	most := min(256, max(8, 12<<20/len(h.unit))) // at a time: more take fewer steps, and more memory
+	for left := len(items) + len(pairs); left > 0; left -= most {
+		g := dense.New(min(most, left), len(h.unit))
+		for row := range g.Rows {
+			if q := len(variances) + row; q < len(items) {
+				h.logShare(g.Row(row), items[q])
+			} else {
+				h.squaredCorrelation(g.Row(row), pairs[q-len(items)])
+			}
 		}
-	})
-	if err != nil {
-		return err
+		some, err := solve(ctx, g)
+		if err != nil {
+			return err
+		}
+		variances = append(variances, some...)
 	}
+	u.Method = method
+	k.fill(u, s, items, pairs, variances)
+	return nil
+}
 
+// fill makes estimates of the variances, which are the items' and then the pairs'.
+func (k spectral) fill(u *Uncertainty, s Sample, items []int, pairs [][2]int, variances []variance) {
+	trace := k.trace()
 	labels := s.Subsets.Catalogue()
 	for q, i := range items {
-		u.Qualities = append(u.Qualities, Quality{i, labels.Label(i), shareEstimate(k.At(i, i)/h.trace, variances[q])})
+		u.Qualities = append(u.Qualities, Quality{i, labels.Label(i), shareEstimate(k.At(i, i)/trace, variances[q].value), variances[q].unsettled})
 	}
-	u.Method, u.Ridge = solver.method(), solver.ridge
 	// Bonferroni's bound, on one side, with half of 1 − Level as for an interval.
-	u.Threshold = math.Sqrt2*math.Erfcinv((1-Level)/float64(max(1, triangle(h.b-1))))
+	u.Threshold = math.Sqrt2 * math.Erfcinv((1-Level)/float64(max(1, triangle(len(k.Block())-1))))
 	for q, pair := range pairs {
-		p := Pair{Items: pair, Labels: [2]string{labels.Label(pair[0]), labels.Label(pair[1])}}
+		v := variances[len(items)+q]
+		p := Pair{Items: pair, Unsettled: v.unsettled, Labels: [2]string{labels.Label(pair[0]), labels.Label(pair[1])}}
 		c := kernel.Correlation(k, pair[0], pair[1])
-		p.Estimate, p.Z = repulsionEstimate(c*c, variances[len(items)+q])
+		p.Estimate, p.Z = repulsionEstimate(c*c, v.value)
 		u.Pairs = append(u.Pairs, p)
 	}
 	// Z alone is not enough. With many parameters and a weak prior, a fit to noise has narrow intervals too.
@@ -88,7 +107,13 @@ func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertain
 	for q, p := range u.Pairs {
 		u.Pairs[q].Supported = u.Identified && min(p.Z, shortfall(p.Together, p.Expected)) > u.Threshold
 	}
-	return nil
+}
+
+func (k spectral) trace() (sum float64) {
+	for i := range k.Len() {
+		sum += k.At(i, i)
+	}
+	return sum
 }
 
 // shareEstimate makes its interval on the log-odds, from the variance of the share's logarithm.

@@ -34,7 +34,7 @@ type hessian struct {
 
 func newHessian(engine *dense.Engine, k spectral, s Sample) (*hessian, error) {
 	b := len(k.Block())
-	h := &hessian{k: k, b: b, size: triangle(b)}
+	h := &hessian{k: k, b: b, size: triangle(b), trace: k.trace()}
 	g := newGraph(k.correlations())
 	if !h.decompose(engine, g) {
 		return nil, onBoundary
@@ -47,7 +47,6 @@ func newHessian(engine *dense.Engine, k spectral, s Sample) (*hessian, error) {
 		if k.Slot(i) < 0 {
 			h.outside, h.lambda = append(h.outside, i), append(h.lambda, l)
 		}
-		h.trace += k.At(i, i)
 	}
 	h.choice = newChoice(s.Law, h.lambda, s.Subsets.Sizes())
 

@@ -41,7 +41,7 @@ func (p *problem) list(s solution, work *budget) solution {
 	if sys.rows == 0 {
 		return s
 	}
-	columns, lengths, clear := sys.columns()
+	columns, lengths, floor := sys.columns()
 	var m mat.Matrix
 	if columns.Rows < columns.Cols {
 		m = asMat(triangular(columns))
@@ -55,7 +55,7 @@ func (p *problem) list(s solution, work *budget) solution {
 	// Each stratum's constant takes one singular value: the same as centring its scores.
 	lower, upper, gap := -len(p.strata), -len(p.strata), &Gap{}
 	for _, sigma := range svd.Values(nil) {
-		if sigma > clear {
+		if sigma > floor {
 			lower, gap.Kept = lower+1, sigma
 		} else {
 			gap.Dropped = max(gap.Dropped, sigma)
@@ -105,7 +105,10 @@ func combinations(n, size int) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		items := make([]int, size)
 		if 2*size <= n {
-			for g := combin.NewCombinationGenerator(n, size); g.Next() && yield(g.Combination(items)); {
+			for g := combin.NewCombinationGenerator(n, size); g.Next(); {
+				if !yield(g.Combination(items)) {
+					break
+				}
 			}
 			return
 		}

@@ -10,53 +10,35 @@ import (
 
 const (
 	maxExplicit = 700 // coordinates
-	maxSteps    = 500
-	// settled ends the iteration: the most that a variance may have grown, as a
-	// share of it, over the last quarter of the steps.
-	settled = 0.01
+
+	// The most that a variance may have grown over the last quarter of the steps,
+	// as a share of it: for the iteration to end, and for it to count as settled.
+	finished = 0.01
+	settled  = 0.05
+
+	// A curvature of the wrong sign within so few steps is no mere plateau.
+	fewestSteps = 6
 )
 
-// A solver finds the variances gᵀJ⁻¹g, for a Hessian J and gradients g.
+// A variance is gᵀJ⁻¹g for a gradient g and the Hessian J, or a part of it.
+type variance struct {
+	value     float64
+	unsettled bool
+}
+
 type solver struct {
 	*multiplier
 	engine *dense.Engine
-	ridge  float64 // the most that was added to J's diagonal
+	steps  int // the most that Lanczos's method may take
 }
 
 func newSolver(engine *dense.Engine, h *hessian) *solver {
-	return &solver{multiplier: newMultiplier(h, engine.Pool()), engine: engine}
+	// For a block of 1,000, twenty steps cost about as much as its fit.
+	return &solver{newMultiplier(h, engine.Pool()), engine, int(min(500, max(20, 2e10/(1+cube(h.b)))))}
 }
 
-func (s *solver) method() Solver {
-	if len(s.unit) <= maxExplicit {
-		return Explicit
-	}
-	return Products
-}
-
-// variances takes some gradients, each of which the caller writes into a zero vector.
-func (s *solver) variances(ctx context.Context, count int, gradient func(q int, dst []float64)) (variances []float64, err error) {
-	solve := s.lanczos
-	if s.method() == Explicit {
-		solve = s.explicit
-	}
-	most := min(256, max(8, 12<<20/len(s.unit))) // at a time: more take fewer steps, and more memory
-	for len(variances) < count {
-		g := dense.New(min(most, count-len(variances)), len(s.unit))
-		for r := range g.Rows {
-			gradient(len(variances)+r, g.Row(r))
-		}
-		some, err := solve(ctx, g)
-		if err != nil {
-			return nil, err
-		}
-		variances = append(variances, some...)
-	}
-	return variances, nil
-}
-
-// explicit forms the whole of J.
-func (s *solver) explicit(ctx context.Context, g dense.Matrix) ([]float64, error) {
+// inverse forms and inverts the whole of J, and reports whether it is positive definite.
+func (s *solver) inverse() (dense.Matrix, bool) {
 	n := len(s.unit)
 	identity, j := dense.New(n, n), dense.New(n, n)
 	for i := range n {
@@ -68,34 +50,38 @@ func (s *solver) explicit(ctx context.Context, g dense.Matrix) ([]float64, error
 			j.Set(i, i, 1)
 		}
 	}
-	t := newTridiagonal(s.engine, g, s.ridge)
-	if !t.add(dense.Matrix{}, j) {
-		return nil, notAPeak
-	}
-	s.ridge = t.ridge
-	return t.sums[1], ctx.Err()
+	_, ok := s.engine.InvertSPD(j)
+	return j, ok
 }
 
-// lanczos is block conjugate gradients without the solutions: in an orthonormal
-// basis of the gradients' Krylov space, J is block tridiagonal. The flat
-// directions that hold one gradient back are shared, so a block needs far fewer
-// steps than its rows would alone. It overwrites g.
-func (s *solver) lanczos(ctx context.Context, g dense.Matrix) ([]float64, error) {
+// explicit returns the variance for each row of g.
+func (s *solver) explicit(inverse, g dense.Matrix) (variances []variance) {
+	for _, v := range diagonalOf(product(s.engine, g, inverse), g) {
+		variances = append(variances, variance{value: v})
+	}
+	return variances
+}
+
+// lanczos returns the variance for each row of g, which it overwrites.
+//
+// It is block conjugate gradients without the solutions. In an orthonormal basis
+// of the rows' Krylov space J is block tridiagonal, and each block of its LDLᵀ
+// factorisation adds a positive term, from ever flatter directions. The rows
+// share those, so a block needs far fewer steps than they would alone.
+func (s *solver) lanczos(ctx context.Context, g dense.Matrix) ([]variance, error) {
 	squares := diagonalOf(g, g)
 	for r, square := range squares {
 		if square > 0 {
 			dense.Scale(1/math.Sqrt(square), g.Row(r))
 		}
 	}
-	q, link := s.orthonormal(dense.New(g.Rows, g.Cols), g)
-	t := newTridiagonal(s.engine, link, s.ridge)
+	q, c := s.orthonormal(dense.New(g.Rows, g.Cols), g)
 	previous, w := dense.New(g.Rows, g.Cols), g
+	var link, carried dense.Matrix // from the previous block to this: J's block B, and D⁻¹B
+	sums := history{make([]float64, g.Rows)}
 	for step := 0; q.Rows > 0; step++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
-		}
-		if step == maxSteps {
-			return nil, tooFlat
 		}
 		w = w.View(0, 0, q.Rows, q.Cols)
 		s.apply(w, q)
@@ -103,33 +89,55 @@ func (s *solver) lanczos(ctx context.Context, g dense.Matrix) ([]float64, error)
 			s.engine.Mul(w, -1, link, dense.T, previous, dense.N, 1)
 		}
 		// Both triangles are needed. Mirroring one would let rounding grow at each step.
-		own := dense.New(q.Rows, q.Rows)
-		s.engine.Mul(own, 1, w, dense.N, q, dense.T, 0)
-		if !t.add(link, own) {
-			return nil, notAPeak
+		d := dense.New(q.Rows, q.Rows)
+		s.engine.Mul(d, 1, w, dense.N, q, dense.T, 0)
+		s.engine.Mul(w, -1, d, dense.N, q, dense.N, 1)
+		if step > 0 {
+			s.engine.Mul(d, -1, link, dense.T, carried, dense.N, 1)
 		}
-		if hasSettled(t.sums) {
-			break
+		if _, ok := s.engine.InvertSPD(d); !ok {
+			// A fit stops once its gains are slight, often on a plateau where a few
+			// directions still curve the wrong way. The last terms came from near them.
+			if step < fewestSteps {
+				return nil, notAPeak
+			}
+			return sums[:len(sums)-max(1, step/8)].variances(squares), nil
 		}
-		s.engine.Mul(w, -1, own, dense.N, q, dense.N, 1)
+		solved := product(s.engine, c, d)
+		terms := diagonalOf(solved, c)
+		dense.Axpy(1, sums[step], terms)
+		if sums = append(sums, terms); slices.Max(sums.growth()) <= finished || step+1 == s.steps {
+			return sums.variances(squares), nil
+		}
 		var next dense.Matrix
 		next, link = s.orthonormal(previous, w)
 		previous, q = q, next
+		carried, c = product(s.engine, d, link), product(s.engine, solved, link)
 	}
-	s.ridge = t.ridge
-	dense.MulTo(squares, squares, t.sums[len(t.sums)-1])
-	return squares, nil
+	last := sums[len(sums)-1] // the space is exhausted, so the sums are whole
+	return history{last}.variances(squares), nil
 }
 
-func hasSettled(sums [][]float64) bool {
-	steps := len(sums) - 1
-	before := sums[max(0, steps-max(2, steps/4))]
-	for r, now := range sums[steps] {
-		if now-before[r] > settled*now {
-			return false
+// A history holds each row's sum after no steps, one step, and so on.
+type history [][]float64
+
+// growth returns the share of each sum that came in the last quarter of the steps.
+func (h history) growth() []float64 {
+	steps := len(h) - 1
+	shares, before := make([]float64, len(h[0])), h[max(0, steps-max(2, steps/4))]
+	for r, now := range h[steps] {
+		if now > 0 {
+			shares[r] = 1 - before[r]/now
 		}
 	}
-	return true
+	return shares
+}
+
+func (h history) variances(factors []float64) (variances []variance) {
+	for r, share := range h.growth() {
+		variances = append(variances, variance{factors[r] * h[len(h)-1][r], share > settled})
+	}
+	return variances
 }
 
 // orthonormal returns orthonormal rows Q, in the given space, and B with W = B Q.

@@ -87,8 +87,8 @@ func (s *system) add(items []int) bool {
 }
 
 // columns returns the columns as the rows of a matrix, scaled to length 1, and
-// their lengths before. A singular value above clear cannot be due to rounding.
-func (s *system) columns() (m dense.Matrix, lengths []float64, clear float64) {
+// their lengths before. A singular value above floor cannot be due to rounding.
+func (s *system) columns() (m dense.Matrix, lengths []float64, floor float64) {
 	m, lengths = dense.New(len(s.unknowns), s.rows), make([]float64, len(s.unknowns))
 	for _, t := range s.terms {
 		lengths[t.column] = max(lengths[t.column], math.Abs(t.value))
@@ -138,7 +138,7 @@ func (s *system) onlyZero() bool {
 	if s.rows < len(s.unknowns) {
 		return false
 	}
-	columns, _, clear := s.columns()
+	columns, _, floor := s.columns()
 	r := triangular(columns)
 	var sum float64 // the smallest singular value is at least 1/‖R⁻¹‖_F
 	x := make([]float64, r.Rows)
@@ -149,5 +149,5 @@ func (s *system) onlyZero() bool {
 		}
 		sum += dot(x[:b+1], x)
 	}
-	return 1/math.Sqrt(sum) > clear
+	return 1/math.Sqrt(sum) > floor
 }

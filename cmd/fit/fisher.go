@@ -203,13 +203,17 @@ func (r fisherResult) describe(p *page, top int) {
 		p.parameters(u.Parameters)
 	} else if u != nil && u.Withheld == "" {
 		interval := fmt.Sprintf("%g%% interval", 100*u.Level)
-		cells := func(e fisher.Estimate) string {
-			return fmt.Sprintf("%#.4g\t%#.2g\t%#.4g to %#.4g", e.Value, e.StandardError, e.Lower, e.Upper)
+		cells := func(e fisher.Estimate, unsettled bool) string {
+			rough := ""
+			if unsettled {
+				rough = "~"
+			}
+			return fmt.Sprintf("%#.4g\t%s%#.2g\t%#.4g to %#.4g", e.Value, rough, e.StandardError, e.Lower, e.Upper)
 		}
 		p.paragraph("Relative quality, L_ii / tr L, of the most frequent items, from %s:", counted(u.Subsets, "subset"))
 		p.row("  item", "estimate", "error", interval)
 		for _, q := range u.Qualities[:min(top, len(u.Qualities))] {
-			p.row("  "+shown(q.Label), cells(q.Estimate))
+			p.row("  "+shown(q.Label), cells(q.Estimate, q.Unsettled))
 		}
 		if len(u.Pairs) > 0 {
 			p.paragraph("Squared correlation of the strongest repulsions:")
@@ -220,7 +224,7 @@ func (r fisherResult) describe(p *page, top int) {
 			if pair.Supported {
 				supported = "yes"
 			}
-			p.row("  "+shown(pair.Labels[0])+", "+shown(pair.Labels[1]), cells(pair.Estimate),
+			p.row("  "+shown(pair.Labels[0])+", "+shown(pair.Labels[1]), cells(pair.Estimate, pair.Unsettled),
 				count(pair.Together), count(math.Round(pair.Expected)), supported)
 		}
 	}
