@@ -43,7 +43,8 @@ type Stage string
 
 // The stages, in order. A fit need not have them all.
 const (
-	Segments Stage = "segments" // a mixture's diagonal components
+	Seeds    Stage = "seeds"    // a mixture's random starts
+	Segments Stage = "segments" // its diagonal components
 	Descent  Stage = "descent"
 	Signs    Stage = "signs" // the search among local optima
 	Done     Stage = "done"

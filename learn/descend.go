@@ -1,9 +1,7 @@
 package learn
 
 import (
-	"cmp"
 	"context"
-	"math"
 
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/kernel"
@@ -33,7 +31,7 @@ func (l *learner) descend(ctx context.Context) error {
 	if e.pace(planned) < tolerance {
 		l.training().Stalled = e.stalled()
 		l.enter(checkpoints.Done)
-		if l.state.Phase == checkpoints.Final && hasSignOptima(e.kernel) {
+		if l.state.Phase == checkpoints.Final && !e.stalled() && hasSignOptima(e.kernel) {
 			l.enter(checkpoints.Signs)
 		}
 	}
@@ -54,31 +52,6 @@ func (l *learner) allow(iterations int) int {
 		limit = max(limit, DefaultMaxIterations)
 	}
 	return max(0, min(iterations, limit-l.training().Iterations))
-}
-
-// pace returns the fall in the loss for each 20 iterations of an epoch.
-func (e epoch) pace(planned int) float64 { return (e.before - e.after) * 20 / float64(planned) }
-
-// stalled reports whether the optimiser found no way down although the gradient
-// shows one. The gradient is then wrong, or the loss is not smooth.
-func (e epoch) stalled() bool {
-	return e.slope > 1e-2*max(1, math.Abs(e.before)) && e.before-e.after < 1e-9*max(1, math.Abs(e.before))
-}
-
-// DefaultTolerance lies far below the sampling error of a mean log-likelihood,
-// which is about coordinates/(2n). Past 50,000 coordinates it grows with them, as that does.
-const DefaultTolerance = 1e-5
-
-// tolerance returns the pace below which a fit has converged.
-func (l *learner) tolerance(coordinates int) float64 {
-	tolerance := cmp.Or(l.Tolerance, DefaultTolerance*max(1, float64(coordinates)/50000))
-	switch small := coordinates < 500; {
-	case l.state.Phase == checkpoints.Search && !small: // candidates differ by far more than this
-		return max(tolerance, 100*min(tolerance, DefaultTolerance))
-	case l.state.Phase != checkpoints.Search && small && l.Tolerance == 0 && l.training().Iterations < 1000:
-		return 1e-12 // such a fit is cheap, so it is given a while to get down to rounding
-	}
-	return tolerance
 }
 
 // loss returns the loss of the fit under way, for a single kernel.

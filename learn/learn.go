@@ -113,6 +113,8 @@ func (l *learner) step(ctx context.Context) error {
 	switch stage := l.state.Stage; {
 	case stage == checkpoints.Done:
 		return l.nextFit()
+	case stage == checkpoints.Seeds:
+		return l.seedSegments(ctx)
 	case stage == checkpoints.Segments:
 		return l.segmentRounds(ctx)
 	case stage == checkpoints.Signs:
@@ -144,7 +146,7 @@ func (l *learner) commit(components []model.Component, t tally) {
 	l.state.Model.Components = components
 	training.Iterations += t.iterations
 	training.Evaluations += t.evaluations
-	if t.iterations > 0 || len(training.Objective) == 0 {
+	if t.iterations > 0 || len(training.Objective) == 0 || t.loss < l.lastLoss() {
 		training.Objective = append(training.Objective, -t.loss)
 	}
 	l.state.Step++

@@ -74,8 +74,7 @@ func (l *learner) start(want, previous kind) error {
 	case known[want] != nil:
 		l.state.Model.Components = known[want]
 	case want.components > 1 && known[independent] == nil:
-		l.state.Model.Components = l.seedSegments()
-		l.enter(checkpoints.Segments)
+		l.enter(checkpoints.Seeds)
 		return nil
 	default:
 		if known[independent] == nil {
@@ -114,9 +113,9 @@ func (l *learner) interact() error {
 
 // The streams of random numbers that one seed gives.
 const (
-	holdBackStream = iota
-	segmentStream
-	startStream // and up, one for each component
+	holdBackStream = 0
+	startStream    = 1                           // and up, one for each component
+	seedStream     = startStream + MaxComponents // and up, one for each start of a mixture
 )
 
 func (l *learner) rng(stream int) *rand.Rand { return rand.New(rand.NewPCG(l.Seed, uint64(stream))) }

@@ -43,8 +43,10 @@ func (l *learner) phaseInWords() string {
 	switch {
 	case l.state.Stage == checkpoints.Signs:
 		return "searching signs"
+	case l.state.Stage == checkpoints.Seeds:
+		return fmt.Sprintf("seeding %d segments, start %d", c.components, l.state.Step+1)
 	case l.state.Stage == checkpoints.Segments:
-		return fmt.Sprintf("%s %d segments", verb, c.components)
+		return fmt.Sprintf("%s %d segments, prior %g", verb, c.components, c.prior)
 	case c.components > 1:
 		return fmt.Sprintf("%s %d kernels, prior %g", verb, c.components, c.prior)
 	case c.independent:

@@ -133,7 +133,10 @@ func (s *search) next() (c candidate, searching bool) {
 			first = c
 		}
 	}
-	s.walkPrior(candidate{s.own(first.components), first.prior})
+	if c := s.walkPrior(candidate{s.own(first.components), first.prior}); s.dense && s.freePrior {
+		// A strong prior may have won by evening out the qualities alone.
+		s.walkPrior(candidate{first.kind, c.prior})
+	}
 	if s.components == Auto {
 		// Diagonal components are cheap, so they choose the number.
 		c := s.walkComponents(candidate{kind{2, true}, s.prior})
@@ -168,7 +171,7 @@ func (s *search) walkPrior(from candidate) candidate {
 	for _, factor := range []float64{priorStep, 1 / priorStep} {
 		for s.freePrior {
 			next := candidate{at.kind, at.prior * factor}
-			if next.prior < minPrior || next.prior > maxPrior || !(s.score(next) > score+s.margin/30) {
+			if next.prior < minPrior || next.prior > maxPrior || !(s.score(next) > score+s.margin/10) {
 				break
 			}
 			at, score = next, s.score(next)

@@ -5,185 +5,79 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dppfit/dppfit/checkpoints"
-	"github.com/dppfit/dppfit/internal/dense"
-	"github.com/dppfit/dppfit/internal/elementary"
-	"github.com/dppfit/dppfit/internal/parallel"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
-	"github.com/dppfit/dppfit/subset"
 )
 
 // roundsInStep is the number of rounds of diagonal EM between checkpoints.
 const roundsInStep = 10
 
-// seedSegments returns diagonal components at the overall frequencies, with noise.
-func (l *learner) seedSegments() []model.Component {
-	rng, t := l.rng(segmentStream), l.subsets()
+// seedSegments tries one random start for a mixture: the overall frequencies with
+// noise, and some rounds of EM. The best start stays. Few components get many
+// starts, since two of them on one segment leave another segment with none.
+func (l *learner) seedSegments(ctx context.Context) error {
+	rng, overall := l.rng(seedStream+l.state.Step), oddsKernel(l.subsets(), min(l.training().Prior, defaultPrior)/4)
 	components := make([]model.Component, l.state.Components)
 	for c := range components {
-		lambda := slices.Clone(oddsKernel(t, min(l.training().Prior, defaultPrior)/4).Lambda())
+		lambda := slices.Clone(overall.Lambda())
 		for i := range lambda {
 			lambda[i] *= math.Exp(0.7 * rng.NormFloat64())
 		}
 		components[c] = model.Component{Kernel: kernel.NewDiagonal(lambda), Weight: 1 / float64(len(components))}
 	}
-	return components
+	components, done, err := l.diagonalRounds(ctx, components, 2*roundsInStep)
+	if err != nil {
+		return err
+	}
+	if done.iterations = 0; l.state.Step > 0 && done.loss >= l.lastLoss() {
+		components, done.loss = l.state.Model.Components, l.lastLoss()
+	}
+	if l.commit(components, done); l.state.Step >= min(2*len(components), 24/len(components)) {
+		l.enter(checkpoints.Segments)
+	}
+	return nil
 }
 
 // segmentRounds is one step of EM for diagonal components, which are cheap and
 // find the segments. Full kernels then start from them.
 func (l *learner) segmentRounds(ctx context.Context) error {
-	em := newSegments(l.work.Engine.Pool(), l.subsets(), l.shrinkage(), l.state.Model.Components)
-	done := tally{iterations: roundsInStep}
+	rounds := roundsInStep
 	if l.training().Independent { // otherwise the limit is for the rounds that follow
-		done.iterations = l.allow(roundsInStep)
+		rounds = l.allow(rounds)
 	}
-	for round := range max(1, done.iterations) {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		done.loss = -em.expect()
-		done.evaluations++
-		if round < done.iterations {
-			em.maximise()
-		}
-		l.report(round+1, done.evaluations, done.loss)
+	components, done, err := l.diagonalRounds(ctx, l.state.Model.Components, rounds)
+	if err != nil {
+		return err
 	}
-	if done.iterations < roundsInStep {
-		l.partial = &partial{em.components(), done}
+	if rounds < roundsInStep {
+		l.partial = &partial{components, done}
 		return nil
 	}
-	l.commit(em.components(), done)
-	if l.state.Step < 3 || !l.roundsConverged() { // the start is near a saddle, where EM is slow
+	if l.commit(components, done); !l.roundsConverged() {
 		return nil
 	}
 	if l.enter(checkpoints.Done); l.training().Independent {
 		return nil
 	}
-	l.state.Model.Components, _ = l.dropEmpty(l.state.Model.Components)
+	l.state.Model.Components, _ = l.dropEmpty(components)
 	l.training().Iterations, l.meter = 0, meter{}
 	return l.interact()
 }
 
-// segments is EM for diagonal components. Its matrices have a column for each
-// component, so that one pass over the subsets serves them all.
-type segments struct {
-	pool    *parallel.Pool
-	subsets *subset.Table
-	prior   shrinkage
-	parts   []model.Component // their weights; the qualities are in lambda
-
-	lambda [][]float64  // by component
-	theta  dense.Matrix // by item
-	base   dense.Matrix // by size: log w(c | k) − log e_k
-	pieces []segmentCounts
-	sums   []elementary.Recurrence // by worker
-}
-
-// segmentCounts is what the E step finds in a part of the subsets.
-type segmentCounts struct {
-	items, sizes  dense.Matrix
-	logLikelihood float64
-}
-
-func newSegments(pool *parallel.Pool, t *subset.Table, prior shrinkage, components []model.Component) *segments {
-	n, m := t.Catalogue().Len(), len(components)
-	s := &segments{
-		pool: pool, subsets: t, prior: prior, parts: slices.Clone(components),
-		theta: dense.New(n, m), base: dense.New(t.MaxSize()+1, m), sums: make([]elementary.Recurrence, pool.Threads()),
+func (l *learner) diagonalRounds(ctx context.Context, from []model.Component, rounds int) ([]model.Component, tally, error) {
+	em := newDiagonalEM(l.work.Engine.Pool(), l.subsets(), l.shrinkage(), from)
+	done := tally{iterations: rounds}
+	for round := range max(1, rounds) {
+		if err := context.Cause(ctx); err != nil {
+			return nil, done, err
+		}
+		done.loss = -em.expect()
+		done.evaluations++
+		if round < rounds {
+			em.maximise()
+		}
+		l.report(min(round+1, rounds), done.evaluations, done.loss)
 	}
-	for _, c := range components {
-		s.lambda = append(s.lambda, slices.Clone(c.Kernel.(*kernel.Spectral).Lambda()))
-	}
-	// Each piece has its own counts, so there are no more of them than the work repays.
-	for range max(2, min(16, t.Len()/(4*n))) {
-		s.pieces = append(s.pieces, segmentCounts{items: dense.New(n, m), sizes: dense.New(t.MaxSize()+1, m)})
-	}
-	return s
-}
-
-// expect leaves the expected counts in the first piece, and returns the penalised mean log-likelihood.
-func (s *segments) expect() float64 {
-	logPrior := make([]float64, len(s.parts))
-	s.pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
-		logE, logTrace := make([]float64, s.base.Rows), math.Log(floats.Sum(s.lambda[c]))
-		s.sums[worker].Log(logE, s.lambda[c])
-		for size := range logE {
-			s.base.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE[size])
-		}
-		var sum float64
-		for i, l := range s.lambda[c] {
-			theta := math.Log(l)
-			if s.theta.Set(i, c, theta); s.prior.items[i] > 0 {
-				sum += s.prior.items[i] * (theta - logTrace)
-			}
-		}
-		logPrior[c] = sum
-	}))
-	s.pool.Run(len(s.pieces), parallel.Func(s.count))
-	all := &s.pieces[0]
-	for _, piece := range s.pieces[1:] {
-		dense.Axpy(1, piece.items.Data, all.items.Data)
-		dense.Axpy(1, piece.sizes.Data, all.sizes.Data)
-		all.logLikelihood += piece.logLikelihood
-	}
-	return (all.logLikelihood + floats.Sum(logPrior) + s.prior.logWeightPrior(s.parts)) / s.subsets.Total()
-}
-
-// count shares out every len(pieces)-th subset, which gives each piece the same mix of sizes.
-func (s *segments) count(piece, _ int) {
-	counts, weights := s.pieces[piece], s.subsets.Weights()
-	counts.items.Zero()
-	counts.sizes.Zero()
-	share := make([]float64, len(s.parts))
-	var logLikelihood float64
-	for r := piece; r < len(weights); r += len(s.pieces) {
-		items := s.subsets.At(r)
-		copy(share, s.base.Row(len(items)))
-		for _, i := range items {
-			dense.Axpy(1, s.theta.Row(int(i)), share)
-		}
-		top, sum := slices.Max(share), 0.0
-		for c, term := range share {
-			share[c] = math.Exp(term - top)
-			sum += share[c]
-		}
-		logLikelihood += weights[r] * (top + math.Log(sum))
-		dense.Axpy(weights[r]/sum, share, counts.sizes.Row(len(items)))
-		for _, i := range items {
-			dense.Axpy(weights[r]/sum, share, counts.items.Row(int(i)))
-		}
-	}
-	s.pieces[piece].logLikelihood = logLikelihood
-}
-
-// maximise multiplies each quality by its observed count over its expected one.
-// log e_k is concave in λ, so that step never lowers the objective.
-func (s *segments) maximise() {
-	counts, pseudo := s.pieces[0], floats.Sum(s.prior.items)
-	s.pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
-		lambda := s.lambda[c]
-		sizes, mu, trace := make([]float64, counts.sizes.Rows), make([]float64, len(lambda)), floats.Sum(lambda)
-		for size := range sizes {
-			sizes[size] = counts.sizes.At(size, c)
-		}
-		s.sums[worker].Gradient(mu, lambda, sizes)
-		for i, l := range lambda {
-			if expected := mu[i] + pseudo*l/trace; expected > 0 {
-				// Without a prior a quality may fall for ever. The floor keeps every subset possible.
-				lambda[i] = max(l*(counts.items.At(i, c)+s.prior.items[i])/expected, min(l, 1e-12*trace))
-			}
-		}
-	}))
-	s.prior.setWeights(s.parts, func(c, size int) float64 { return counts.sizes.At(size, c) })
-}
-
-func (s *segments) components() []model.Component {
-	for c := range s.parts {
-		s.parts[c].Kernel = kernel.NewDiagonal(s.lambda[c])
-	}
-	return s.parts
+	return em.components(), done, nil
 }

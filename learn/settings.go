@@ -50,7 +50,7 @@ type Settings struct {
 // Control holds the settings that any minimisation has.
 type Control struct {
 	// Tolerance ends a fit once 20 iterations lower the loss by less. Zero means
-	// DefaultTolerance, and less for a problem of under 500 coordinates.
+	// about 10⁻⁵, and less for few items or very many subsets.
 	Tolerance float64
 	// MaxIterations limits the optimiser's iterations in each fit.
 	// Zero means DefaultMaxIterations.

@@ -12,9 +12,11 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// maxSignBlock is the largest block whose signs are searched. The cost grows as
-// the number of pairs, and in larger blocks one pair's sign hardly matters.
-const maxSignBlock = 12
+// The cost of the search grows with the pairs, while each pair's sign matters less.
+const (
+	maxSignBlock   = 12 // the largest block whose signs are searched
+	maxTrialEpochs = 100
+)
 
 // hasSignOptima reports whether the search among signs is worth making.
 // The likelihood has local optima that differ in the signs of cycles in L.
@@ -28,10 +30,9 @@ func hasSignOptima(k kernel.Kernel) bool {
 func (l *learner) flipSign(ctx context.Context) error {
 	k, loss := l.state.Model.Kernel().(*kernel.Spectral), l.loss()
 	pairs := len(k.Block()) * (len(k.Block()) - 1) / 2
-	toBeat := l.lastLoss() - 10*l.tolerance(pairs+k.Len()) - 1e-12
+	toBeat := l.lastLoss() - max(1e-10, 10*l.Tolerance)
 
-	b, a := subset.Ends(l.state.Step % pairs)
-	e, total := epoch{kernel: flipped(l.work, k, a, b)}, tally{}
+	e, total := epoch{kernel: flipped(l.work, k, l.state.Step%pairs)}, tally{}
 	for epochs := 0; epochs < maxTrialEpochs; epochs++ {
 		planned := epochLength(epochs + 4)
 		previous := e.after
@@ -44,10 +45,9 @@ func (l *learner) flipSign(ctx context.Context) error {
 		if epochs > 0 {
 			e.before = previous
 		}
-		total.iterations += e.iterations
 		total.evaluations += e.evaluations
 		// A fit that gains too slowly to catch up is on its way back, or somewhere worse.
-		if pace := e.pace(planned); pace < l.tolerance(e.coordinates) || 3*pace < e.after-toBeat {
+		if pace := e.pace(planned); pace < l.tolerance(e.coordinates) || 20*pace < e.after-toBeat {
 			break
 		}
 	}
@@ -57,19 +57,18 @@ func (l *learner) flipSign(ctx context.Context) error {
 		l.state.Idle = 0
 		return nil
 	}
-	l.commit(single(k), tally{evaluations: total.evaluations})
+	l.commit(single(k), tally{loss: l.lastLoss(), evaluations: total.evaluations})
 	if l.state.Idle++; l.state.Idle == pairs {
 		l.enter(checkpoints.Done)
 	}
 	return nil
 }
 
-const maxTrialEpochs = 100
-
 // flipped returns k with the other sign for one pair of the block. Its
 // correlations are shrunk as far as it takes to keep it positive definite.
-func flipped(work *kernel.Workspace, k *kernel.Spectral, a, b int) *kernel.Spectral {
+func flipped(work *kernel.Workspace, k *kernel.Spectral, pair int) *kernel.Spectral {
 	block, l := k.Block(), k.Entries().Clone()
+	a, b := subset.Ends(pair)
 	l.Set(a, b, -l.At(a, b))
 	l.Set(b, a, l.At(a, b))
 	corr := dense.New(l.Rows, l.Rows)

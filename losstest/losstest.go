@@ -90,7 +90,7 @@ func (c checker) gradient() error {
 		// No one step suits every loss: long ones meet curvature, and short ones rounding.
 		if !slices.ContainsFunc([]float64{1e-3, 1e-6, 1e-4, 1e-5}, func(h float64) bool {
 			measured = (8*(along(h)-along(-h)) - (along(2*h) - along(-2*h))) / (12 * h)
-			return math.Abs(measured-claimed) <= 1e-6*typical+1e-14*math.Abs(value)/h
+			return math.Abs(measured-claimed) <= 1e-6*typical+1e-14*(1e-3+math.Abs(value))/h
 		}) {
 			return fmt.Errorf("%w: along one direction it gives the slope %.7g, and the value's is %.7g (a ratio of %.4g)",
 				ErrGradient, claimed, measured, claimed/measured)

@@ -9,9 +9,12 @@ import (
 	"github.com/dppfit/dppfit/kernel"
 )
 
+// tiny keeps a sum of chances from being zero.
+const tiny = 1e-100
+
 // stiffness returns μ, the chance that each eigenvalue is chosen, as the loss's
 // normalisers gave it. The curvature of a likelihood follows from μ. A loss with
-// no normaliser gets the μ of a kernel scaled to a mean eigenvalue of one.
+// no normaliser gets the μ of the kernel at a mean eigenvalue of one, in the units of ‖L‖².
 func (c *cayley) stiffness() []float64 {
 	mu := make([]float64, len(c.lambda0))
 	for i, m := range c.tape.Mu {
@@ -20,7 +23,7 @@ func (c *cayley) stiffness() []float64 {
 	if floats.Sum(mu) == 0 {
 		mean := floats.Sum(c.lambda0) / float64(len(mu))
 		for i, l := range c.lambda0 {
-			mu[i] = l / (l + mean)
+			mu[i] = l / (l + mean) * max(1, mean*mean)
 		}
 	}
 	return mu
@@ -105,7 +108,7 @@ type rotationAxes struct {
 	unit   []float64 // h^(−1/2)/2, the entry of S for a unit step
 }
 
-func (r *rotationAxes) build(lambda, mu, rarity []float64, ties []run) {
+func (r *rotationAxes) build(lambda, mu, rarity []float64, g dense.Matrix, ties []run) {
 	r.starts, r.dim = append(r.starts[:0], 0), 0
 	for _, tie := range ties {
 		for range tie.end - tie.start {
@@ -114,9 +117,7 @@ func (r *rotationAxes) build(lambda, mu, rarity []float64, ties []run) {
 		}
 	}
 	r.unit = resized(r.unit, r.dim)
-	// Between close eigenvalues the likelihood is nearly flat. The floor keeps
-	// the angle small enough there for the chart to stay nearly linear.
-	floor := 0.15 * floats.Sum(mu) / float64(len(mu))
+	floor := damping(lambda, mu, g)
 	for a, la := range lambda {
 		unit := r.unit[r.starts[a]:r.starts[a+1]]
 		for b := range unit {
@@ -125,6 +126,22 @@ func (r *rotationAxes) build(lambda, mu, rarity []float64, ties []run) {
 			unit[b] = 0.5 / math.Sqrt(h)
 		}
 	}
+}
+
+// damping returns the least curvature to assume for an angle. Between close
+// eigenvalues a loss is nearly flat in it, and a full step would leave the range
+// where the chart is nearly linear. Near the optimum steps are small anyway, and
+// damping only slows them, so it fades with the gradient G̃.
+func damping(lambda, mu []float64, g dense.Matrix) float64 {
+	var steepness float64
+	for a, la := range lambda {
+		for b, entry := range g.Row(a)[:a] {
+			entry *= la + lambda[b]
+			steepness += entry * entry / (mu[a] + mu[b] + tiny)
+		}
+	}
+	total := floats.Sum(mu) + tiny
+	return total / float64(len(mu)) * max(1e-6, min(0.15, 10*math.Sqrt(steepness/total)))
 }
 
 // spread sets the lower triangle of m to that of I − S.

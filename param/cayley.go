@@ -73,7 +73,7 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 	}
 	mu := c.stiffness()
 	c.spectrumAxes.build(mu, c.tape.Pull, c.lambda0, gauges.Has(kernel.Scale))
-	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.rarity(k), ties)
+	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.rarity(k), c.b, ties)
 
 	c.gradient = resized(c.gradient, c.spectrumAxes.dim+c.rotationAxes.dim)
 	c.pullBack(c.gradient, false)

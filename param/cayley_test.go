@@ -1,0 +1,150 @@
+package param_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dppfit/dppfit/internal/enumerate"
+	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/param"
+)
+
+// The kernels have 8 items, of which these 6 interact.
+var block = []int32{0, 1, 3, 4, 6, 7}
+
+var (
+	distinct = []float64{2, 1.5, 0.7, 1, 0.6, 0.3, 0.2, 0.1}
+	tied     = []float64{2, 0.5, 0.5, 2, 0.5, 0.3, 0.5, 0.1} // in the block: two at 2 and three at 0.5
+)
+
+func withSpectrum(t *testing.T, lambda []float64) (*kernel.Spectral, param.Chart) {
+	work := kernel.NewWorkspace(0)
+	t.Cleanup(work.Close)
+	k := work.FromSpectrum(lambda, block, kernel.Random(len(block), 1).Vectors())
+	return k, enumerate.Must(param.New(k, work))
+}
+
+func penalised(law likelihood.Law) kernel.Loss {
+	data := enumerate.Law(kernel.Random(8, 2), enumerate.Subsets(8, 1, 5), false, 100)
+	return kernel.Sum{{Weight: 1, Loss: likelihood.Loss{Law: law, Subsets: data}}, {Weight: 1, Loss: likelihood.Prior(2, 100)}}
+}
+
+func gaussian(rng *rand.Rand, n int, scale float64) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = scale * rng.NormFloat64()
+	}
+	return x
+}
+
+// The error of a first-order expansion falls a hundredfold when the step falls tenfold.
+func TestTaylorErrorIsOfSecondOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, law := range []likelihood.Law{likelihood.KDPP, likelihood.DPP, likelihood.NonEmpty} {
+		for _, lambda := range [][]float64{distinct, tied} {
+			for _, distance := range []float64{0, 0.2} {
+				k, chart := withSpectrum(t, lambda)
+				centre := enumerate.Must(chart.Centre(k, penalised(law)))
+				dim := len(centre.Gradient)
+				x, v, grad := gaussian(rng, dim, distance), gaussian(rng, dim, 1), make([]float64, dim)
+				value := enumerate.Must(chart.Evaluate(grad, x))
+				if distance == 0 && (math.Abs(value-centre.Loss) > 1e-12 || !floats.EqualApprox(grad, centre.Gradient, 1e-12)) {
+					t.Errorf("%s: Centre and Evaluate disagree at the centre", law)
+				}
+				if direct := enumerate.Must(kernel.Value(penalised(law), chart.Kernel(x))); math.Abs(direct-value) > 1e-12 {
+					t.Errorf("%s: the loss is %v at x, and %v at its kernel", law, value, direct)
+				}
+				remainder := func(h float64) float64 {
+					moved := enumerate.Must(chart.Evaluate(make([]float64, dim), floats.AddScaledTo(make([]float64, dim), x, h, v)))
+					return moved - value - h*floats.Dot(grad, v)
+				}
+				if ratio := remainder(1e-4) / remainder(1e-5); math.Abs(ratio-100) > 2 {
+					t.Errorf("%s, λ = %v, at distance %v: the error falls %v-fold", law, lambda, distance, ratio)
+				}
+			}
+		}
+	}
+}
+
+func TestVectorIsShorterByTheGaugesRemoved(t *testing.T) {
+	const whole = 8 + 6*5/2
+	for name, c := range map[string]struct {
+		lambda  []float64
+		loss    kernel.Loss
+		removed int
+	}{
+		"sign is discrete":  {distinct, penalised(likelihood.DPP), 0},
+		"scale":             {distinct, penalised(likelihood.KDPP), 1},
+		"scale undeclared":  {distinct, kernel.LossFunc(penalised(likelihood.KDPP).Evaluate), 0},
+		"rotations":         {tied, penalised(likelihood.DPP), 1 + 3},
+		"rotations & scale": {tied, penalised(likelihood.KDPP), 1 + 3 + 1},
+	} {
+		k, chart := withSpectrum(t, c.lambda)
+		if got := len(enumerate.Must(chart.Centre(k, c.loss)).Gradient); got != whole-c.removed {
+			t.Errorf("%s: %d coordinates, want %d", name, got, whole-c.removed)
+		}
+	}
+}
+
+func sameEntries(a, b kernel.Kernel) bool {
+	for i := range a.Len() {
+		for j := range a.Len() {
+			if math.Abs(a.At(i, j)-b.At(i, j)) > 1e-12 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func TestGaugeCopiesHaveOneRepresentative(t *testing.T) {
+	k, chart := withSpectrum(t, distinct)
+	other := k.Flipped([]float64{1, -1, -1, 1, -1, 1})
+	if sameEntries(k, other) || !sameEntries(param.FixSigns(k), param.FixSigns(other)) {
+		t.Error("two sign copies have different representatives")
+	}
+	dim := len(enumerate.Must(chart.Centre(other, penalised(likelihood.DPP))).Gradient)
+	if !sameEntries(chart.Kernel(make([]float64, dim)), param.FixSigns(k)) {
+		t.Error("the centre is not the representative")
+	}
+	enumerate.Must(chart.Centre(other, kernel.LossFunc(penalised(likelihood.DPP).Evaluate)))
+	if !sameEntries(chart.Kernel(make([]float64, dim)), other) {
+		t.Error("signs were fixed for a loss that does not declare that gauge")
+	}
+
+	scaled, mean := param.FixScale(k.Scaled(1e9), 2.5), 0.0
+	for size, p := range enumerate.Law(scaled, enumerate.Subsets(8, 0, 8), false, 1).Sizes() {
+		mean += float64(size) * p
+	}
+	if math.Abs(mean-2.5) > 1e-10 || !sameEntries(scaled, param.FixScale(k, 2.5)) {
+		t.Errorf("the scaled kernel has the mean size %v", mean)
+	}
+	if !sameEntries(param.FixScale(k, 8), k.Scaled(8/floats.Sum(distinct))) {
+		t.Error("where no scale gives the mean size, the diagonal does not average 1")
+	}
+}
+
+func TestRotationWithinATieChangesNothing(t *testing.T) {
+	k, chart := withSpectrum(t, tied)
+	loss := kernel.LossFunc(penalised(likelihood.KDPP).Evaluate)
+	centre := enumerate.Must(chart.Centre(k, loss))
+	turned := chart.Kernel(make([]float64, len(centre.Gradient)))
+	if !sameEntries(turned, k) || math.Abs(enumerate.Must(kernel.Value(loss, k))-centre.Loss) > 1e-12 {
+		t.Error("turning the tied eigenvectors changed the kernel or the loss")
+	}
+}
+
+func TestEvaluationAllocatesNothing(t *testing.T) {
+	for _, law := range []likelihood.Law{likelihood.KDPP, likelihood.NonEmpty} {
+		k, chart := withSpectrum(t, distinct)
+		dim := len(enumerate.Must(chart.Centre(k, penalised(law))).Gradient)
+		x, grad := gaussian(rand.New(rand.NewPCG(1, 1)), dim, 0.1), make([]float64, dim)
+		if n := testing.AllocsPerRun(20, func() { enumerate.Must(chart.Evaluate(grad, x)) }); n != 0 {
+			t.Errorf("%s: %v allocations in an evaluation", law, n)
+		}
+	}
+}
