@@ -96,7 +96,7 @@ func (r Result) Explain() (parts []Part) {
 	null := r.Null
 	add(len(r.Sizes) == 0, "Model", "%s", r.Law)
 	add(len(r.Sizes) > 0, "Model", "%s, with subsets of size %s", r.Law, spans(r.Sizes))
-	add(true, "Null space", "%s%s", r.atLeast(), count(r.Dimension-r.Upper, "direction"))
+	add(r.Rank != nil || r.Upper < r.Dimension, "Null space", "%s%s", r.atLeast(), count(r.Dimension-r.Upper, "direction"))
 	add(null.Scale > 0, "  scale", "1: every multiple of L gives the same probabilities")
 	add(null.Unlinked > 0, "  unlinked", "%d: pairs that no possible subset joins by a path of nonzero entries", null.Unlinked)
 	add(null.Further > 0, "  further", "%s%d: L changes by more than its scale, and the probabilities do not", r.atLeast(), null.Further)
