@@ -112,6 +112,7 @@ func TestDoubtAndBadInputAreRefused(t *testing.T) {
 		"a matrix of counts":      {"0,0,2,1/3,0,0,0/0,1,0,0", "", "--layout onehot"},
 		"dummies of a long table": {"order,a,b/1,1,0/1,0,1/2,1,0", "", "--id-column order"},
 		"a stray one-hot cell":    {"a,b/" + strings.Repeat("0,1/1,1/", 20) + "1,oops", "", `line 42: column "b": "oops"`},
+		"a stray first cell":      {"a,b/oops,1/" + strings.Repeat("0,1/1,1/", 20), "", `line 2: column "a"`},
 		"a one-hot name twice":    {"a,b,a/0,1,1/1,1,0", "", "both named"},
 		"a row of totals":         {"a,b/" + strings.Repeat("0,1/1,1/", 20) + "20,40", "", "line 42"},
 		"padded lists":            {"3,-1,-1/1,2,3/2,-1,-1", "", "padding"},

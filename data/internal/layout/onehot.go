@@ -11,7 +11,7 @@ import (
 // isKey reports whether a column among one-hot ones names the rows.
 func (r *recogniser) isKey(c int) bool {
 	values := r.Sample(c)
-	if areFlags(values) {
+	if _, ok := mostlyFlags(values); ok {
 		return r.role(c) == someID && areDistinct(values) && len(values) == len(r.rows) && !slices.ContainsFunc(values, func(v grid.Value) bool { return v.Kind == grid.Bool })
 	}
 	return r.role(c).isID() || r.ID < 0 && (c == r.free[0] || !all(values, isNumber)) && len(values) == len(r.rows) && areDistinct(values) && r.role(c) != weight && r.Names != nil
@@ -64,7 +64,7 @@ func (r *recogniser) oneHot(columns []int) error {
 	if columns == nil {
 		isCount := func(v grid.Value) bool { _, ok := Count(v); return ok || isNumber(v) || IsMissing(v) }
 		for _, c := range r.free {
-			if values := r.Sample(c); !r.isKey(c) && !r.IsList(c) && (values == nil || isCount(values[0])) {
+			if values := r.Sample(c); !r.isKey(c) && !r.IsList(c) && (values == nil || slices.ContainsFunc(values, isCount)) {
 				r.Items = append(r.Items, c)
 			} else if !r.role(c).isID() {
 				r.note("column %q is not an item", r.Name(c))

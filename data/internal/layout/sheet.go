@@ -24,6 +24,9 @@ type Sheet struct {
 // NewSheet names the columns of a table. For delimited text, find returns how
 // many of the first filled rows are titles, and whether a header follows them.
 func NewSheet(t *grid.Table, find func(rows []*grid.Row) (titles int, header bool, err error)) (*Sheet, error) {
+	if t.Columns() != nil && len(t.Columns()) == 0 && !t.Lines {
+		return nil, errors.New("it has no columns") // and nothing would bound its rows
+	}
 	s := &Sheet{Table: t}
 	// Beside a list, the other columns are rarely needed, and can be large.
 	if t.Lines || !slices.ContainsFunc(t.Columns(), func(c grid.Column) bool { return c.Kind == grid.List && !c.Aside }) {

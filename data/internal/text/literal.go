@@ -56,7 +56,9 @@ func List(items []grid.Value, v grid.Value) ([]grid.Value, error) {
 // peek skips white space and returns the next byte, or 0 at the end.
 func (p *parser) peek() byte {
 	for ; p.rest != ""; p.rest = p.rest[1:] {
-		if c := p.rest[0]; c > ' ' {
+		if strings.HasPrefix(p.rest, "\u00a0") { // pasted from a web page
+			p.rest = p.rest[1:]
+		} else if c := p.rest[0]; c > ' ' {
 			return c
 		}
 	}
