@@ -69,7 +69,7 @@ func (b bench) numpy(python, script, data string, target float64, repeats int) (
 	for _, threads := range []int{1, runtime.NumCPU()} {
 		c, err := median(repeats, func() (cost, error) {
 			var a answer
-			c, err := b.run([]string{fmt.Sprint("OPENBLAS_NUM_THREADS=", threads)}, python, "-B", script, "lbfgs", data, fmt.Sprint("--target=", target))
+			c, err := b.run([]string{fmt.Sprint("OPENBLAS_NUM_THREADS=", threads)}, python, "-B", script, "lbfgs", data, fmt.Sprint("--target=", target), "--seconds=600")
 			if err == nil {
 				err = json.Unmarshal(c.output, &a)
 			}

@@ -45,7 +45,7 @@ func Minimize(ctx context.Context, start kernel.Kernel, loss kernel.Loss, c Cont
 	training := &model.Training{Data: fingerprint(start), Settings: c.describe()}
 	training.Settings["loss"] = "custom"
 	l.state = checkpoints.State{
-		Model:    &model.Model{Catalogue: subset.Numbered(start.Len()), Law: likelihood.DPP, Components: single(start), Training: training},
+		Model:    &model.Model{Catalogue: catalogueOf(start), Law: likelihood.DPP, Components: single(start), Training: training},
 		Position: checkpoints.Position{Phase: checkpoints.Final, Stage: checkpoints.Descent, Components: 1},
 	}
 	err := l.resume()
@@ -62,6 +62,16 @@ func Minimize(ctx context.Context, start kernel.Kernel, loss kernel.Loss, c Cont
 		r.Loss = -training.Objective[n-1]
 	}
 	return r, err
+}
+
+// catalogueOf numbers a kernel's items, without listing the edges of a network.
+func catalogueOf(k kernel.Kernel) subset.Catalogue {
+	if _, ok := k.(*kernel.Network); ok {
+		_, nodes := subset.Ends(k.Len())
+		edges, _ := subset.NewNetwork(subset.Numbered(nodes).Names()) // the kernel is within the limit
+		return edges
+	}
+	return subset.Numbered(k.Len())
 }
 
 // fingerprint identifies a starting kernel, which stands for the data in a checkpoint.
