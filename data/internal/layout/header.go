@@ -40,8 +40,10 @@ func (o Options) findHeader(rows []*grid.Row) (titles int, header bool, err erro
 		}
 	}
 	for h := 0; h < min(len(rows), maxTitles+1) && (h == 0 || t.mayBeTitle(h-1)); h++ {
-		// A title can pass for a header, so a wider one below it wins.
-		if (!header || extent(rows[h]) >= extent(rows[titles]) && t.knownNames(titles) < min(extent(rows[h]), 2)) && t.isHeader(h) {
+		// A title can pass for a header, so one below it wins if it is wider or better named.
+		wins := !header || extent(rows[h]) >= extent(rows[titles]) && t.knownNames(titles) < min(extent(rows[h]), 2) &&
+			(extent(rows[h]) > extent(rows[titles]) || t.knownNames(h) > 0)
+		if wins && t.isHeader(h) {
 			titles, header = h, true
 		}
 	}
