@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
@@ -104,6 +105,20 @@ func New(c subset.Catalogue, law likelihood.Law, k kernel.Kernel, sizes ...int) 
 
 // Kernel returns the kernel of the first component, which is the heaviest.
 func (m *Model) Kernel() kernel.Kernel { return m.Components[0].Kernel }
+
+// Interacting returns how many items the family of the model's kernels lets
+// interact. A kernel cannot tell, since a fit may cut items loose.
+func (m *Model) Interacting() int {
+	if t := m.Training; t != nil {
+		if t.Independent {
+			return 0
+		}
+		if n, err := strconv.Atoi(t.Settings["interacting"]); err == nil {
+			return n
+		}
+	}
+	return m.Catalogue.Len()
+}
 
 // Check returns an error if the parts of the model do not fit together.
 func (m *Model) Check() error {

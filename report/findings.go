@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/kernel"
@@ -21,7 +20,7 @@ type findings struct {
 
 func (p *page) findRanks(ctx context.Context) error {
 	m := p.Model
-	options := []fisher.Option{fisher.Interacting(p.Interacting())}
+	options := []fisher.Option{fisher.Interacting(m.Interacting())}
 	if len(m.Components) == 1 {
 		options = append(options, fisher.Thorough())
 	}
@@ -33,19 +32,6 @@ func (p *page) findRanks(ctx context.Context) error {
 		p.Ranks = append(p.Ranks, rank)
 	}
 	return nil
-}
-
-// Interacting returns how many items the model's family lets interact.
-func (p *page) Interacting() int {
-	if t := p.Model.Training; t != nil {
-		if t.Independent {
-			return 0
-		}
-		if n, err := strconv.Atoi(t.Settings["interacting"]); err == nil {
-			return n
-		}
-	}
-	return p.Model.Catalogue.Len()
 }
 
 // findErrors seeks standard errors only where they would hold: at the peak of these subsets' likelihood.

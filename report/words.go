@@ -7,10 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"gonum.org/v1/gonum/floats"
 
-	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -38,16 +37,16 @@ func words() template.FuncMap {
 
 // count marks the thousands of an int, or of a sum of weights, which it rounds as a person would.
 func count(n any) string {
-	format := "%d"
-	if x, ok := n.(float64); ok {
-		switch format = "%.0f"; {
-		case x != 0 && x < 0.1 || x >= 1e15:
-			return fmt.Sprintf("%.2g", x)
-		case x < 10 && x != math.Round(x):
-			format = "%.1f"
-		}
+	switch x, weight := n.(float64); {
+	case !weight:
+		return prose.Count(n.(int))
+	case x != 0 && x < 0.1 || x >= 1e15:
+		return fmt.Sprintf("%.2g", x)
+	case x < 10 && x != math.Round(x):
+		return fmt.Sprintf("%.1f", x)
+	default:
+		return prose.Count(math.RoundToEven(x))
 	}
-	return message.NewPrinter(language.BritishEnglish).Sprintf(format, n)
 }
 
 func counted(n any, noun string) string {
@@ -83,34 +82,14 @@ func shortened(label string, most int) string {
 	return string(runes)
 }
 
-// Family describes the model's kernels.
+// Family describes the model's kernels, to start a sentence.
 func (p *page) Family() string {
-	switch k := p.Model.Kernel().(type) {
-	case *kernel.Network:
-		return "A kernel over the edges between " + counted(k.Nodes(), "node")
-	case *kernel.Features:
-		return "A kernel from " + counted(k.Dimension(), "feature") + " of each item"
-	}
-	which := "One kernel"
-	if n := len(p.Model.Components); n > 1 {
-		which = fmt.Sprintf("A mixture of %d kernels", n)
-	}
-	switch n := p.Interacting(); {
-	case n == 0:
-		return which + " of independent items"
-	case n < p.Model.Catalogue.Len():
-		return which + " in which the " + count(n) + " most frequent items may interact"
-	}
-	return which + " in which all items may interact"
+	text := prose.Kernels(p.Model)
+	return strings.ToUpper(text[:1]) + text[1:]
 }
 
 // Trained returns the number of subsets that the model was fitted to.
-func (p *page) Trained() (n float64) {
-	for _, w := range p.Model.Sizes {
-		n += w
-	}
-	return n
-}
+func (p *page) Trained() float64 { return floats.Sum(p.Model.Sizes) }
 
 // Scored returns the model's training if it holds likelihoods, as a checkpoint's does not.
 func (p *page) Scored() *model.Training {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dppfit/dppfit/likelihood"
@@ -26,19 +25,4 @@ func settingsInWords(settings model.Settings) string {
 		pairs = append(pairs, name+" "+shown(settings[name]))
 	}
 	return strings.Join(pairs, ", ")
-}
-
-// interactingItems returns how many items the model's family lets interact. The
-// kernel cannot tell, since a fit may cut items loose.
-func interactingItems(m *model.Model) int {
-	if m.Training == nil {
-		return m.Catalogue.Len()
-	}
-	if m.Training.Independent {
-		return 0
-	}
-	if n, err := strconv.Atoi(m.Training.Settings["interacting"]); err == nil {
-		return n
-	}
-	return m.Catalogue.Len()
 }

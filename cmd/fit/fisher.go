@@ -87,7 +87,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if f.sizes != nil {
 		law, sizes = likelihood.KDPP, f.sizes
 	}
-	if result.Result, err = fisher.Rank(ctx, k, law, sizes, fisher.Interacting(interactingItems(m)), fisher.Thorough()); err != nil {
+	if result.Result, err = fisher.Rank(ctx, k, law, sizes, fisher.Interacting(m.Interacting()), fisher.Thorough()); err != nil {
 		return err
 	}
 	result.Notes = result.Summary()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
@@ -59,7 +60,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		return err
 	}
 	return a.print(r, func(p *page) {
-		p.field("Model", "%s over %s, %s", m.Law, counted(r.Items, "item"), kernelsInWords(m))
+		p.field("Model", "%s over %s, %s", m.Law, counted(r.Items, "item"), prose.Kernels(m))
 		p.parameters(r.named)
 		if r.Rank < r.Items {
 			p.field("Rank", "%s, the size of the largest possible subset", count(r.Rank))

@@ -10,6 +10,8 @@ import (
 	"text/tabwriter"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dppfit/dppfit/internal/prose"
 )
 
 // print writes a command's result: as one JSON object under --json, and
@@ -97,22 +99,7 @@ func shown(label string) string {
 	return label
 }
 
-// count returns a count or a sum of weights with its thousands marked, as in "14,970".
-func count[N int | int64 | float64](n N) string {
-	if x := math.Abs(float64(n)); x != 0 && x < 1 || x >= 1e15 {
-		return strconv.FormatFloat(float64(n), 'g', 3, 64)
-	}
-	text := strconv.FormatFloat(float64(n), 'f', 2, 64)
-	for at := len(text) - len("000.00"); at > 0 && text[at-1] != '-'; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return strings.TrimSuffix(text, ".00")
-}
+// count and counted are short names for what nearly every line of output needs.
+func count[N int | int64 | float64](n N) string { return prose.Count(n) }
 
-// counted returns a count with its noun, as in "1 item" and "2 items".
-func counted[N int | int64 | float64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
+func counted[N int | int64 | float64](n N, noun string) string { return prose.Counted(n, noun) }

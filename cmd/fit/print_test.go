@@ -7,16 +7,6 @@ import (
 	"testing"
 )
 
-func TestCountMarksThousands(t *testing.T) {
-	for n, want := range map[float64]string{
-		0: "0", 999: "999", 1000: "1,000", -123456: "-123,456", 1234567.5: "1,234,567.50", 0.004: "0.004", 1e20: "1e+20",
-	} {
-		if got := count(n); got != want {
-			t.Errorf("count(%g) = %q, want %q", n, got, want)
-		}
-	}
-}
-
 func TestPrint(t *testing.T) {
 	result := map[string]any{"<a>": []number{1.5, number(math.Inf(-1)), number(math.NaN())}}
 	text := func(p *page) {

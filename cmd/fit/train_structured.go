@@ -9,7 +9,6 @@ import (
 
 	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -106,15 +105,4 @@ func (p *page) parameters(named []fisher.Parameter) {
 	for _, parameter := range named {
 		p.field(titles[parameter.Name]+" "+parameter.Symbol, "%s", parameter)
 	}
-}
-
-// structureInWords describes a structured kernel, and is empty for the others.
-func structureInWords(k kernel.Kernel) string {
-	switch k := k.(type) {
-	case *kernel.Network:
-		return "a kernel over the edges between " + counted(k.Nodes(), "node")
-	case *kernel.Features:
-		return "a kernel from " + counted(k.Dimension(), "feature") + " of each item"
-	}
-	return ""
 }

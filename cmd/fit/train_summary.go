@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -70,11 +71,11 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 	}
 	return a.print(result, func(p *page) {
 		p.field("Data", "%s of %s", counted(table.Total(), "subset"), counted(result.Items, "item"))
-		p.field("Model", "%s, %s", m.Law, kernelsInWords(m))
+		p.field("Model", "%s, %s", m.Law, prose.Kernels(m))
 		parameters.describe(p)
 		p.field("Prior", "%s", priorInWords(f, t))
 		p.field("Log-likelihood", "%s", nats(t.LogLikelihood, m.Law))
-		if len(ranks) > 1 || interactingItems(m) > 0 {
+		if len(ranks) > 1 || m.Interacting() > 0 {
 			p.field("Gain", "%s", gainInWords(t))
 		}
 		p.field("Converged", "%s (%s in all, %s)", convergenceInWords(t), counted(t.Evaluations, "evaluation"), rounded(took))
@@ -84,23 +85,6 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		}
 		p.field("Saved", "%s", f.output.path)
 	})
-}
-
-func kernelsInWords(m *model.Model) string {
-	if words := structureInWords(m.Kernel()); words != "" {
-		return words
-	}
-	which := "a kernel"
-	if len(m.Components) > 1 {
-		which = fmt.Sprintf("a mixture of %d kernels", len(m.Components))
-	}
-	switch n := interactingItems(m); {
-	case n == 0:
-		return which + " of independent items"
-	case n < m.Catalogue.Len():
-		return fmt.Sprintf("%s in which the %s most frequent items may interact", which, count(n))
-	}
-	return which + " in which all items may interact"
 }
 
 func priorInWords(f *trainFlags, t *model.Training) string {
