@@ -55,6 +55,8 @@ type Uncertainty struct {
 	// Threshold is the Z above which a pair is supported. It allows for the
 	// choice of the strongest among all the pairs that could interact.
 	Threshold float64 `json:"threshold"`
+
+	caveats []string // of ModelErrors
 }
 
 // A Solver tells how the information was inverted.
@@ -151,7 +153,9 @@ func (s Sample) check(k kernel.Kernel) error {
 }
 
 // Summary says in plain words how to read the estimates, and how the prior enters.
-func (u Uncertainty) Summary() []string {
+func (u Uncertainty) Summary() []string { return slices.Concat(u.caveats, u.reading()) }
+
+func (u Uncertainty) reading() []string {
 	if u.Withheld != "" {
 		return []string{"There are no standard errors: " + u.Withheld + "."}
 	}

@@ -15,17 +15,17 @@ const mostEstimated = 300
 type findings struct {
 	Ranks  []fisher.Result     // of each component
 	Errors *fisher.Uncertainty // nil if they were not sought
-	Why    string              // they were not, or what to beware of in them
+	Why    string              // they were not
 }
 
 func (p *page) findRanks(ctx context.Context) error {
 	m := p.Model
-	options := []fisher.Option{fisher.Interacting(m.Interacting())}
+	var options []fisher.Option
 	if len(m.Components) == 1 {
 		options = append(options, fisher.Thorough())
 	}
-	for _, c := range m.Components {
-		rank, err := fisher.Rank(ctx, c.Kernel, m.Law, m.SeenSizes(), options...)
+	for c := range m.Components {
+		rank, err := fisher.ModelRank(ctx, m, c, options...)
 		if err != nil {
 			return err
 		}
@@ -36,33 +36,22 @@ func (p *page) findRanks(ctx context.Context) error {
 
 // findErrors seeks standard errors only where they would hold: at the peak of these subsets' likelihood.
 func (p *page) findErrors(ctx context.Context) error {
-	m, sample := p.Model, fisher.Sample{Subsets: p.Data, Law: p.Model.Law}
-	switch t := m.Training; {
+	switch m, t := p.Model, p.Model.Training; {
 	case len(m.Components) > 1:
-		return nil
 	case isLarge(m.Kernel()):
 		p.Why = "Intervals for so many interacting items take minutes, and are left to dppfit fisher --data."
-		return nil
 	case p.Data == nil:
 		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
-		return nil
-	case t == nil:
-		p.Why = "This kernel was imported. Intervals hold only if it is the maximum-likelihood fit to these subsets."
-	case !p.OwnData:
+	case t != nil && !p.OwnData:
 		p.Why = "There are no intervals, for these are not the subsets that the model was fitted to."
-		return nil
-	case !t.Converged && !t.Stalled:
+	case t != nil && !t.Converged && !t.Stalled:
 		p.Why = "There are no intervals, for the fit stopped before it converged."
-		return nil
 	default:
-		sample.Prior = t.Prior
-		if t.Stalled {
-			p.Why = "The fit stalled before it converged, so intervals need not hold."
-		}
+		u, err := fisher.ModelErrors(ctx, m, 0, p.Data, 0)
+		p.Errors = &u
+		return err
 	}
-	u, err := fisher.Errors(ctx, m.Kernel(), sample)
-	p.Errors = &u
-	return err
+	return nil
 }
 
 func isLarge(k kernel.Kernel) bool {

@@ -67,11 +67,11 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	k, err := f.component.kernel(m)
+	component, err := f.component.index(m)
 	if err != nil {
 		return err
 	}
-	matrix, err := model.Export(m.Catalogue, k, form)
+	matrix, err := model.Export(m.Catalogue, m.Components[component].Kernel, form)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/dppfit/dppfit/internal/archive"
 	"github.com/dppfit/dppfit/internal/safefile"
-	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -31,15 +30,15 @@ func (f *componentFlag) register(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.number, "component", 0, "the kernel of a mixture, by its `number` from 1")
 }
 
-// kernel returns the chosen kernel. Only a mixture needs the flag.
-func (f *componentFlag) kernel(m *model.Model) (kernel.Kernel, error) {
+// index returns the chosen component, counted from 0. Only a mixture needs the flag.
+func (f *componentFlag) index(m *model.Model) (int, error) {
 	switch n := len(m.Components); {
 	case f.number == 0 && n == 1:
-		return m.Kernel(), nil
+		return 0, nil
 	case f.number < 1 || f.number > n:
-		return nil, usagef("the model has %s: choose one with --component, from 1 to %d", counted(n, "kernel"), n)
+		return 0, usagef("the model has %s: choose one with --component, from 1 to %d", counted(n, "kernel"), n)
 	}
-	return m.Components[f.number-1].Kernel, nil
+	return f.number - 1, nil
 }
 
 // outputFlags are -o and --overwrite. Call check before the work, and app.write after it.

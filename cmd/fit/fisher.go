@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -13,9 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
-	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -75,7 +72,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	k, err := f.component.kernel(m)
+	component, err := f.component.index(m)
 	if err != nil {
 		return err
 	}
@@ -83,11 +80,12 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if len(m.Components) > 1 {
 		result.Component = f.component.number
 	}
-	law, sizes := m.Law, m.SeenSizes()
-	if f.sizes != nil {
-		law, sizes = likelihood.KDPP, f.sizes
+	if f.sizes == nil {
+		result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Thorough())
+	} else {
+		result.Result, err = fisher.Rank(ctx, m.Components[component].Kernel, likelihood.KDPP, f.sizes, fisher.Interacting(m.Interacting()), fisher.Thorough())
 	}
-	if result.Result, err = fisher.Rank(ctx, k, law, sizes, fisher.Interacting(m.Interacting()), fisher.Thorough()); err != nil {
+	if err != nil {
 		return err
 	}
 	result.Notes = result.Summary()
@@ -96,11 +94,11 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		if err != nil {
 			return err
 		}
-		u, notes, err := standardErrors(ctx, m, max(0, result.Component-1), table, f.top)
+		u, err := fisher.ModelErrors(ctx, m, component, table, f.top)
 		if err != nil {
 			return fmt.Errorf("%s: %w", strings.Join(f.paths, ", "), err)
 		}
-		result.Errors, result.Notes = &u, append(result.Notes, notes...)
+		result.Errors, result.Notes = &u, append(result.Notes, u.Summary()...)
 	}
 	if f.output.path != "" {
 		var written int
@@ -116,49 +114,6 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		}
 	}
 	return a.print(result, func(p *page) { result.describe(p, max(f.top, shownEstimates)) })
-}
-
-// standardErrors returns what some subsets determine of a model's component, from 0, and how to read it.
-func standardErrors(ctx context.Context, m *model.Model, component int, table *subset.Table, top int) (u fisher.Uncertainty, notes []string, err error) {
-	table, skipped := table.In(m.Catalogue)
-	if table.Total() == 0 && skipped > 0 {
-		return u, nil, errors.New("each subset holds an item that the model does not know")
-	}
-	if skipped > 0 {
-		notes = append(notes, fmt.Sprintf("Left out, for an item that the model does not know: %s.", counted(skipped, "subset")))
-	}
-	sample := fisher.Sample{Subsets: table, Law: m.Law, Top: top}
-	switch t := m.Training; {
-	case t == nil:
-		notes = append(notes, "This kernel was imported. The intervals hold only if it is the maximum-likelihood fit to these subsets.")
-	case t.Data != table.Fingerprint():
-		notes = append(notes, "These are not the subsets that the model was fitted to, so the intervals need not hold.")
-	case !t.Converged:
-		notes = append(notes, "The fit stopped before it converged, so the intervals need not hold.")
-	}
-	if m.Training != nil {
-		sample.Prior = m.Training.Prior
-	}
-	if len(m.Components) > 1 {
-		sample.Subsets = shareOf(m, component, table)
-		notes = append(notes, "The intervals take each subset's share in this component as known, so they are too narrow.")
-	}
-	u, err = fisher.Errors(ctx, m.Components[component].Kernel, sample)
-	return u, append(notes, u.Summary()...), err
-}
-
-// shareOf weights each subset by the chance that it came from a component.
-func shareOf(m *model.Model, component int, table *subset.Table) *subset.Table {
-	work := kernel.NewWorkspace(0)
-	defer work.Close()
-	logP, terms := m.LogTerms(work, table)
-	weights := slices.Clone(table.Weights())
-	for r, term := range terms[component] {
-		if !math.IsInf(logP[r], -1) {
-			weights[r] *= math.Exp(term - logP[r])
-		}
-	}
-	return table.Reweighted(weights)
 }
 
 // writeBasis writes a line for each direction: its kind, and its entries as [item, item, value].

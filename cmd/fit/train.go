@@ -178,7 +178,7 @@ func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkp
 	ranks := make([]fisher.Result, len(m.Components))
 	var err error
 	for c := 0; c < len(ranks) && err == nil; c++ {
-		ranks[c], err = fisher.Rank(ctx, m.Components[c].Kernel, m.Law, m.SeenSizes(), fisher.Interacting(m.Interacting()))
+		ranks[c], err = fisher.ModelRank(ctx, m, c)
 	}
 	if err := saving.Wait(); err != nil {
 		return nil, err
