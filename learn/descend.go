@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"errors"
 
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/kernel"
@@ -15,6 +16,12 @@ func (l *learner) descend(ctx context.Context) error {
 	planned := epochLength(l.state.Step)
 	allowed := l.allow(planned)
 	e, err := l.epoch(ctx, l.state.Model.Kernel(), l.loss(), allowed)
+	if errors.Is(err, errInfiniteStart) && l.state.Step > 0 {
+		// The fit is so near the boundary that the rounding of a new centre crosses it.
+		l.training().Stalled = true
+		l.enter(checkpoints.Done)
+		return nil
+	}
 	done := tally{e.after, e.iterations, e.evaluations}
 	if err != nil || e.iterations == allowed && allowed < planned {
 		if e.iterations > 0 || err == nil {
@@ -31,7 +38,7 @@ func (l *learner) descend(ctx context.Context) error {
 	if e.pace(planned) < tolerance {
 		l.training().Stalled = e.stalled()
 		l.enter(checkpoints.Done)
-		if l.state.Phase == checkpoints.Final && !e.stalled() && hasSignOptima(e.kernel) {
+		if !e.stalled() && l.signPatience() > 0 {
 			l.enter(checkpoints.Signs)
 		}
 	}
@@ -65,11 +72,13 @@ func (l *learner) loss() kernel.Loss {
 		fit = l.Loss(t)
 	}
 	alpha := l.training().Prior
-	prior := kernel.Term{Weight: 1, Loss: likelihood.Prior(alpha, t.Total())}
-	if l.training().Independent || !l.Family.traits().dense {
-		prior = kernel.Term{Weight: alpha / 4 / t.Total(), Loss: likelihood.Qualities{}}
+	switch {
+	case alpha == 0:
+		return fit
+	case l.training().Independent || !l.Family.traits().dense:
+		return kernel.Sum{{Weight: 1, Loss: fit}, {Weight: alpha / 4 / t.Total(), Loss: likelihood.Qualities{}}}
 	}
-	return kernel.Sum{{Weight: 1, Loss: fit}, prior}
+	return kernel.Sum{{Weight: 1, Loss: fit}, {Weight: 1, Loss: likelihood.Prior(alpha, t.Total())}, {Weight: 1, Loss: conditioning{}}}
 }
 
 func single(k kernel.Kernel) []model.Component { return []model.Component{{Kernel: k, Weight: 1}} }

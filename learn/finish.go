@@ -33,11 +33,16 @@ func (l *learner) finish() {
 		components[c].Kernel = fixGauges(k, kernel.GaugesOf(loss), meanSize(share))
 	}
 	slices.SortStableFunc(components, func(a, b model.Component) int { return cmp.Compare(b.Weight, a.Weight) })
+	centres := m.Components
 	m.Components = components
 	if l.all == nil {
 		return
 	}
-	training.LogLikelihood = l.logLikelihood(l.all)
+	if training.LogLikelihood = l.logLikelihood(l.all); training.LogLikelihood == -math.MaxFloat64 && l.Loss == nil {
+		// An exact fit can end so near the boundary that rounding a new scale crosses it.
+		m.Components = centres
+		training.LogLikelihood = l.logLikelihood(l.all)
+	}
 	if l.state.Components == 1 && (training.Independent || l.Family == Family(Diagonal{})) {
 		training.IndependentLogLikelihood = training.LogLikelihood
 	}

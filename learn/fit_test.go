@@ -169,6 +169,23 @@ func TestLimitsOfTheOptimumAreExact(t *testing.T) {
 	}
 }
 
+// Each subset has one of the first three items and never two, which no finite kernel can say.
+func TestHardRulesLeaveEverySubsetPossible(t *testing.T) {
+	all := enumerate.Subsets(14, 1, 3)
+	weights := make([]float64, all.Len())
+	for r := range weights {
+		if items := all.At(r); items[0] < 3 && (len(items) == 1 || items[1] >= 3) {
+			weights[r] = 1e7 * float64(1+r%7)
+		}
+	}
+	for seed := range uint64(3) {
+		m := fit(t, all.Reweighted(weights).Compact(), learn.Settings{Seed: seed + 1})
+		if score := enumerate.Must(m.Score(all)); score.Impossible > 0 || !m.Training.Converged {
+			t.Errorf("seed %d: %v subsets are impossible; converged %v", seed, score.Impossible, m.Training.Converged)
+		}
+	}
+}
+
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
 	table := samples(repelling(60), 1, 4000)
 	for _, components := range []int{1, 2} {

@@ -3,6 +3,7 @@ package learn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -35,7 +36,7 @@ func (l *learner) mixtureRound(ctx context.Context) error {
 	l.report = func(_, evaluations int, _ float64) { report(0, done.evaluations+evaluations, done.loss) }
 	for c, share := range shares {
 		e, err := l.epoch(ctx, components[c].Kernel, l.componentLoss(share), allowed)
-		if err != nil {
+		if err != nil && !errors.Is(err, errInfiniteStart) { // one that is singular to rounding stays as it is
 			return err
 		}
 		components[c].Kernel = e.kernel
@@ -103,6 +104,7 @@ func (l *learner) componentPrior() kernel.Loss {
 	return kernel.Sum{
 		{Weight: l.training().Prior, Loss: likelihood.Correlations{}},
 		{Weight: 1, Loss: likelihood.Qualities{Counts: l.shrinkage().items}},
+		{Weight: l.subsets().Total(), Loss: conditioning{}},
 	}
 }
 

@@ -114,7 +114,8 @@ func (l *learner) interact() error {
 // The streams of random numbers that one seed gives.
 const (
 	holdBackStream = 0
-	startStream    = 1                           // and up, one for each component
+	signStream     = 1
+	startStream    = 2                           // and up, one for each component
 	seedStream     = startStream + MaxComponents // and up, one for each start of a mixture
 )
 

@@ -168,10 +168,12 @@ func (s *search) score(c candidate) float64 {
 // walkPrior goes up from a candidate's prior while the score improves, or else down.
 func (s *search) walkPrior(from candidate) candidate {
 	at, score := from, s.score(from)
+	// Each fit goes on from the last, and gains a little by that alone.
+	enough := max(s.margin/10, searchTolerance/2)
 	for _, factor := range []float64{priorStep, 1 / priorStep} {
 		for s.freePrior {
 			next := candidate{at.kind, at.prior * factor}
-			if next.prior < minPrior || next.prior > maxPrior || !(s.score(next) > score+s.margin/10) {
+			if next.prior < minPrior || next.prior > maxPrior || !(s.score(next) > score+enough) {
 				break
 			}
 			at, score = next, s.score(next)

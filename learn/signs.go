@@ -12,27 +12,33 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// The cost of the search grows with the pairs, while each pair's sign matters less.
-const (
-	maxSignBlock   = 12 // the largest block whose signs are searched
-	maxTrialEpochs = 100
-)
+const maxTrialEpochs = 100
 
-// hasSignOptima reports whether the search among signs is worth making.
-// The likelihood has local optima that differ in the signs of cycles in L.
-func hasSignOptima(k kernel.Kernel) bool {
-	s, ok := k.(*kernel.Spectral)
-	return ok && len(s.Block()) >= 3 && len(s.Block()) <= maxSignBlock
+// signPatience returns how many pairs to flip in vain before the search among
+// signs ends, or 0 if it would not pay. The likelihood has local optima that differ
+// in the signs of cycles in L. They lie far apart in a small block, and where a few
+// subsets recur very often, as chords do. Both are also cheap to fit again.
+func (l *learner) signPatience() int {
+	k, ok := l.state.Model.Kernel().(*kernel.Spectral)
+	if !ok || l.state.Phase != checkpoints.Final {
+		return 0
+	}
+	switch n := len(k.Block()); {
+	case n >= 3 && n <= 12:
+		return n * (n - 1) / 2
+	case n > 12 && n <= 64 && l.all != nil && l.all.Len() <= 4096 && l.all.Total() >= 20*float64(l.all.Len()):
+		return 30
+	}
+	return 0
 }
 
 // flipSign flips the sign of the next pair, fits again, and keeps any gain.
-// The stage ends once every pair has been tried in vain.
 func (l *learner) flipSign(ctx context.Context) error {
-	k, loss := l.state.Model.Kernel().(*kernel.Spectral), l.loss()
-	pairs := len(k.Block()) * (len(k.Block()) - 1) / 2
-	toBeat := l.lastLoss() - max(1e-10, 10*l.Tolerance)
+	k, loss, patience := l.state.Model.Kernel().(*kernel.Spectral), l.loss(), l.signPatience()
+	pairs := l.rng(signStream).Perm(len(k.Block()) * (len(k.Block()) - 1) / 2)
+	toBeat := l.lastLoss() - max(1e-10, 10*l.tolerance(len(pairs)+len(k.Block())))
 
-	e, total := epoch{kernel: flipped(l.work, k, l.state.Step%pairs)}, tally{}
+	e, total := epoch{kernel: flipped(l.work, k, pairs[l.state.Step%len(pairs)])}, tally{}
 	for epochs := 0; epochs < maxTrialEpochs; epochs++ {
 		planned := epochLength(epochs + 4)
 		previous := e.after
@@ -51,14 +57,14 @@ func (l *learner) flipSign(ctx context.Context) error {
 			break
 		}
 	}
-	l.meter.fraction = float64(l.state.Idle) / float64(pairs)
+	l.meter.fraction = float64(l.state.Idle) / float64(patience)
 	if total.loss = e.after; e.after < toBeat {
 		l.commit(single(e.kernel), total)
 		l.state.Idle = 0
 		return nil
 	}
 	l.commit(single(k), tally{loss: l.lastLoss(), evaluations: total.evaluations})
-	if l.state.Idle++; l.state.Idle == pairs {
+	if l.state.Idle++; l.state.Idle == patience {
 		l.enter(checkpoints.Done)
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	memory = 10 // pairs of vectors
+	memory = 6 // pairs of vectors; on likelihoods, more save no evaluations
 
 	// The weak Wolfe conditions.
 	decrease   = 1e-4
