@@ -9,6 +9,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -40,7 +41,7 @@ func ModelErrors(ctx context.Context, m *model.Model, component int, subsets *su
 		s.Prior = m.Training.Prior
 	}
 	if len(m.Components) > 1 {
-		s.Subsets = shareOf(m, component, subsets)
+		s.Subsets, s.QualityCounts = shareOf(m, component, subsets), likelihood.SharedCounts(s.Prior, subsets.Frequencies())
 	}
 	u, err := Errors(ctx, m.Components[component].Kernel, s)
 	u.caveats = caveats(m, subsets, skipped)

@@ -1,13 +1,18 @@
 package fisher
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
 )
 
 func TestModelRankIsInTheFamilyOfTheFit(t *testing.T) {
@@ -24,6 +29,28 @@ func TestModelRankIsInTheFamilyOfTheFit(t *testing.T) {
 		own := enumerate.Must(ModelErrors(t.Context(), m, 0, table, 1))
 		if !strings.Contains(other.Summary()[0], "not the subsets") || own.caveats != nil || own.Prior != 1 || len(own.Qualities) != 1 {
 			t.Errorf("%#v: other subsets give %q, and its own %+v", family, other.Summary(), own)
+		}
+	}
+}
+
+// A diagonal kernel under subsets of one is a multinomial, to which the prior adds its counts.
+func TestModelErrorsUseThePriorOfAMixture(t *testing.T) {
+	const alpha = 40
+	table := enumerate.Subsets(3, 1, 1).Reweighted([]float64{4, 36, 200})
+	counts := likelihood.SharedCounts(alpha, table.Frequencies())
+	floats.AddScaled(counts, 0.5, table.Frequencies()) // each of two equal components has half the subsets
+	half := model.Component{Kernel: kernel.NewDiagonal(counts), Weight: 0.5}
+	m := &model.Model{
+		Catalogue: table.Catalogue(), Law: likelihood.KDPP, Components: []model.Component{half, half},
+		Sizes: table.Sizes(), Training: &model.Training{Prior: alpha},
+	}
+	u, n := enumerate.Must(ModelErrors(t.Context(), m, 1, table, 0)), floats.Sum(counts)
+	if len(u.Qualities) != 3 {
+		t.Fatalf("got %+v", u)
+	}
+	for _, q := range u.Qualities {
+		if p := counts[q.Item] / n; math.Abs(q.StandardError-math.Sqrt(p*(1-p)/n)) > 1e-9 {
+			t.Errorf("item %d has the error %g, want %g", q.Item, q.StandardError, math.Sqrt(p*(1-p)/n))
 		}
 	}
 }
