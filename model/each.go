@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -17,9 +16,9 @@ type SubsetScore struct {
 	Items []int32
 	Err   error
 
-	LogProbability      float64 // under kdpp, conditional on the size
+	LogProbability      float64 // under kdpp, conditional on the size, even on one that the size law rules out
 	JointLogProbability float64 // with the size law
-	Component           int     // the likeliest, counted from 0; −1 if there is none
+	Component           int     // the likeliest, counted from 0; −1 if the subset is impossible or unknown
 }
 
 // ScoreEach scores subsets one by one and in their order, as a way to find odd ones.
@@ -39,17 +38,14 @@ func (m *Model) ScoreEach(subsets [][]string) ([]SubsetScore, error) {
 	if err != nil {
 		return nil, err
 	}
-	logPi := make([]float64, t.MaxSize()+1)
-	if m.Law == likelihood.KDPP {
-		logPi = m.LogSizeLaw(t.MaxSize())
-	}
+	logSize := m.logSizeFactors(t.MaxSize())
 	for at := range scores {
 		if s := &scores[at]; s.Err == nil {
 			row := sort.Search(t.Len(), func(r int) bool {
 				return cmp.Or(cmp.Compare(len(t.At(r)), len(s.Items)), slices.Compare(t.At(r), s.Items)) >= 0
 			})
-			s.LogProbability, s.JointLogProbability = logP[row], logP[row]+logPi[len(s.Items)]
-			if !math.IsInf(logP[row], -1) {
+			s.LogProbability, s.JointLogProbability = logP[row], logP[row]+logSize[len(s.Items)]
+			if !math.IsInf(s.JointLogProbability, -1) {
 				s.Component = component[row]
 			}
 		}

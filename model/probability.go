@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -16,7 +15,7 @@ import (
 type Score struct {
 	Subsets    float64 // those that were scored
 	Skipped    float64 // those that hold an item unknown to the model
-	Impossible float64 // those of probability zero
+	Impossible float64 // those of probability zero, by their minor or by their size
 
 	LogLikelihood      float64 // under kdpp, conditional on the size
 	JointLogLikelihood float64 // with the size law
@@ -33,18 +32,16 @@ func (m *Model) Score(t *subset.Table) (Score, error) {
 	if err != nil {
 		return s, err
 	}
-	logPi := make([]float64, t.MaxSize()+1)
-	if m.Law == likelihood.KDPP {
-		logPi = m.logPi(t.MaxSize())
-	}
+	logSize := m.logSizeFactors(t.MaxSize())
 	for r, w := range t.Weights() {
 		if w == 0 {
 			continue
 		}
+		joint := logP[r] + logSize[len(t.At(r))]
 		s.LogLikelihood += w / s.Subsets * logP[r]
-		s.JointLogLikelihood += w / s.Subsets * (logP[r] + logPi[len(t.At(r))])
-		if math.IsInf(logP[r], -1) {
-			s.Impossible += w
+		s.JointLogLikelihood += w / s.Subsets * joint
+		if math.IsInf(joint, -1) {
+			s.Impossible, s.LogLikelihood = s.Impossible+w, joint
 		}
 	}
 	return s, nil

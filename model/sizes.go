@@ -32,6 +32,14 @@ func (m *Model) LogSizeLaw(largest int) []float64 {
 	return law
 }
 
+// logSizeFactors returns, for each size, what turns the law's own log P(A) into the joint one.
+func (m *Model) logSizeFactors(largest int) []float64 {
+	if m.Law == likelihood.KDPP {
+		return m.logPi(largest)
+	}
+	return make([]float64, largest+1)
+}
+
 // logPi is the observed share of each size. Unless all subsets had one size, a
 // trained model keeps 1/(n+1) for the possible sizes that it has not seen, in
 // proportion to 2^(−distance to the nearest seen size).
