@@ -71,6 +71,10 @@ type Training struct {
 	Objective   []float64 `json:"objective"`   // the penalised mean log-likelihood after each epoch of the final fit
 }
 
+// Scored reports whether the fit got as far as its likelihoods. A checkpoint's
+// has not, so its LogLikelihood is no figure.
+func (t *Training) Scored() bool { return t != nil && (t.Converged || t.LogLikelihood != 0) }
+
 // Settings are the choices that decide a fit, each under the name of its flag.
 // Two runs with the same data and settings give the same model.
 type Settings map[string]string

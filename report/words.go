@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dppfit/dppfit/internal/prose"
-	"github.com/dppfit/dppfit/model"
 )
 
 // The most characters of a label, in a figure and elsewhere.
@@ -90,11 +89,3 @@ func (p *page) Family() string {
 
 // Trained returns the number of subsets that the model was fitted to.
 func (p *page) Trained() float64 { return floats.Sum(p.Model.Sizes) }
-
-// Scored returns the model's training if it holds likelihoods, as a checkpoint's does not.
-func (p *page) Scored() *model.Training {
-	if t := p.Model.Training; t != nil && (t.Converged || t.LogLikelihood != 0) {
-		return t
-	}
-	return nil
-}

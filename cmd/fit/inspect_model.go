@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	r, law := modelResult{Kind: "model", Items: m.Catalogue.Len(), Model: m.Law, Rank: m.Rank(), structuredResult: parametersOf(m)}, m.SizeLaw()
 	if t := m.Training; t != nil {
 		r.Training = &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), number(t.Prior), t.Converged, t.Data, t.Settings}
+		if !t.Scored() {
+			r.Training.LogLikelihood, r.Training.IndependentLogLikelihood = number(math.NaN()), number(math.NaN())
+		}
 	}
 	for size, p := range law {
 		r.SizeLaw, r.MeanSize = append(r.SizeLaw, number(p)), r.MeanSize+number(p*float64(size))
@@ -65,8 +69,10 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		if r.Rank < r.Items {
 			p.field("Rank", "%s, the size of the largest possible subset", count(r.Rank))
 		}
+		if m.Training.Scored() {
+			p.field("Log-likelihood", "%s", nats(m.Training.LogLikelihood, m.Law))
+		}
 		if t := m.Training; t != nil {
-			p.field("Log-likelihood", "%s", nats(t.LogLikelihood, m.Law))
 			p.field("Converged", "%s", convergenceInWords(t))
 			p.field("Settings", "%s", settingsInWords(t.Settings))
 		}
