@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -147,32 +148,16 @@ func (k spectral) mostFrequent(frequencies []float64, most int) []int {
 
 // strongest returns up to that many linked pairs, by their squared correlation.
 func (k spectral) strongest(most int) (pairs [][2]int) {
-	type link struct {
-		a, b    int32
-		squared float64
-	}
-	var links []link
-	var least float64
-	trim := func() {
-		slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(y.squared, x.squared) })
-		if len(links) > most {
-			links, least = links[:most], links[most-1].squared
-		}
-	}
-	c, block := k.correlations(), k.Block()
+	links, c, block := highest.List[[2]int]{Count: most}, k.correlations(), k.Block()
 	for b := range block {
 		for a, v := range c.Row(b)[:b] {
-			if v*v > least {
-				links = append(links, link{block[a], block[b], v * v})
+			if v*v > links.Floor {
+				links.Offer([2]int{int(block[a]), int(block[b])}, v*v)
 			}
 		}
-		if len(links)/2 > most {
-			trim()
-		}
 	}
-	trim()
-	for _, l := range links {
-		pairs = append(pairs, [2]int{int(l.a), int(l.b)})
+	for _, link := range links.Sorted() {
+		pairs = append(pairs, link.Value)
 	}
 	return pairs
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
-	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -71,7 +71,7 @@ func (m *Model) Attractions(ctx context.Context, t *subset.Table, top int) ([]Pa
 
 // countPairs counts the pairs of the most frequent items, and judges them by their ceilings alone.
 func countPairs(t *subset.Table) []PairCount {
-	frequent := infer.Best(t.Frequencies(), pairedItems)
+	frequent := highest.Of(t.Frequencies(), pairedItems)
 	n := len(frequent)
 	place, labels := make([]uint8, t.Catalogue().Len()), make([]string, n) // places count from 1
 	for a, item := range frequent {

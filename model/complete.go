@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/internal/parallel"
 	"github.com/dppfit/dppfit/kernel"
@@ -82,7 +83,7 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		best := infer.Best(completion.Scores(), 1)
+		best := highest.Of(completion.Scores(), 1)
 		if len(best) == 0 {
 			return nil, impossible("no item can follow the first %d, so the size %d is out of reach", len(items), size)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/likelihood"
 )
@@ -61,7 +62,7 @@ func (d *Distribution) Segments(ctx context.Context, top int) ([]Segment, error)
 				scores[i] *= math.Log(own / overall[i])
 			}
 		}
-		for _, best := range infer.Best(scores, top) {
+		for _, best := range highest.Of(scores, top) {
 			i := int(best.Value)
 			s.Typical = append(s.Typical, TypicalItem{Item{d.model.Catalogue.Label(i), each[at][i]}, overall[i]})
 		}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/highest"
 )
 
 // maxPaired is the most items in one call of Pairs, which then takes about 500 MB.
@@ -73,7 +73,7 @@ func (d *Distribution) Likeliest(ctx context.Context, top int) ([]Item, error) {
 
 // best returns the items with the highest positive scores, as shares of a total.
 func (m *Model) best(scores []float64, total float64, top int) []Item {
-	best := infer.Best(scores, top)
+	best := highest.Of(scores, top)
 	items := make([]Item, len(best))
 	for a, s := range best {
 		items[a] = Item{m.Catalogue.Label(int(s.Value)), clamp(s.Score / total)}

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -75,7 +75,7 @@ func likeliestFigure(c subset.Catalogue, marginals []float64, t *subset.Table) t
 	var labels []string
 	var fitted plotter.XYs
 	bars := &plotter.BarChart{Horizontal: true, Color: sand, Width: 9}
-	for row, best := range infer.Best(scores, 16) {
+	for row, best := range highest.Of(scores, 16) {
 		labels = append(labels, shortened(c.Label(int(best.Value)), figureLabel))
 		fitted = append(fitted, plotter.XY{X: 100 * marginals[best.Value], Y: -float64(row)})
 		if t != nil {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/plotter"
 
-	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
 )
@@ -109,7 +109,7 @@ func bestItems(k kernel.Kernel, scores []float64, n int) (items []int32) {
 			scores[i] = k.At(i, i)
 		}
 	}
-	for _, best := range infer.Best(scores, n) {
+	for _, best := range highest.Of(scores, n) {
 		items = append(items, best.Value)
 	}
 	return items

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -131,8 +131,8 @@ func (r *modelResult) printLists(p *page) {
 
 // sizesInWords lists the likeliest sizes, as in "2 (60.0%), 3 (40.0%)".
 func sizesInWords(law []float64) string {
-	sizes := infer.Best(law, 8)
-	slices.SortFunc(sizes, func(x, y infer.Scored[int32]) int { return int(x.Value - y.Value) })
+	sizes := highest.Of(law, 8)
+	slices.SortFunc(sizes, func(x, y highest.Scored[int32]) int { return int(x.Value - y.Value) })
 	var words []string
 	for _, s := range sizes {
 		if s.Score >= 0.0005 {
