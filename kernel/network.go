@@ -101,6 +101,13 @@ func (k *Network) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
 	return k.cache.get(e, rows, lineSpectrum)
 }
 
+// Eigenvalues returns the three eigenvalues of L, largest first, and how many times each occurs.
+// Below four nodes, some do not occur.
+func (k *Network) Eigenvalues() (values [3]float64, counts [3]int) {
+	lambda, _ := k.eigenvalues()
+	return lambda.Values, lambda.Counts
+}
+
 // eigenvalues returns the three distinct eigenvalues of L with their
 // multiplicities, and the eigenvalue b of B that gives each as ν²(1 + ρb).
 func (k *Network) eigenvalues() (lambda elementary.Repeated, b [3]float64) {

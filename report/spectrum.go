@@ -90,9 +90,10 @@ func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) 
 
 // networkEigenvalues returns the ends of the three runs of equal eigenvalues.
 func networkEigenvalues(k *kernel.Network) (points plotter.XYs) {
-	v, first := k.Nodes(), 1
-	for _, run := range [][2]int{{2 * (v - 2), 1}, {v - 4, v}, {-2, k.Len()}} { // the overlaps' eigenvalue, and its last rank
-		lambda, last := k.Nu()*k.Nu()*(1+k.Rho()*float64(run[0])), min(run[1], k.Len())
+	values, counts := k.Eigenvalues()
+	first := 1
+	for run, lambda := range values {
+		last := first + counts[run] - 1
 		if lambda > 0 && first <= last {
 			points = append(points, plotter.XY{X: float64(first), Y: math.Log10(lambda)}, plotter.XY{X: float64(last), Y: math.Log10(lambda)})
 		}
