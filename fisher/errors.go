@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	// Level is the chance that an interval is meant to hold the truth.
-	Level = 0.95
+	level = 0.95
 	// quantile is the normal distribution's, for an interval at that level.
 	quantile = 1.959963984540054
 )
@@ -39,7 +38,7 @@ type Sample struct {
 type Uncertainty struct {
 	Subsets float64 `json:"subsets"`
 	Prior   float64 `json:"prior"`
-	Level   float64 `json:"level"`
+	Level   float64 `json:"level"` // the chance that an interval is meant to hold the truth
 
 	// Withheld says why there are no estimates, and is empty if there are.
 	Withheld string `json:"withheld,omitempty"`
@@ -66,9 +65,13 @@ type Solver string
 const (
 	Explicit Solver = "explicit" // the whole matrix, exactly
 	Products Solver = "products" // Hessian-vector products, until the errors settle
+
+	// Profile is the solver of structured kernels: it refits the other parameters
+	// as one moves, and finds where the log-likelihood has fallen by z²/2.
+	Profile Solver = "profile"
 )
 
-// An Estimate is a fitted value with its standard error, and an interval at Level.
+// An Estimate is a fitted value with its standard error, and an interval at Uncertainty.Level.
 type Estimate struct {
 	Value         float64 `json:"estimate"`
 	StandardError float64 `json:"standard_error"`
@@ -126,7 +129,7 @@ func Errors(ctx context.Context, k kernel.Kernel, s Sample) (Uncertainty, error)
 		return Uncertainty{}, err
 	}
 	u := Uncertainty{
-		Subsets: s.Subsets.Total(), Prior: s.Prior, Level: Level, Identified: r.Null.Further == 0,
+		Subsets: s.Subsets.Total(), Prior: s.Prior, Level: level, Identified: r.Null.Further == 0,
 		Qualities: []Quality{}, Pairs: []Pair{},
 	}
 	if err := f.errors(ctx, s, r, &u); err != nil {

@@ -92,8 +92,8 @@ func (k spectral) fill(u *Uncertainty, s Sample, items []int, pairs [][2]int, va
 	for q, i := range items {
 		u.Qualities = append(u.Qualities, Quality{i, labels.Label(i), shareEstimate(k.At(i, i)/trace, variances[q].value), variances[q].unsettled})
 	}
-	// Bonferroni's bound, on one side, with half of 1 − Level as for an interval.
-	u.Threshold = math.Sqrt2 * math.Erfcinv((1-Level)/float64(max(1, triangle(len(k.Block())-1))))
+	// Bonferroni's bound, on one side, with half of 1 − level as for an interval.
+	u.Threshold = math.Sqrt2 * math.Erfcinv((1-level)/float64(max(1, triangle(len(k.Block())-1))))
 	for q, pair := range pairs {
 		v := variances[len(items)+q]
 		p := Pair{Items: pair, Unsettled: v.unsettled, Labels: [2]string{labels.Label(pair[0]), labels.Label(pair[1])}}

@@ -18,7 +18,7 @@ type Parameter struct {
 
 	// StandardError is nil unless the Status is Interior.
 	StandardError *float64 `json:"standard_error"`
-	// Lower and Upper bound the profile-likelihood interval at Level. They are nil where there is none.
+	// Lower and Upper bound the profile-likelihood interval at Uncertainty.Level. They are nil where there is none.
 	Lower *float64 `json:"lower"`
 	Upper *float64 `json:"upper"`
 }
@@ -54,12 +54,12 @@ func (p Parameter) String() string {
 	case Interior:
 		places := int(max(0, min(1-math.Floor(math.Log10(*p.StandardError)), 16))) // two digits of the error
 		fixed := func(x float64) string { return strconv.FormatFloat(x, 'f', places, 64) }
-		return fmt.Sprintf("%s ± %s (%g%% interval %s to %s)", fixed(p.Value), fixed(*p.StandardError), 100*Level, fixed(*p.Lower), fixed(*p.Upper))
+		return fmt.Sprintf("%s ± %s (%g%% interval %s to %s)", fixed(p.Value), fixed(*p.StandardError), 100*level, fixed(*p.Lower), fixed(*p.Upper))
 	case AtLowerEnd:
-		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at most %.4g)", p.atEnd("lower", "falls"), 100*Level, *p.Upper)
+		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at most %.4g)", p.atEnd("lower", "falls"), 100*level, *p.Upper)
 	case AtUpperEnd:
 		digits := int(max(4, min(2-math.Log10(1-*p.Lower/p.Value), 16))) // enough to tell the bound from the end
-		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at least %.*g)", p.atEnd("upper", "grows"), 100*Level, digits, *p.Lower)
+		return fmt.Sprintf("%s (%g%% profile-likelihood bound: at least %.*g)", p.atEnd("upper", "grows"), 100*level, digits, *p.Lower)
 	case Gauge:
 		return fmt.Sprintf("%#.4g, by convention: kdpp does not depend on it", p.Value)
 	case Unidentified:

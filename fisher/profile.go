@@ -14,10 +14,6 @@ import (
 	"github.com/dppfit/dppfit/param"
 )
 
-// Profile is the solver of structured kernels: it refits the other parameters
-// as one moves, and finds where the log-likelihood has fallen by z²/2.
-const Profile Solver = "profile"
-
 func (k structured) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
 	if err := kernel.CheckSubsets(k.Structured, s.Subsets); err != nil {
 		return err
@@ -127,7 +123,7 @@ func (p *profiler) quality(ctx context.Context, out *Parameter, step float64) er
 }
 
 // A reach is how far a parameter can move one way before the log-likelihood has fallen
-// by 1/2, which is a standard error, and to the edge of an interval at Level.
+// by 1/2, which is a standard error, and to the edge of an interval at Uncertainty.Level.
 type reach struct {
 	oneError, interval float64
 	cut                bool // whether the range ended within a standard error

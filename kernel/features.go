@@ -14,9 +14,9 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// MaxFeatures is the most features that an item may have, unless there are no
+// maxFeatures is the most features that an item may have, unless there are no
 // more items than that. An evaluation takes time in the square of their number.
-const MaxFeatures = 4096
+const maxFeatures = 4096
 
 // Features is the kernel L = Q S Q with S = (1 − w) I + w ΦΦᵀ, where row i of Φ
 // is item i's feature vector, scaled to unit length. The weight w trades quality
@@ -47,8 +47,8 @@ func (e *FeatureError) Error() string {
 // qualities q_i = √L_ii, and the weight w. Nil qualities are all 1.
 func NewFeatures(features mat.Matrix, qualities []float64, w float64) (*Features, error) {
 	n, d := features.Dims()
-	if min(n, d) > MaxFeatures {
-		return nil, fmt.Errorf("each item has %d features, and the limit is %d: keep their principal components", d, MaxFeatures)
+	if min(n, d) > maxFeatures {
+		return nil, fmt.Errorf("each item has %d features, and the limit is %d: keep their principal components", d, maxFeatures)
 	}
 	phi := dense.New(n, d)
 	for i := range n {
@@ -167,9 +167,6 @@ func (m *embedding) Overlap(i, j int) float64 { return dense.Dot(m.phi.Row(i), m
 // Dimension returns the number of features, which is at most that of the items.
 func (m *embedding) Dimension() int { return m.phi.Cols }
 
-// Vector returns an item's unit vector of features. The caller must not change it.
-func (m *embedding) Vector(i int) []float64 { return m.phi.Row(i) }
-
 // Weight returns w.
 func (k *Features) Weight() float64 { return k.t }
 
@@ -238,7 +235,7 @@ func (k *Features) Record() Record {
 func featuresFromRecord(arrays map[string][]float64) (Kernel, error) {
 	diagonal, features, weight := arrays["diagonal"], arrays["features"], arrays["weight"]
 	n := len(diagonal)
-	if n == 0 || len(features)%n != 0 || len(features)/n > MaxFeatures || len(weight) != 1 {
+	if n == 0 || len(features)%n != 0 || len(features)/n > maxFeatures || len(weight) != 1 {
 		return nil, errors.New("the kernel's features do not match its items")
 	}
 	phi := dense.FromSlice(n, len(features)/n, features)

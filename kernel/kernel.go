@@ -3,6 +3,9 @@
 //
 // A loss reads a [Kernel] and tells a [Gradient] its derivative with respect to
 // what it read. It never meets the coordinates in which the kernel is learnt.
+//
+// [Workspace], the tapes, and whatever takes or returns an internal type serve
+// this module's own packages, and may change. No loss needs them.
 package kernel
 
 import "github.com/dppfit/dppfit/subset"

@@ -13,8 +13,8 @@ import (
 // The most nodes of a network that has Factors, and so samples and marginals:
 // in general, and with ρ = 0.
 const (
-	MaxFactoredNodes    = 400
-	MaxIndependentNodes = 4000
+	maxFactoredNodes    = 400
+	maxIndependentNodes = 4000
 )
 
 // Network is the kernel of the edges between V nodes, numbered by subset.Edge.
@@ -177,10 +177,10 @@ func (k *Network) logElementary(_ *dense.Engine, weights []float64, d *derivativ
 
 // Factors implements LowRank, with a column of F for each node.
 func (k *Network) Factors() (d []float64, f dense.Matrix, err error) {
-	most, columns, ends := MaxFactoredNodes, k.nodes, 2.0
+	most, columns, ends := maxFactoredNodes, k.nodes, 2.0
 	switch {
 	case k.t == 0:
-		most, columns = MaxIndependentNodes, 0
+		most, columns = maxIndependentNodes, 0
 	case k.nodes <= 3: // all the edges meet, and one column serves even for ρ > 1/2
 		columns, ends = 1, 1
 	}

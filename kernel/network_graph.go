@@ -8,9 +8,9 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// MaxConnectedNodes is the most nodes in one connected part of a graph that a
+// maxConnectedNodes is the most nodes in one connected part of a graph that a
 // Network scores. Each part takes one dense eigendecomposition.
-const MaxConnectedNodes = 10_000
+const maxConnectedNodes = 10_000
 
 // CheckSubsets returns an error if a subset is too large for a kernel to score:
 // a graph with too large a connected part.
@@ -18,10 +18,10 @@ func CheckSubsets(k Kernel, t *subset.Table) error {
 	if _, ok := k.(*Network); !ok {
 		return nil
 	}
-	for r := t.Len() - 1; r >= 0 && len(t.At(r)) >= MaxConnectedNodes; r-- {
+	for r := t.Len() - 1; r >= 0 && len(t.At(r)) >= maxConnectedNodes; r-- {
 		for part := range newGraph(t.At(r)).parts {
-			if len(part.nodes) > MaxConnectedNodes {
-				return fmt.Errorf("a graph has %d nodes that are connected to each other, and the limit is %d", len(part.nodes), MaxConnectedNodes)
+			if len(part.nodes) > maxConnectedNodes {
+				return fmt.Errorf("a graph has %d nodes that are connected to each other, and the limit is %d", len(part.nodes), maxConnectedNodes)
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (d *Distribution) Segments(ctx context.Context, top int) ([]Segment, error)
 // SizeLaw returns P(|A| = k) from k = 0, until less than 1e-12 is left.
 func (m *Model) SizeLaw() []float64 {
 	for largest := max(32, len(m.Sizes)+48); ; largest *= 2 {
-		law, left := m.LogSizeLaw(min(largest, m.Rank())), 1.0
+		law, left := m.logSizeLaw(min(largest, m.Rank())), 1.0
 		for k, logP := range law {
 			law[k] = math.Exp(logP)
 			// Rounding can leave more than that in a long sum, but not in its last terms.

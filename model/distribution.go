@@ -107,7 +107,7 @@ func (m *Model) Distribution(ctx context.Context, where ...Condition) (*Distribu
 		err = d.weigh(ctx, logLaw)
 	case m.Law == likelihood.KDPP:
 		// Unseen sizes halve in weight, and given items favour a size by at most its power |A|.
-		err = d.weigh(ctx, m.LogSizeLaw(min(m.Rank(), len(m.Sizes)+4*len(given)+64)))
+		err = d.weigh(ctx, m.logSizeLaw(min(m.Rank(), len(m.Sizes)+4*len(given)+64)))
 	case m.Law == likelihood.NonEmpty && len(given) == 0:
 		d.nonEmpty, d.mass = true, -math.Expm1(-m.Kernel().LogDetPlusI())
 	}

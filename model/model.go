@@ -1,5 +1,8 @@
 // Package model holds a fitted model: its file, its probabilities, and the
 // samples, completions and marginals that follow from them.
+//
+// [Model.LogTerms], and whatever takes an internal type, serve this module's own
+// packages, and may change.
 package model
 
 import (

@@ -19,9 +19,9 @@ func (m *Model) SeenSizes() []int {
 	return seen
 }
 
-// LogSizeLaw returns log P(|A| = k) for k from 0 to largest. For the full DPP
+// logSizeLaw returns log P(|A| = k) for k from 0 to largest. For the full DPP
 // it is log e_k(λ) − log det(L + I), and under kdpp it is log π(k).
-func (m *Model) LogSizeLaw(largest int) []float64 {
+func (m *Model) logSizeLaw(largest int) []float64 {
 	if m.Law == likelihood.KDPP {
 		return m.logPi(largest)
 	}

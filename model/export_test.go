@@ -1,0 +1,3 @@
+package model
+
+func (m *Model) LogSizeLaw(largest int) []float64 { return m.logSizeLaw(largest) }
