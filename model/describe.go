@@ -7,7 +7,6 @@ import (
 
 	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
-	"github.com/dppfit/dppfit/likelihood"
 )
 
 // A Repulsion is a pair of items and their similarity s = |corr(L)|. The minor
@@ -72,21 +71,4 @@ func (d *Distribution) Segments(ctx context.Context, top int) ([]Segment, error)
 		segments[at] = s
 	}
 	return segments, nil
-}
-
-// SizeLaw returns P(|A| = k) from k = 0, until less than 1e-12 is left.
-func (m *Model) SizeLaw() []float64 {
-	for largest := max(32, len(m.Sizes)+48); ; largest *= 2 {
-		law, left := m.logSizeLaw(min(largest, m.Rank())), 1.0
-		for k, logP := range law {
-			law[k] = math.Exp(logP)
-			// Rounding can leave more than that in a long sum, but not in its last terms.
-			if left -= law[k]; left < 1e-12 || left < 1e-6 && m.Law != likelihood.KDPP && law[k] < 1e-15 {
-				return law[:k+1]
-			}
-		}
-		if largest >= m.Rank() || math.IsNaN(left) {
-			return law
-		}
-	}
 }

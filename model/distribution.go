@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/likelihood"
-	"github.com/dppfit/dppfit/subset"
 )
 
 // The errors of a question that a model cannot answer, for use with [errors.Is].
@@ -182,77 +180,9 @@ func (d *Distribution) logWeights(ctx context.Context, p *part, logLaw []float64
 	return logs, nil
 }
 
-// Rank returns the size of the largest subset that any of the kernels can give.
-func (m *Model) Rank() (rank int) {
-	for _, c := range m.Components {
-		rank = max(rank, c.Kernel.Rank())
-	}
-	return rank
-}
-
-// CheckSize returns an error unless some subset of the size is possible.
-func (m *Model) CheckSize(size int) error { return m.checkSize(size, 0) }
-
-func (m *Model) checkSize(size, given int) error {
-	switch {
-	case size < 0:
-		return fmt.Errorf("the size %d is negative", size)
-	case size < given:
-		return impossible("the size %d is below the number of given items, %d", size, given)
-	case size > m.Rank():
-		return impossible("the size %d is above the kernel's rank, %d", size, m.Rank())
-	case size == 0 && m.Law == likelihood.NonEmpty:
-		return impossible("nonempty rules out the size 0")
-	}
-	return nil
-}
-
-// items returns the distinct items of some labels, in increasing order. Labels
-// are cleaned as those of data are.
-func (m *Model) items(labels []string) ([]int32, error) {
-	items, err := m.numbers(labels)
-	slices.Sort(items)
-	return slices.Compact(items), err
-}
-
-// numbers returns the item of each label.
-func (m *Model) numbers(labels []string) ([]int32, error) {
-	items := make([]int32, len(labels))
-	for a, label := range labels {
-		i, ok := m.Catalogue.Index(subset.Clean(label))
-		if !ok {
-			return nil, fmt.Errorf("%w %q%s", ErrUnknownItem, label, m.hint(label))
-		}
-		items[a] = int32(i)
-	}
-	return items, nil
-}
-
-// hint tells what an unknown label may have been meant as.
-func (m *Model) hint(label string) string {
-	if m.Catalogue.IsNetwork() {
-		return ": an edge is two different nodes, as in a" + subset.EdgeMark + "b"
-	}
-	label = subset.Clean(label)
-	for _, name := range m.Catalogue.Names() {
-		if strings.EqualFold(name, label) {
-			return fmt.Sprintf(": did you mean %q?", name)
-		}
-	}
-	return ""
-}
-
 func (m *Model) neverTogether(given []int32) error {
 	if len(given) > m.Rank() {
 		return impossible("the number of given items, %d, is above the kernel's rank, %d", len(given), m.Rank())
 	}
 	return impossible("no subset holds %s, whose minor is zero", m.list(given))
-}
-
-// list names a few given items in a message.
-func (m *Model) list(given []int32) string {
-	if len(given) > 8 || len(given) == 0 {
-		return fmt.Sprintf("the %d given items", len(given))
-	}
-	return fmt.Sprintf("the given %q", m.Catalogue.Labels(given))
 }

@@ -1,45 +1,10 @@
 package model
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
-
-// Match returns nil if this is a training on the data with that fingerprint,
-// under those settings. Otherwise its error names each thing that differs.
-func (t *Training) Match(data string, settings Settings) error {
-	if t == nil {
-		return errors.New("it was not trained, but made from a given kernel")
-	}
-	var differences []string
-	if t.Data != data {
-		differences = append(differences, "it was fitted to other subsets or another catalogue")
-	}
-	either := Settings{}
-	maps.Copy(either, t.Settings)
-	maps.Copy(either, settings)
-	for _, name := range slices.Sorted(maps.Keys(either)) {
-		if was, is := t.Settings[name], settings[name]; was != is {
-			differences = append(differences, fmt.Sprintf("%s was %s and is now %s", name, orUnset(was), orUnset(is)))
-		}
-	}
-	if differences == nil {
-		return nil
-	}
-	return errors.New(strings.Join(differences, "; "))
-}
-
-func orUnset(value string) string {
-	if value == "" {
-		return "not set"
-	}
-	return value
-}
 
 // storedTraining is a Training as JSON. Its own fields hide those of the
 // Training that a loss or an impossible subset can make infinite.

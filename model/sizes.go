@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -80,4 +81,46 @@ func (m *Model) logPi(largest int) []float64 {
 		}
 	}
 	return law
+}
+
+// SizeLaw returns P(|A| = k) from k = 0, until less than 1e-12 is left.
+func (m *Model) SizeLaw() []float64 {
+	for largest := max(32, len(m.Sizes)+48); ; largest *= 2 {
+		law, left := m.logSizeLaw(min(largest, m.Rank())), 1.0
+		for k, logP := range law {
+			law[k] = math.Exp(logP)
+			// Rounding can leave more than that in a long sum, but not in its last terms.
+			if left -= law[k]; left < 1e-12 || left < 1e-6 && m.Law != likelihood.KDPP && law[k] < 1e-15 {
+				return law[:k+1]
+			}
+		}
+		if largest >= m.Rank() || math.IsNaN(left) {
+			return law
+		}
+	}
+}
+
+// Rank returns the size of the largest subset that any of the kernels can give.
+func (m *Model) Rank() (rank int) {
+	for _, c := range m.Components {
+		rank = max(rank, c.Kernel.Rank())
+	}
+	return rank
+}
+
+// CheckSize returns an error unless some subset of the size is possible.
+func (m *Model) CheckSize(size int) error { return m.checkSize(size, 0) }
+
+func (m *Model) checkSize(size, given int) error {
+	switch {
+	case size < 0:
+		return fmt.Errorf("the size %d is negative", size)
+	case size < given:
+		return impossible("the size %d is below the number of given items, %d", size, given)
+	case size > m.Rank():
+		return impossible("the size %d is above the kernel's rank, %d", size, m.Rank())
+	case size == 0 && m.Law == likelihood.NonEmpty:
+		return impossible("nonempty rules out the size 0")
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
@@ -25,4 +26,39 @@ func settingsInWords(settings model.Settings) string {
 		pairs = append(pairs, name+" "+shown(settings[name]))
 	}
 	return strings.Join(pairs, ", ")
+}
+
+func convergenceInWords(t *model.Training) string {
+	switch {
+	case t.Converged:
+		return "yes, after " + counted(t.Iterations, "iteration")
+	case t.Stalled:
+		return fmt.Sprintf("no: after %s no step gained any more, although the gradient was not small. "+
+			"A stronger --prior or another --seed may help", counted(t.Iterations, "iteration"))
+	}
+	return fmt.Sprintf("no: it met its limit after %s, so a better fit may remain", counted(t.Iterations, "iteration"))
+}
+
+// chance words a probability, so that a small one does not look like zero.
+func chance(p float64) string {
+	if p > 0 && p < 0.001 {
+		return fmt.Sprintf("%.2e", p)
+	}
+	return fmt.Sprintf("%.4f", p)
+}
+
+// items adds a table of items and their probabilities.
+func (p *page) items(heading string, items []model.Item) {
+	p.row(heading, "Probability")
+	for _, item := range items {
+		p.row(shown(item.Label), chance(item.Probability))
+	}
+}
+
+// parameters adds a field for each named parameter.
+func (p *page) parameters(named []fisher.Parameter) {
+	titles := map[string]string{"nu": "Quality", "rho": "Similarity", "weight": "Weight"}
+	for _, parameter := range named {
+		p.field(titles[parameter.Name]+" "+parameter.Symbol, "%s", parameter)
+	}
 }

@@ -98,11 +98,3 @@ func (r structuredResult) describe(p *page) {
 		p.field("", "There are no standard errors: %s.", r.withheld)
 	}
 }
-
-// parameters adds a field for each named parameter.
-func (p *page) parameters(named []fisher.Parameter) {
-	titles := map[string]string{"nu": "Quality", "rho": "Similarity", "weight": "Weight"}
-	for _, parameter := range named {
-		p.field(titles[parameter.Name]+" "+parameter.Symbol, "%s", parameter)
-	}
-}

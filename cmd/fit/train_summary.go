@@ -129,17 +129,6 @@ func gainInWords(t *model.Training) string {
 	return text
 }
 
-func convergenceInWords(t *model.Training) string {
-	switch {
-	case t.Converged:
-		return "yes, after " + counted(t.Iterations, "iteration")
-	case t.Stalled:
-		return fmt.Sprintf("no: after %s no step gained any more, although the gradient was not small. "+
-			"A stronger --prior or another --seed may help", counted(t.Iterations, "iteration"))
-	}
-	return fmt.Sprintf("no: it met its limit after %s, so a better fit may remain", counted(t.Iterations, "iteration"))
-}
-
 func printRanks(p *page, m *model.Model, ranks []fisher.Result) {
 	if len(ranks) == 1 {
 		p.field("Fisher rank", "%s. %s", ranks[0], strings.Join(ranks[0].Summary(), " "))

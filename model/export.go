@@ -2,14 +2,11 @@ package model
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/kernel"
@@ -93,40 +90,6 @@ func exportOrder(c subset.Catalogue) []int32 {
 		slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(numbers[i], numbers[j]) })
 	}
 	return order
-}
-
-// Import returns the catalogue and the kernel of a matrix L, whose rows and
-// columns have the labels, in any order. See [kernel.FromMatrix] for what L must be.
-func Import(labels []string, l mat.Matrix) (subset.Catalogue, kernel.Kernel, error) {
-	n := len(labels)
-	if height, width := l.Dims(); height != n || width != n || n == 0 {
-		return subset.Catalogue{}, nil, fmt.Errorf("a matrix of %d rows and %d columns is no kernel of %d items", height, width, n)
-	}
-	if n > maxFactorised {
-		return subset.Catalogue{}, nil, fmt.Errorf("the matrix has %d items, and the limit is %d", n, maxFactorised)
-	}
-	c, items, seen := subset.NewCatalogue(labels), make([]int, n), make([]bool, n)
-	for row, label := range labels {
-		if items[row], _ = c.Index(label); seen[items[row]] {
-			return c, nil, fmt.Errorf("the label %q stands for two items", label)
-		}
-		seen[items[row]] = true
-	}
-	sorted := mat.NewDense(n, n, nil)
-	for row, i := range items {
-		for column, j := range items {
-			sorted.Set(i, j, l.At(row, column))
-		}
-	}
-	k, err := kernel.FromMatrix(sorted)
-	if err == nil {
-		return c, k, nil
-	}
-	if !errors.Is(err, kernel.ErrIndefinite) { // it names an entry, which the user knows by its place in l
-		_, inPlace := kernel.FromMatrix(l)
-		err = cmp.Or(inPlace, err)
-	}
-	return c, nil, err
 }
 
 // rows is a Matrix in the kernel's own order.
