@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
@@ -45,7 +46,7 @@ func penalised(l *mat.SymDense, s Sample) (loss float64) {
 	for size, group := range outcomes(n, s.Law, sizes) {
 		var z float64
 		for _, items := range group {
-			z += det(l, items)
+			z += enumerate.Minor(l, items)
 		}
 		if s.Law != kdpp && size == 0 {
 			loss += s.Subsets.Total() * math.Log(z)
@@ -58,7 +59,7 @@ func penalised(l *mat.SymDense, s Sample) (loss float64) {
 		for _, i := range s.Subsets.At(r) {
 			items = append(items, int(i))
 		}
-		loss -= w * math.Log(det(l, items))
+		loss -= w * math.Log(enumerate.Minor(l, items))
 	}
 	for i := range n {
 		loss -= s.Prior / 4 * math.Log(l.At(i, i)/l.Trace())

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 )
@@ -159,13 +160,6 @@ func sub(l mat.Matrix, items []int) *mat.SymDense {
 	return matrix(len(items), func(a, b int) float64 { return l.At(items[a], items[b]) })
 }
 
-func det(l mat.Matrix, items []int) float64 {
-	if len(items) == 0 {
-		return 1
-	}
-	return mat.Det(sub(l, items))
-}
-
 func correlationsOf(l mat.Matrix) *mat.SymDense {
 	n, _ := l.Dims()
 	return matrix(n, func(i, j int) float64 { return l.At(i, j) / math.Sqrt(l.At(i, i)*l.At(j, j)) })
@@ -181,7 +175,7 @@ func centredScores(l mat.Matrix, law likelihood.Law, sizes []int) (scores *mat.D
 	for _, group := range outcomes(c.SymmetricDim(), law, sizes) {
 		start, mean := len(all), make([]float64, m)
 		for _, items := range group {
-			if det(c, items) < 1e-13 {
+			if enumerate.Minor(c, items) < 1e-13 {
 				continue
 			}
 			row := make([]float64, m)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
@@ -36,7 +37,7 @@ func ofSize(n, k int) [][]int { return outcomes(n, kdpp, []int{k})[0] }
 func chances(l mat.Matrix, subsets [][]int) []float64 {
 	p := make([]float64, len(subsets))
 	for r, items := range subsets {
-		p[r] = det(l, items)
+		p[r] = enumerate.Minor(l, items)
 	}
 	floats.Scale(1/floats.Sum(p), p)
 	return p
@@ -88,7 +89,7 @@ func detOf(u mat.Matrix, rows, columns []int) float64 {
 // cauchyBinet returns Σ_B det(U_AB)² Π_{b ∈ B} values[b].
 func cauchyBinet(u mat.Matrix, values []float64, items []int) (sum float64) {
 	for _, b := range ofSize(len(values), len(items)) {
-		sum += math.Pow(detOf(u, items, b), 2) * det(mat.NewDiagDense(len(values), values), b)
+		sum += math.Pow(detOf(u, items, b), 2) * enumerate.Minor(mat.NewDiagDense(len(values), values), b)
 	}
 	return sum
 }
@@ -230,7 +231,7 @@ func TestExample1(t *testing.T) {
 	for _, rho := range []float64{-0.15, 0.3, 0.9} {
 		l := band(n, n, always(rho))
 		for _, items := range ofSize(n, size) {
-			near(t, "the minor", det(l, items), math.Pow(1-rho, size-1)*(1+(size-1)*rho), 1e-12)
+			near(t, "the minor", enumerate.Minor(l, items), math.Pow(1-rho, size-1)*(1+(size-1)*rho), 1e-12)
 			near(t, "P(A)", math.Exp(logChance(t, kernelOf(t, l), kdpp, items)), 1./20, 1e-12)
 		}
 	}

@@ -13,16 +13,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/subset"
 )
-
-func mustHave[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // randomFeatures has qualities whose logarithms have that spread.
 func randomFeatures(n, d int, w, spread float64) (*kernel.Features, *mat.Dense) {
@@ -33,7 +27,7 @@ func randomFeatures(n, d int, w, spread float64) (*kernel.Features, *mat.Dense) 
 			phi.Set(i, a, 0.4+rng.NormFloat64())
 		}
 	}
-	k, l := mustHave(kernel.NewFeatures(phi, q, w)), mat.NewDense(n, n, nil)
+	k, l := enumerate.Must(kernel.NewFeatures(phi, q, w)), mat.NewDense(n, n, nil)
 	l.Apply(func(i, j int, _ float64) float64 {
 		if i == j {
 			return q[i] * q[i]
@@ -62,7 +56,7 @@ func networkByDefinition(nodes int, nu, rho float64) (*kernel.Network, *mat.Dens
 		}
 		return nu * nu * []float64{0, rho, 1}[shared]
 	}, l)
-	return mustHave(kernel.NewNetwork(nodes, nu, rho)), l
+	return enumerate.Must(kernel.NewNetwork(nodes, nu, rho)), l
 }
 
 type structuredCase struct {
@@ -129,7 +123,7 @@ func logMinorByLU(l *mat.Dense, items []int32) float64 {
 func TestStructuredKernelsMatchTheirMatrices(t *testing.T) {
 	for name, c := range structuredCases() {
 		t.Run(name, func(t *testing.T) {
-			n, full := c.k.Len(), mustHave(kernel.FromMatrix(c.l))
+			n, full := c.k.Len(), enumerate.Must(kernel.FromMatrix(c.l))
 			d, f, err := c.k.Factors()
 			if err != nil || c.k.Rank() != full.Rank() {
 				t.Fatalf("the rank is %d, want %d; Factors gave %v", c.k.Rank(), full.Rank(), err)
@@ -208,7 +202,7 @@ func TestStructuredTapesMatchDifferences(t *testing.T) {
 					diagonal[i] *= math.Exp(theta * math.Cos(float64(i)))
 					slope += tape.DTheta[i] * math.Cos(float64(i))
 				}
-				return mustHave(kernel.Value(loss, c.k.With(diagonal, strength+dt))), slope
+				return enumerate.Must(kernel.Value(loss, c.k.With(diagonal, strength+dt))), slope
 			}
 			same, slope := along(0, 0)
 			wantClose(t, name+": "+what, value, same, 1e-11)
@@ -226,7 +220,7 @@ func TestStructuredTapesMatchDifferences(t *testing.T) {
 func TestStructuredRecordsAreExactAndChecked(t *testing.T) {
 	for name, c := range structuredCases() {
 		record := c.k.Record()
-		back := mustHave(kernel.FromRecord(record))
+		back := enumerate.Must(kernel.FromRecord(record))
 		if !reflect.DeepEqual(back.Record(), record) || back.LogDetPlusI() != c.k.LogDetPlusI() {
 			t.Errorf("%s changed in its record", name)
 		}
@@ -245,7 +239,7 @@ func TestStructuredRecordsAreExactAndChecked(t *testing.T) {
 func TestNetworkEnds(t *testing.T) {
 	for _, nodes := range []int{4, 5} {
 		const nu = 0.8
-		independent, half := mustHave(kernel.NewNetwork(nodes, nu, 0)), mustHave(kernel.NewNetwork(nodes, nu, 0.5))
+		independent, half := enumerate.Must(kernel.NewNetwork(nodes, nu, 0)), enumerate.Must(kernel.NewNetwork(nodes, nu, 0.5))
 		table, p := someSubsets(half.Len()), nu*nu/(1+nu*nu)
 		minors := make([]float64, table.Len())
 		independent.LogMinors(minors, table)
@@ -278,7 +272,7 @@ func TestNetworkElementaryMatchesTheRecurrence(t *testing.T) {
 		slices.Repeat([]float64{nu * nu * (1 + rho*(v-4))}, v-1),
 		slices.Repeat([]float64{nu * nu * (1 - 2*rho)}, v*(v-3)/2))
 	got, want := make([]float64, 400), make([]float64, 400)
-	mustHave(kernel.NewNetwork(v, nu, rho)).LogElementary(got)
+	enumerate.Must(kernel.NewNetwork(v, nu, rho)).LogElementary(got)
 	new(elementary.Recurrence).Log(want, lambda)
 	for size := range got {
 		wantClose(t, fmt.Sprint("log e_", size), got[size], want[size], 1e-10)
@@ -286,7 +280,7 @@ func TestNetworkElementaryMatchesTheRecurrence(t *testing.T) {
 }
 
 func TestStructuredLimitsAndRefusals(t *testing.T) {
-	large := mustHave(kernel.NewNetwork(subset.MaxNodes, 0.01, 0.2))
+	large := enumerate.Must(kernel.NewNetwork(subset.MaxNodes, 0.01, 0.2))
 	if _, _, err := large.Factors(); err == nil {
 		t.Error("the largest network gave its factors")
 	}
@@ -297,7 +291,7 @@ func TestStructuredLimitsAndRefusals(t *testing.T) {
 		}
 	}
 	for edges, refused := range map[int]bool{len(path): true, len(path) - 1: false} {
-		b := subset.NewBuilder(mustHave(subset.NewNetwork(names)))
+		b := subset.NewBuilder(enumerate.Must(subset.NewNetwork(names)))
 		b.Add(path[:edges], 1)
 		if err := kernel.CheckSubsets(large, b.Table()); (err != nil) != refused {
 			t.Errorf("a path of %d edges gave %v", edges, err)

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -31,12 +32,7 @@ func ok[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func members(mask int) (items []int32) {
-	for ; mask != 0; mask &= mask - 1 {
-		items = append(items, int32(bits.TrailingZeros(uint(mask))))
-	}
-	return items
-}
+func members(mask int) []int32 { return enumerate.Members(uint(mask)) }
 
 func sizeOf(mask int) int { return bits.OnesCount(uint(mask)) }
 

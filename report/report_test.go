@@ -16,6 +16,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
@@ -23,17 +24,10 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func draws(t *testing.T, m *model.Model, count int) *subset.Table {
 	b := subset.NewBuilder(m.Catalogue)
-	for items, err := range must(m.Distribution(t.Context())).Draws(t.Context(), 1, count) {
-		b.Add(must(items, err), 1)
+	for items, err := range enumerate.Must(m.Distribution(t.Context())).Draws(t.Context(), 1, count) {
+		b.Add(enumerate.Must(items, err), 1)
 	}
 	return b.Table()
 }
@@ -88,7 +82,7 @@ func TestEveryFamilyAndLaw(t *testing.T) {
 	features := func(n int) kernel.Kernel {
 		vectors := mat.NewDense(n, 3, nil)
 		vectors.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, vectors)
-		return must(kernel.NewFeatures(vectors, slices.Repeat([]float64{2 / math.Sqrt(float64(n))}, n), 0.6))
+		return enumerate.Must(kernel.NewFeatures(vectors, slices.Repeat([]float64{2 / math.Sqrt(float64(n))}, n), 0.6))
 	}
 	long := make([]float64, 16_000)
 	for i := range long {
@@ -97,21 +91,21 @@ func TestEveryFamilyAndLaw(t *testing.T) {
 	for name, k := range map[string]kernel.Kernel{
 		"one item": kernel.NewDiagonal([]float64{2}), "two items": kernel.Random(2, 1), "full": kernel.Random(6, 1),
 		"diagonal": kernel.NewDiagonal(long), "features": features(7), "many features": features(mostDecomposed + 5),
-		"singular": must(kernel.FromMatrix(mat.NewDense(3, 3, []float64{1, 1, 0, 1, 1, 0, 0, 0, 0}))),
-		"one edge": must(kernel.NewNetwork(2, 1, 0)), "network": must(kernel.NewNetwork(5, 0.8, 0.5)),
+		"singular": enumerate.Must(kernel.FromMatrix(mat.NewDense(3, 3, []float64{1, 1, 0, 1, 1, 0, 0, 0, 0}))),
+		"one edge": enumerate.Must(kernel.NewNetwork(2, 1, 0)), "network": enumerate.Must(kernel.NewNetwork(5, 0.8, 0.5)),
 	} {
 		for _, law := range []likelihood.Law{likelihood.KDPP, likelihood.DPP, likelihood.NonEmpty} {
 			t.Run(fmt.Sprint(name, " ", law), func(t *testing.T) {
 				t.Parallel()
 				c := subset.Numbered(k.Len())
 				if network, ok := k.(*kernel.Network); ok {
-					c = must(subset.NewNetwork(subset.Numbered(network.Nodes()).Names()))
+					c = enumerate.Must(subset.NewNetwork(subset.Numbered(network.Nodes()).Names()))
 				}
 				var sizes []int
 				if law == likelihood.KDPP {
 					sizes = []int{1, min(3, k.Rank())}
 				}
-				m := must(model.New(c, law, k, sizes...))
+				m := enumerate.Must(model.New(c, law, k, sizes...))
 				holds(t, written(t, m, Options{}), "<h3>Sizes", "<h3>Spectrum", "What can be identified")
 				html := written(t, m, Options{Subsets: draws(t, m, 200)})
 				holds(t, html, "Item frequencies", "200 given subsets")
@@ -124,21 +118,21 @@ func TestEveryFamilyAndLaw(t *testing.T) {
 }
 
 func TestTwoMillionEdges(t *testing.T) {
-	c := must(subset.NewNetwork(subset.Numbered(2000).Names()))
-	m := must(model.New(c, likelihood.DPP, must(kernel.NewNetwork(2000, 0.016, 0.3))))
-	graphs := must(subset.FromIndices([][]int{{0, 1, 5000}, {7, 1_500_000}}, nil, c))
+	c := enumerate.Must(subset.NewNetwork(subset.Numbered(2000).Names()))
+	m := enumerate.Must(model.New(c, likelihood.DPP, enumerate.Must(kernel.NewNetwork(2000, 0.016, 0.3))))
+	graphs := enumerate.Must(subset.FromIndices([][]int{{0, 1, 5000}, {7, 1_500_000}}, nil, c))
 	holds(t, written(t, m, Options{Subsets: graphs}), "1,999,000", "too large for exact inclusion", "Map of the correlations", "the similarity ρ")
 }
 
 func TestALargeBlockHasNoIntervals(t *testing.T) {
-	m := must(model.New(subset.Numbered(mostEstimated+1), likelihood.KDPP, kernel.Random(mostEstimated+1, 1), 3))
+	m := enumerate.Must(model.New(subset.Numbered(mostEstimated+1), likelihood.KDPP, kernel.Random(mostEstimated+1, 1), 3))
 	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "left to dppfit fisher", "The strongest repulsions", "The 36 likeliest")
 }
 
 func TestLabelsStayText(t *testing.T) {
 	labels := []string{"<script>x</script>", "</text><img>", "]]>&amp;\"'", "{{.}} $x^$", "<!--", "日本語", "a\nb\x00\xff\u202e", strings.Repeat("<b>", 999)}
 	c := subset.NewCatalogue(labels)
-	one := must(model.New(c, likelihood.KDPP, kernel.Random(len(labels), 1), 2, 3))
+	one := enumerate.Must(model.New(c, likelihood.KDPP, kernel.Random(len(labels), 1), 2, 3))
 	mixture := *one
 	mixture.Components = []model.Component{{Kernel: one.Kernel(), Weight: 0.6}, {Kernel: kernel.Random(len(labels), 2), Weight: 0.4}}
 	for _, m := range []*model.Model{one, &mixture} {
@@ -164,7 +158,7 @@ func TestTheFindingsOfAFit(t *testing.T) {
 	l.Set(0, 1, 0.9)
 	l.Set(1, 0, 0.9)
 	c := subset.NewCatalogue([]string{"butter", "butterine", "gin", "jam", "salt", "tonic"})
-	source := draws(t, must(model.New(c, likelihood.KDPP, must(kernel.FromMatrix(l)), 1, 2, 3)), 4000)
+	source := draws(t, enumerate.Must(model.New(c, likelihood.KDPP, enumerate.Must(kernel.FromMatrix(l)), 1, 2, 3)), 4000)
 	b := subset.NewBuilder(c)
 	for r, w := range source.Weights() {
 		b.Add(source.At(r), w)
@@ -172,7 +166,7 @@ func TestTheFindingsOfAFit(t *testing.T) {
 	b.Add([]int32{2, 5}, 1000)
 	b.Add([]int32{3, 4}, 1000)
 	table := b.Table()
-	m := must(learn.Fit(t.Context(), table, learn.Settings{}))
+	m := enumerate.Must(learn.Fit(t.Context(), table, learn.Settings{}))
 
 	html := written(t, m, Options{Subsets: table})
 	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--components auto", "fitted to 6,000 subsets",
@@ -200,10 +194,10 @@ func TestTheFindingsOfAFit(t *testing.T) {
 }
 
 func TestSubsetsThatTheModelCannotScore(t *testing.T) {
-	m := must(model.New(subset.NewCatalogue([]string{"a", "b"}), likelihood.DPP, must(kernel.FromMatrix(mat.NewDense(2, 2, []float64{1, 1, 1, 1})))))
-	odd := must(subset.FromLabels([][]string{{"a"}, {"a", "b"}, {"z"}}, []float64{1, 2, 3}, nil))
+	m := enumerate.Must(model.New(subset.NewCatalogue([]string{"a", "b"}), likelihood.DPP, enumerate.Must(kernel.FromMatrix(mat.NewDense(2, 2, []float64{1, 1, 1, 1})))))
+	odd := enumerate.Must(subset.FromLabels([][]string{{"a"}, {"a", "b"}, {"z"}}, []float64{1, 2, 3}, nil))
 	holds(t, written(t, m, Options{Subsets: odd}), "does not know: 3 subsets", "model:</span> 2 subsets", "−∞")
-	if Write(t.Context(), io.Discard, m, Options{Subsets: must(subset.FromLabels([][]string{{"z"}}, nil, nil))}) == nil {
+	if Write(t.Context(), io.Discard, m, Options{Subsets: enumerate.Must(subset.FromLabels([][]string{{"z"}}, nil, nil))}) == nil {
 		t.Error("subsets of unknown items alone gave a page")
 	}
 }
@@ -229,8 +223,8 @@ func TestClustersAreNeighbours(t *testing.T) {
 
 func TestNetworkEigenvaluesMatchTheMatrix(t *testing.T) {
 	for nodes := 2; nodes <= 6; nodes++ {
-		k := must(kernel.NewNetwork(nodes, 0.7, 0.3))
-		theta := slices.Sorted(slices.Values(must(kernel.FromMatrix(entries(bestItems(k, nil, k.Len()), k.At))).Theta()))
+		k := enumerate.Must(kernel.NewNetwork(nodes, 0.7, 0.3))
+		theta := slices.Sorted(slices.Values(enumerate.Must(kernel.FromMatrix(entries(bestItems(k, nil, k.Len()), k.At))).Theta()))
 		points := networkEigenvalues(k)
 		for _, p := range points {
 			if want := theta[len(theta)-int(p.X)] / math.Ln10; math.Abs(p.Y-want) > 1e-9 {
