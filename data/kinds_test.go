@@ -39,6 +39,8 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 		"sorted by size":          {strings.Repeat("a/", 40_000) + "a;b/b;c", "", "a*40000 a+b b+c"},
 		"sorted, with spaces":     {strings.Repeat("1/", 400) + "1 2/2 3", "", "1*400 1+2 2+3"},
 		"carriage returns":        {"a,b\rc\r\nd\r\r\n", "", "c d a+b"},
+		"a Markdown fence":        {"```csv/a,b/c/```", "", "c a+b"},
+		"JSON in a fence":         {"```json/{\"items\": [\"a\"]}/```/", "", "a"},
 		"Excel's hint":            {"sep=;/a,b;c/c", "", "c a,b+c"},
 		"Spark's escapes":         {`"12\" pizza",a/a`, "", `a 12" pizza+a`},
 		"a bare quotation mark":   {`12" pizza,a/a`, "", `a 12" pizza+a`},

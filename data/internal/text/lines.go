@@ -93,6 +93,20 @@ func (l *lines) ahead() *lines {
 
 // next returns a line without its ending, or io.EOF.
 func (l *lines) next() (string, error) {
+	for {
+		if line, err := l.cut(); err != nil || !isFence(line) {
+			return line, err
+		}
+	}
+}
+
+// isFence reports whether the line is one of the marks around text that was copied from Markdown.
+func isFence(line string) bool {
+	language, fenced := strings.CutPrefix(line, "```")
+	return fenced && strings.TrimLeft(language, "abcdefghijklmnopqrstuvwxyz ") == ""
+}
+
+func (l *lines) cut() (string, error) {
 	for end := 0; ; l.fill() {
 		for end < len(l.rest) && l.rest[end] != '\n' && l.rest[end] != '\r' {
 			end++

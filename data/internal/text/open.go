@@ -49,6 +49,9 @@ func Open(r io.Reader, opts Options) (*grid.Table, error) {
 			break // it comes again with the first row
 		}
 	}
+	if first, _ := in.ahead().cut(); isFence(first) {
+		_, _ = in.cut() // it was just read ahead
+	}
 	if isJSON(in.ahead()) {
 		return openJSON(in)
 	}
