@@ -58,7 +58,7 @@ func WriteMatrix(w io.Writer, format Format, m Matrix) error {
 }
 
 // MaxMatrix is the most rows of a matrix that ReadMatrix reads.
-const MaxMatrix = 20_000
+const MaxMatrix = 10_000
 
 // ReadMatrix reads a square matrix, by rows, with its labels in the file's
 // order, which need not be a catalogue's. They come from a header, from a
