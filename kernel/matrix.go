@@ -12,10 +12,6 @@ import (
 	"github.com/dppfit/dppfit/internal/dense"
 )
 
-// asymmetry is the most by which corr(L) may differ from its transpose: enough
-// for a matrix that was computed in single precision.
-const asymmetry = 1e-6
-
 // ErrIndefinite is the error for a matrix with a negative eigenvalue.
 var ErrIndefinite = errors.New("the matrix is not positive semidefinite, so it would give some subsets a negative probability")
 
@@ -35,7 +31,7 @@ func FromMatrix(l mat.Matrix) (*Spectral, error) {
 			if math.IsNaN(a+b) || math.IsInf(a+b, 0) {
 				return nil, fmt.Errorf("the entry in row %d, column %d is not a finite number", i+1, j+1)
 			}
-			if math.Abs(a-b) > asymmetry*math.Sqrt(math.Abs(l.At(i, i)))*math.Sqrt(math.Abs(l.At(j, j))) {
+			if math.Abs(a-b) > rounding*math.Sqrt(math.Abs(l.At(i, i)))*math.Sqrt(math.Abs(l.At(j, j))) {
 				return nil, fmt.Errorf("the matrix is not symmetric: row %d, column %d is %g, and its mirror image is %g", i+1, j+1, a, b)
 			}
 			entries.Set(i, j, (a+b)/2)
@@ -44,6 +40,12 @@ func FromMatrix(l mat.Matrix) (*Spectral, error) {
 	}
 	work := NewWorkspace(0)
 	defer work.Close()
+	if k, err := work.FromBlock(make([]float64, n), all, entries); err == nil {
+		return k, nil
+	}
+	if err := mendRounding(work.Engine, entries); err != nil {
+		return nil, err
+	}
 	return work.FromBlock(make([]float64, n), all, entries)
 }
 
