@@ -65,6 +65,7 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 		"long, with a title":      {"Orders/Exported 2026-03-21//Basket ID;SKU/1;a/2;a/1;b/Total;", "", "a a+b"},
 		"long, joined":            {"order,item/1,a/1,b/2,c/order,item/3,a/3,c", "", "c a+b a+c"},
 		"long, an empty subset":   {"order,item/1,/2,a/(2 rows)", "", " a"},
+		"long, a name as an item": {"order_id,product/1,product/1,tea/2,jam/2,tea", "", "jam+tea product+tea"},
 		"long, by the index":      {",item/0,a/0,b/1,c", "", "c a+b"},
 		"long, with counts":       {"order,item,n/1,a,3/1,b,3/2,a,1", "--weight-column n", "a a+b*3"},
 		"long, by numbers":        {"Till/x,1,a/x,1,b/y,2,a", "--id-column 2 --column 3", "a a+b"},

@@ -78,6 +78,7 @@ func (t top) hasNamed(h int) bool {
 }
 
 // isNew reports whether no word of row h comes again, unless in a copy of the row.
+// Beside a new name for an id, an item may well be called as a column is.
 func (t top) isNew(h int) bool {
 	own, copies := tally(filled(t.rows[h])), 0
 	for _, r := range t.rows {
@@ -85,10 +86,11 @@ func (t top) isNew(h int) bool {
 			copies++
 		}
 	}
-	for cell, n := range own {
-		if t.counts[cell] > n*copies && !isNumber(grid.TextOf(cell)) {
-			return false
-		}
+	recurs := func(cell string) bool { return t.counts[cell] > own[cell]*copies && !isNumber(grid.TextOf(cell)) }
+	names := texts(t.rows[h])
+	hasID := slices.ContainsFunc(names, func(name string) bool { return IsIDName(name) && !recurs(name) })
+	if slices.ContainsFunc(names, recurs) && (!hasID || t.knownNames(h) < 2) {
+		return false
 	}
 	return copies == 1 || 3*copies <= len(t.rows) && len(own) > 1 && t.knownNames(h) > 0
 }

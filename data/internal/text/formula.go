@@ -7,13 +7,14 @@ import (
 )
 
 // isFormula reports whether a spreadsheet would run the text, leading apostrophes aside.
+// A negative number comes out as it went in, and is left alone.
 func isFormula(s string) bool {
 	s = strings.TrimLeft(s, "'")
 	if s == "" || !strings.ContainsAny(s[:1], "=+-@\t\r") {
 		return false
 	}
 	_, isNumber := grid.TextOf(s).Number()
-	return !isNumber || !strings.ContainsAny(s[1:2], "0123456789.")
+	return s[0] != '-' || !isNumber || !strings.ContainsAny(s[1:2], "0123456789.")
 }
 
 // Guard returns a label as a cell that a spreadsheet takes for text.
