@@ -3,7 +3,9 @@ package learn
 import (
 	"math"
 
+	"github.com/dppfit/dppfit/internal/elementary"
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/subset"
 )
 
 // conditioning is the loss (tr L · tr L⁻¹ / 10¹⁴)⁴ over the block, which goes with
@@ -24,6 +26,47 @@ func (conditioning) Evaluate(k kernel.Kernel, g kernel.Gradient) (float64, error
 	value := math.Pow(trace*inverseTrace/1e14, 4)
 	for _, i := range block {
 		g.AddTheta(int(i), 4*value*(lambda[i]/trace-1/(lambda[i]*inverseTrace)))
+	}
+	return value, nil
+}
+
+// resolution takes the place of conditioning where there is no prior. The exact
+// maximum may have zero eigenvalues, but a subset of k items needs k of them, and
+// under kdpp those can part for ever, until the fit gains only from rounding.
+// With r = e_k/e_{k−1}, which is about the k-th largest of its arguments, this is
+//
+//	(r(diag L) / r(λ) / 10⁹)⁴
+//
+// for the largest size k. The diagonal makes it blind to the spread of qualities.
+type resolution struct {
+	recurrence elementary.Recurrence
+	ratio      []float64 // the weights of log e_j that give log r
+	d, dD, dL  []float64 // diag L, and the derivatives of log r in log d and in log λ
+}
+
+func newResolution(t *subset.Table) *resolution {
+	n, k := t.Catalogue().Len(), t.MaxSize()
+	r := &resolution{ratio: make([]float64, k+1), d: make([]float64, n), dD: make([]float64, n), dL: make([]float64, n)}
+	r.ratio[k], r.ratio[k-1] = 1, -1
+	return r
+}
+
+func (*resolution) Gauges() kernel.Gauges { return kernel.Scale | kernel.Sign }
+
+func (r *resolution) Evaluate(k kernel.Kernel, g kernel.Gradient) (float64, error) {
+	if k.Rank() < len(r.ratio)-1 {
+		return math.Inf(1), nil
+	}
+	for i := range r.d {
+		r.d[i] = k.At(i, i)
+	}
+	gap := r.recurrence.Gradient(r.dD, r.d, r.ratio) - r.recurrence.Gradient(r.dL, k.(*kernel.Spectral).Lambda(), r.ratio)
+	value := math.Pow(math.Exp(gap)/1e9, 4)
+	for i, d := range r.d {
+		if d > 0 {
+			g.AddEntry(i, i, 4*value*r.dD[i]/d)
+		}
+		g.AddTheta(i, -4*value*r.dL[i])
 	}
 	return value, nil
 }

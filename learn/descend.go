@@ -72,10 +72,12 @@ func (l *learner) loss() kernel.Loss {
 		fit = l.Loss(t)
 	}
 	alpha := l.training().Prior
-	switch {
-	case alpha == 0:
+	switch dense := l.Family.traits().dense && !l.training().Independent; {
+	case alpha == 0 && !dense:
 		return fit
-	case l.training().Independent || !l.Family.traits().dense:
+	case alpha == 0:
+		return kernel.Sum{{Weight: 1, Loss: fit}, {Weight: 1, Loss: newResolution(t)}}
+	case !dense:
 		return kernel.Sum{{Weight: 1, Loss: fit}, {Weight: alpha / 4 / t.Total(), Loss: likelihood.Qualities{}}}
 	}
 	return kernel.Sum{{Weight: 1, Loss: fit}, {Weight: 1, Loss: likelihood.Prior(alpha, t.Total())}, {Weight: 1, Loss: conditioning{}}}

@@ -25,8 +25,8 @@ func (l *learner) finish() {
 		if l.state.Components > 1 {
 			components[c].Weight, loss = share.Total()/l.all.Total(), l.componentLoss(share)
 		}
-		if s, ok := k.(*kernel.Spectral); ok && training.Converged {
-			k = polish(l.work, s, loss)
+		if s, ok := k.(*kernel.Spectral); ok {
+			k = polish(l.work, s, loss, training.Converged)
 		} else if s, ok := k.(kernel.Structured); ok && training.Converged {
 			k = snap(l.work, s, loss)
 		}
@@ -71,13 +71,20 @@ func meanSize(t *subset.Table) (mean float64) {
 // polish makes exactly zero the eigenvalues and links that a fit was taking to
 // zero when it stopped, wherever that does not raise the loss. The kernel's rank
 // and the Fisher rank then describe the optimum, and not the stopping rule.
-func polish(work *kernel.Workspace, k *kernel.Spectral, loss kernel.Loss) *kernel.Spectral {
+// A fit that has not converged loses only the eigenvalues that rounding hides in L.
+func polish(work *kernel.Workspace, k *kernel.Spectral, loss kernel.Loss, converged bool) *kernel.Spectral {
 	value := func(k *kernel.Spectral) float64 {
 		v, err := work.Value(guard.Loss(loss), k)
 		if err != nil {
 			return math.Inf(1)
 		}
 		return v
+	}
+	if visible := truncated(work, k, 1e-13); visible != nil && value(visible) < math.Inf(1) {
+		k = visible
+	}
+	if !converged {
+		return k
 	}
 	least := math.NaN()
 	keeps := func(simpler *kernel.Spectral) bool {
@@ -94,7 +101,7 @@ func polish(work *kernel.Workspace, k *kernel.Spectral, loss kernel.Loss) *kerne
 		k, least = simpler, v
 		return true
 	}
-	_ = slices.ContainsFunc([]float64{1e-2, 1e-4, 1e-7}, func(share float64) bool { return keeps(truncated(work, k, share)) })
+	_ = slices.ContainsFunc([]float64{1e-2, 1e-4, 1e-7, 1e-10}, func(share float64) bool { return keeps(truncated(work, k, share)) })
 	_ = slices.ContainsFunc([]float64{0.1, 0.02, 0.004, 1e-4}, func(corr float64) bool { return keeps(cut(work, k, corr)) })
 	return k
 }

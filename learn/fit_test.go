@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/enumerate"
@@ -170,6 +171,32 @@ func TestLimitsOfTheOptimumAreExact(t *testing.T) {
 }
 
 // Each subset has one of the first three items and never two, which no finite kernel can say.
+func TestWeightsThatAreALawGetNoPrior(t *testing.T) {
+	truth := kernel.Random(5, 1)
+	m := fit(t, enumerate.Law(truth, enumerate.Subsets(5, 0, 5), false, 1), learn.Settings{Law: likelihood.DPP})
+	if off := distance(m.Kernel(), param.FixSigns(truth)); off > 1e-3 {
+		t.Errorf("the fit with prior %g is %g from the truth", m.Training.Prior, off)
+	}
+}
+
+// Small subsets that repel beside large ones that do not make the eigenvalues part for ever.
+func TestExactFitStaysAboveRounding(t *testing.T) {
+	const n = 14
+	b := subset.NewBuilder(subset.Numbered(n))
+	for _, part := range []*subset.Table{samples(kdpp(repelling(n).Kernel(), 2, 3), 1, 3000), samples(uniform(n, 5, 6, 7, 8, 9), 2, 5)} {
+		for r, w := range part.Weights() {
+			b.Add(part.At(r), w)
+		}
+	}
+	m := fit(t, b.Table(), learn.Settings{Prior: new(0.0)})
+	for size := 1; size <= b.Table().MaxSize(); size++ {
+		logP, _, err := m.LogProbabilities(enumerate.Subsets(n, size, size))
+		if total := math.Exp(floats.LogSumExp(logP)); err != nil || math.Abs(total-1) > 1e-6 {
+			t.Errorf("the probabilities of size %d add up to %v: %v", size, total, err)
+		}
+	}
+}
+
 func TestHardRulesLeaveEverySubsetPossible(t *testing.T) {
 	all := enumerate.Subsets(14, 1, 3)
 	weights := make([]float64, all.Len())

@@ -99,7 +99,7 @@ func (l *learner) componentLoss(share *subset.Table) kernel.Loss {
 
 func (l *learner) componentPrior() kernel.Loss {
 	if l.training().Prior == 0 {
-		return kernel.Sum{}
+		return kernel.Sum{{Weight: l.subsets().Total(), Loss: newResolution(l.subsets())}}
 	}
 	return kernel.Sum{
 		{Weight: l.training().Prior, Loss: likelihood.Correlations{}},

@@ -32,7 +32,7 @@ type Settings struct {
 	// Family is the kind of kernel. Nil means Full{}.
 	Family Family
 	// Prior is the strength α, where 0 is exact maximum likelihood.
-	// Nil lets held-back subsets choose it.
+	// Nil lets held-back subsets choose it, and means 0 if the weights add up to 1.
 	Prior *float64
 	// Components is the number of kernels in a mixture, or Auto. Zero means one.
 	Components int
@@ -89,7 +89,9 @@ func (s Settings) resolve(t *subset.Table) (Settings, model.Settings, error) {
 	if err := s.check(t); err != nil {
 		return s, nil, err
 	}
-	if !s.Family.traits().prior {
+	// Weights that add up to 1 are a law. The prior would take them for one observation, and swamp them.
+	isLaw := t.Len() > 1 && math.Abs(t.Total()-1) < 1e-3
+	if !s.Family.traits().prior || s.Prior == nil && isLaw {
 		s.Prior = new(0.0)
 	}
 	described := s.Control.describe()
