@@ -100,9 +100,7 @@ func (l *learner) run(ctx context.Context) error {
 			}
 		}
 	}
-	if l.training().Converged = !l.training().Stalled; l.training().Stalled {
-		return l.Checkpoint.Save(&l.state)
-	}
+	l.training().Converged = !l.training().Stalled
 	return nil
 }
 

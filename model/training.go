@@ -78,3 +78,6 @@ func orUnset(value string) string {
 	}
 	return value
 }
+
+// Unfinished reports whether the fit was cut short, so that its checkpoint can go on.
+func (t *Training) Unfinished() bool { return !t.Converged && !t.Stalled }

@@ -44,7 +44,7 @@ func (p *page) findErrors(ctx context.Context) error {
 		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
 	case t != nil && !p.OwnData:
 		p.Why = "There are no intervals, for these are not the subsets that the model was fitted to."
-	case t != nil && !t.Converged && !t.Stalled:
+	case t != nil && t.Unfinished():
 		p.Why = "There are no intervals, for the fit stopped before it converged."
 	default:
 		u, err := fisher.ModelErrors(ctx, m, 0, p.Data, 0)

@@ -64,6 +64,9 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		if settings.Valid, err = a.readSubsets(ctx, &f.data, []string{f.valid}, f.network()); err != nil {
 			return err
 		}
+		if _, skipped := settings.Valid.In(table.Catalogue()); skipped > 0 {
+			a.notice("Skipped %s of %s, for items that the data lacks. --items would keep them.", counted(skipped, "subset"), f.valid)
+		}
 	}
 	if err := f.readFeatures(ctx, table, &settings); err != nil {
 		return err
@@ -94,7 +97,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err := a.printTraining(ctx, f, m, table, ranks, parameters, time.Since(start)); err != nil {
 		return err
 	}
-	if !m.Training.Converged && !m.Training.Stalled {
+	if m.Training.Unfinished() {
 		limit := max(4*cmp.Or(f.maxIterations, learn.DefaultMaxIterations), learn.DefaultMaxIterations)
 		a.notice("The fit stopped before it had converged. To go on from %s:\n  %s", store.Path(), resumeCommand(a.args, limit))
 	}
@@ -166,11 +169,11 @@ func withWayOut(err error) error {
 }
 
 // saveAndRank saves the model and, while the disk is at work, finds the Fisher
-// rank of each kernel. The checkpoint goes only once a converged model is safe.
+// rank of each kernel. The checkpoint goes only once a finished model is safe.
 func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkpoints.Store) ([]fisher.Result, error) {
 	var saving errgroup.Group
 	saving.Go(func() error {
-		if err := m.Save(path); err != nil || !m.Training.Converged {
+		if err := m.Save(path); err != nil || m.Training.Unfinished() {
 			return err
 		}
 		return store.Remove()

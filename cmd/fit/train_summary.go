@@ -100,7 +100,7 @@ func priorInWords(f *trainFlags, t *model.Training) string {
 	}
 	switch tried = slices.Compact(tried); {
 	case t.Independent && len(tried) > 0:
-		return fmt.Sprintf("none of %s predicted %s better than independent items: this data shows no repulsion", strings.Join(tried, ", "), judge)
+		return fmt.Sprintf("none of %s predicted %s clearly better than independent items: any repulsion is too weak for this much data to show", strings.Join(tried, ", "), judge)
 	case f.prior == auto && len(tried) > 0:
 		return fmt.Sprintf("%g, which predicted %s best of %s", t.Prior, judge, strings.Join(tried, ", "))
 	case t.Prior == 0:
