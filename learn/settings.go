@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// Auto, as a number of components, lets held-back subsets choose it.
+	// Auto is the number of components that lets held-back subsets choose it.
 	Auto = -1
 	// MaxComponents is the most kernels that a mixture may have.
 	MaxComponents = 256
@@ -94,7 +94,7 @@ func (s Settings) resolve(t *subset.Table) (Settings, model.Settings, error) {
 	if !s.Family.traits().prior || s.Prior == nil && isLaw {
 		s.Prior = new(0.0)
 	}
-	described := s.Control.describe()
+	described := s.describe()
 	described["model"], described["kernel"] = string(s.Law), s.Family.traits().name
 	described["seed"] = strconv.FormatUint(s.Seed, 10)
 	described["prior"], described["components"] = "auto", "auto"
