@@ -122,22 +122,28 @@ func (k *Spectral) logMinors(work *Workspace, dst []float64, t *subset.Table) {
 		work.Engine.LogDets(work.plan(k, t.Rows), k.l, dst)
 	}
 	rank := k.blockRank()
-	if rank == k.Len() {
+	if rank == k.Len() && !slices.Contains(dst, math.Inf(-1)) {
 		return
 	}
+	inside := work.places
 	for r := range t.Len() {
-		inside := 0
+		var outside float64
+		inside = inside[:0]
 		for _, i := range t.At(r) {
-			if k.slot[i] < 0 {
-				dst[r] += k.theta[i]
+			if a := k.slot[i]; a < 0 {
+				outside += k.theta[i]
 			} else {
-				inside++
+				inside = append(inside, a)
 			}
 		}
-		if inside > rank { // rounding can leave such a minor a tiny positive pivot
+		if len(inside) > rank { // rounding can leave such a minor a tiny positive pivot
 			dst[r] = math.Inf(-1)
+		} else if math.IsInf(dst[r], -1) {
+			dst[r] = work.Engine.PivotedLogDet(k.l, inside)
 		}
+		dst[r] += outside
 	}
+	work.places = inside
 }
 
 // inBlock returns each subset's interacting items, by their places in the block.

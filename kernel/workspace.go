@@ -17,6 +17,7 @@ type Workspace struct {
 	Engine *dense.Engine
 
 	recurrence elementary.Recurrence
+	places     []int32 // one subset's, in the block
 	block      []int32 // the dense block that the plans are for
 	plans      map[*subset.Rows]*dense.Minors
 }

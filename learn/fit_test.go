@@ -179,20 +179,17 @@ func TestWeightsThatAreALawGetNoPrior(t *testing.T) {
 	}
 }
 
-// Small subsets that repel beside large ones that do not make the eigenvalues part for ever.
+// A few subsets of many sizes make the eigenvalues part for ever.
 func TestExactFitStaysAboveRounding(t *testing.T) {
 	const n = 14
-	b := subset.NewBuilder(subset.Numbered(n))
-	for _, part := range []*subset.Table{samples(kdpp(repelling(n).Kernel(), 2, 3), 1, 3000), samples(uniform(n, 5, 6, 7, 8, 9), 2, 5)} {
-		for r, w := range part.Weights() {
-			b.Add(part.At(r), w)
-		}
-	}
-	m := fit(t, b.Table(), learn.Settings{Prior: new(0.0)})
-	for size := 1; size <= b.Table().MaxSize(); size++ {
-		logP, _, err := m.LogProbabilities(enumerate.Subsets(n, size, size))
-		if total := math.Exp(floats.LogSumExp(logP)); err != nil || math.Abs(total-1) > 1e-6 {
-			t.Errorf("the probabilities of size %d add up to %v: %v", size, total, err)
+	for seed := range uint64(20) {
+		table := samples(uniform(n, 2, 3, 4, 5, 6, 7, 8, 9, 10), seed, 12+int(seed))
+		m := fit(t, table, learn.Settings{Prior: new(0.0)})
+		for size := 1; size <= table.MaxSize(); size++ {
+			logP, _, err := m.LogProbabilities(enumerate.Subsets(n, size, size))
+			if total := math.Exp(floats.LogSumExp(logP)); err != nil || math.Abs(total-1) > 2e-5 { // the conditioning costs about ten digits
+				t.Errorf("seed %d: the probabilities of size %d add up to %v: %v", seed, size, total, err)
+			}
 		}
 	}
 }

@@ -17,8 +17,8 @@ type minorsTask struct {
 
 // LogDets sets dst[r] = log det L_A for each subset A of the plan, or −Inf if
 // L_A is singular or indefinite, judged on its correlations. It reads only the
-// lower triangle of l. Without pivoting, rounding lets a few singular minors in
-// a thousand pass as merely tiny, so a caller that knows L's rank should use it.
+// lower triangle of l. Without pivoting, it errs both ways near the edge: a caller
+// that knows L's rank should use it, and PivotedLogDet can confirm a −Inf.
 func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 	m.mustFit(l, dst)
 	t := &e.minors

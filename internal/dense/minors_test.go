@@ -101,6 +101,31 @@ func TestMinorsAtAnyScale(t *testing.T) {
 	})
 }
 
+func TestPivotingTellsSmallFromSingular(t *testing.T) {
+	e, rng := NewEngine(1), seeded()
+	for trial := range 2000 {
+		// L = F Fᵀ, where the columns of F fade, and in odd trials one is zero.
+		n := 2 + rng.IntN(10)
+		f, l := New(n, n), New(n, n)
+		for i := range n {
+			for j := range n - trial%2 {
+				f.Set(i, j, rng.NormFloat64()*math.Pow(10, -3*float64(j)/float64(n)))
+			}
+		}
+		e.MulLower(l, 1, f, N, f, T, 0)
+		all := make([]int32, n)
+		for i := range all {
+			all[i] = int32(i)
+		}
+		factor := mat.NewDense(n, n, nil)
+		factor.Apply(func(i, j int, _ float64) float64 { return f.At(i, j) }, factor)
+		logDet, _ := mat.LogDet(factor)
+		if got := e.PivotedLogDet(l, all); got != 2*logDet && !(math.Abs(got-2*logDet) < 1e-2) {
+			t.Errorf("trial %d: got %v, want %v", trial, got, 2*logDet)
+		}
+	}
+}
+
 func TestSingularMinors(t *testing.T) {
 	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
 		const n = 140

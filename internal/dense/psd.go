@@ -17,11 +17,9 @@ const mild = 1e5
 func (e *Engine) EigenPSD(a Matrix) (values []float64, vectors Matrix, ok bool) {
 	n := a.Rows
 	a.mustBe(n, n)
-	q := make([]float64, n)
-	for i := range q {
-		if q[i] = math.Sqrt(a.At(i, i)); !(q[i] <= math.MaxFloat64) {
-			return nil, Matrix{}, false
-		}
+	q, ok := scalesOf(a)
+	if !ok {
+		return nil, Matrix{}, false
 	}
 	if n > 0 && slices.Max(q) < math.Sqrt(mild)*slices.Min(q) {
 		if values, vectors = e.Eigen(a); values[0] < mild*values[n-1] {
@@ -59,6 +57,39 @@ func (e *Engine) EigenPSD(a Matrix) (values []float64, vectors Matrix, ok bool) 
 	}
 	e.complete(vectors, rank)
 	return values, vectors, true
+}
+
+// PivotedLogDet is LogDets for the one minor of l with those items. It is far
+// slower, but calls singular only what rounding cannot tell from singular.
+func (e *Engine) PivotedLogDet(l Matrix, items []int32) (logDet float64) {
+	a := e.gather(l, items)
+	q, ok := scalesOf(a)
+	if !ok {
+		return math.Inf(-1)
+	}
+	g, ok := e.correlationFactor(a, q)
+	if !ok || g.Cols < g.Rows {
+		return math.Inf(-1)
+	}
+	for j := range q {
+		var pivot float64 // the largest entry of its column
+		for i := range q {
+			pivot = max(pivot, g.At(i, j))
+		}
+		logDet += 2 * math.Log(pivot*q[j])
+	}
+	return logDet
+}
+
+// scalesOf returns the roots of a's diagonal, and whether all are finite.
+func scalesOf(a Matrix) (q []float64, ok bool) {
+	q = make([]float64, a.Rows)
+	for i := range q {
+		if q[i] = math.Sqrt(a.At(i, i)); !(q[i] <= math.MaxFloat64) {
+			return nil, false
+		}
+	}
+	return q, true
 }
 
 // correlationFactor returns an n×rank G with G Gᵀ = corr(a), by Cholesky's
