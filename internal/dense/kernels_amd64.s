@@ -3557,7 +3557,7 @@ done110:
 
 // func batchLogDetsAVX2(batch []int32, work []float64, l []float64, ldl int, out *[8]float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $8-88
+TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $16-88
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    16(AX), Y0
 	MOVQ         work_base+24(FP), AX
@@ -3565,7 +3565,7 @@ TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $8-88
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Y1
 	VMULPD       Y0, Y1, Y1
@@ -3633,126 +3633,335 @@ loop126:
 	SUBQ         $+8, AX
 	SHLQ         $0x03, AX
 	MOVQ         work_base+24(FP), CX
-	MOVQ         work_base+24(FP), BX
+	XORQ         BX, BX
+	MOVQ         work_base+24(FP), SI
 	MOVQ         batch_len+8(FP), DX
 	SUBQ         $+8, DX
 	SHLQ         $0x03, DX
-	LEAQ         (BX)(DX*2), BX
-	ADDQ         DX, BX
+	LEAQ         (SI)(DX*2), SI
+	LEAQ         (SI)(DX*4), SI
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD c4338000000000000<>+0(SB), Y2
 	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Y1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD c4338000000000000<>+0(SB), Y3
-	XORQ         SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+127, DI
+	MOVQ         DI, 8(SP)
+	CMPQ         BX, 8(SP)
+	JGE          done127
 
-loop127:
-	VMOVUPD      (BX)(SI*1), Y4
-	VDIVPD       Y4, Y0, Y5
-	VCMPPD       $0x1e, (CX)(SI*1), Y4, Y6
-	VANDPD       Y6, Y1, Y1
-	VPSRLQ       $0x34, Y4, Y6
-	VPADDQ       Y6, Y3, Y3
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y6
-	VPSUBQ       Y6, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
-	VANDPD       Y7, Y4, Y4
-	VPADDQ       Y6, Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	LEAQ         32(SI), DI
-	MOVQ         DI, R8
-	MOVQ         BX, R9
-	MOVQ         work_base+24(FP), R10
-	VMOVUPD      (R10)(SI*1), Y4
-	CMPQ         R8, AX
-	JGE          done128
+loop128:
+	VMOVUPD      (SI)(BX*1), Y3
+	VMOVUPD      Y3, (DX)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(BX*1), Y3, Y5
+	VANDPD       Y5, Y0, Y0
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y3
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done129
 
-loop129:
-	ADDQ        R8, R9
-	VMOVUPD     (R9)(SI*1), Y6
-	VMOVUPD     Y6, (DX)(R8*1)
-	VMULPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y7
-	VFMADD213PD (CX)(R8*1), Y7, Y6
-	VMOVUPD     Y6, (CX)(R8*1)
-	ADDQ        $+32, R8
-	CMPQ        R8, AX
-	JLT         loop129
+loop130:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Y5
+	VMOVUPD     Y5, (DX)(DI*1)
+	VMULPD      Y5, Y4, Y5
+	VMULPD      Y3, Y5, Y6
+	VFMADD213PD (CX)(DI*1), Y6, Y5
+	VMOVUPD     Y5, (CX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, AX
+	JLT         loop130
 
-done128:
-	ADDQ DI, BX
-	MOVQ BX, R9
-	MOVQ DI, R8
+done129:
+	ADDQ $+32, BX
+	MOVQ SI, DI
+	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done130
-
-loop131:
-	VMULPD (DX)(R8*1), Y5, Y4
-	MOVQ   DI, R10
-	LEAQ   32(R8), R11
+	JGE  done131
 
 loop132:
-	VMOVUPD      (R9)(R10*1), Y6
-	VFNMADD231PD (DX)(R10*1), Y4, Y6
-	VMOVUPD      Y6, (R9)(R10*1)
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JLT          loop132
-	ADDQ         R11, R9
+	VMULPD (DX)(R8*1), Y4, Y3
+	MOVQ   BX, R9
+	LEAQ   32(R8), R10
+
+loop133:
+	VMOVUPD      (DI)(R9*1), Y5
+	VFNMADD231PD (DX)(R9*1), Y3, Y5
+	VMOVUPD      Y5, (DI)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
+	JLT          loop133
+	ADDQ         R10, DI
 	ADDQ         $+32, R8
 	CMPQ         R8, AX
-	JLT          loop131
+	JLT          loop132
 
-done130:
-	ADDQ         $+32, SI
-	CMPQ         SI, AX
-	JLT          loop127
-	VBROADCASTSD c00095f619980c433<>+0(SB), Y0
-	VPADDQ       Y0, Y2, Y0
-	VPSRLQ       $0x34, Y0, Y2
-	VPADDQ       Y2, Y3, Y3
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y2
-	VPSUBQ       Y2, Y3, Y3
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y2
+done131:
+	CMPQ BX, 8(SP)
+	JLT  loop128
+
+done127:
+	CMPQ BX, AX
+	JGE  done134
+
+loop135:
+	VMOVUPD      (SI)(BX*1), Y3
+	VMOVUPD      Y3, (DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(BX*1), Y3, Y5
+	VANDPD       Y5, Y0, Y0
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y3
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done136
+
+loop137:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Y5
+	VMOVUPD     Y5, (DX)(DI*4)
+	VMULPD      Y5, Y4, Y5
+	VMULPD      Y3, Y5, Y6
+	VFMADD213PD (CX)(DI*1), Y6, Y5
+	VMOVUPD     Y5, (CX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, AX
+	JLT         loop137
+
+done136:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y4, Y3
+	VMOVUPD      (SI)(BX*1), Y5
+	VFNMADD231PD (DX)(BX*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
+	VANDPD       Y7, Y0, Y0
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y1, Y1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y5
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done138
+
+loop139:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(DI*4)
+	VMULPD       Y7, Y6, Y7
+	VMULPD       Y5, Y7, Y8
+	VFMADD213PD  (CX)(DI*1), Y8, Y7
+	VMOVUPD      Y7, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop139
+
+done138:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y4, Y3
+	VMULPD       32(DX)(BX*4), Y6, Y5
+	VMOVUPD      (SI)(BX*1), Y7
+	VFNMADD231PD (DX)(BX*4), Y3, Y7
+	VFNMADD231PD 32(DX)(BX*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(BX*1), Y7, Y9
+	VANDPD       Y9, Y0, Y0
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y1, Y1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y7
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done140
+
+loop141:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y9
+	VFNMADD231PD (DX)(DI*4), Y3, Y9
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y9
+	VMOVUPD      Y9, 64(DX)(DI*4)
+	VMULPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VFMADD213PD  (CX)(DI*1), Y10, Y9
+	VMOVUPD      Y9, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop141
+
+done140:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y4, Y3
+	VMULPD       32(DX)(BX*4), Y6, Y5
+	VMULPD       64(DX)(BX*4), Y8, Y7
+	VMOVUPD      (SI)(BX*1), Y9
+	VFNMADD231PD (DX)(BX*4), Y3, Y9
+	VFNMADD231PD 32(DX)(BX*4), Y5, Y9
+	VFNMADD231PD 64(DX)(BX*4), Y7, Y9
+	VMOVUPD      Y9, 96(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
+	VDIVPD       Y9, Y10, Y10
+	VCMPPD       $0x1e, (CX)(BX*1), Y9, Y11
+	VANDPD       Y11, Y0, Y0
+	VPSRLQ       $0x34, Y9, Y11
+	VPADDQ       Y11, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
+	VPSUBQ       Y11, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VPADDQ       Y11, Y9, Y9
+	VMULPD       Y9, Y1, Y1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y9
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done142
+
+loop143:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y11
+	VFNMADD231PD (DX)(DI*4), Y3, Y11
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y11
+	VFNMADD231PD 64(DX)(DI*4), Y7, Y11
+	VMOVUPD      Y11, 96(DX)(DI*4)
+	VMULPD       Y11, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VFMADD213PD  (CX)(DI*1), Y12, Y11
+	VMOVUPD      Y11, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop143
+
+done142:
+	ADDQ $+32, BX
+	MOVQ SI, DI
+	MOVQ BX, R8
+	CMPQ R8, AX
+	JGE  done144
+
+loop145:
+	VMULPD (DX)(R8*4), Y4, Y3
+	VMULPD 32(DX)(R8*4), Y6, Y5
+	VMULPD 64(DX)(R8*4), Y8, Y7
+	VMULPD 96(DX)(R8*4), Y10, Y9
+	MOVQ   BX, R9
+	LEAQ   32(R8), R10
+
+loop146:
+	VMOVUPD      (DI)(R9*1), Y11
+	VFNMADD231PD (DX)(R9*4), Y3, Y11
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y11
+	VFNMADD231PD 64(DX)(R9*4), Y7, Y11
+	VFNMADD231PD 96(DX)(R9*4), Y9, Y11
+	VMOVUPD      Y11, (DI)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
+	JLT          loop146
+	ADDQ         R10, DI
+	ADDQ         $+32, R8
+	CMPQ         R8, AX
+	JLT          loop145
+
+done144:
+	CMPQ BX, AX
+	JLT  loop135
+
+done134:
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y3
+	VPADDQ       Y3, Y2, Y2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y2, Y2
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
-	VANDPD       Y4, Y0, Y0
-	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y0, Y4
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y4, Y0, Y0
-	VMULPD       Y0, Y0, Y2
+	VANDPD       Y4, Y1, Y1
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y4
+	VSUBPD       Y3, Y1, Y1
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y3
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
 	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fc1111111111111<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
+	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD c4000000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
-	VMULPD       Y0, Y4, Y4
-	VBROADCASTSD c4338000000000000<>+0(SB), Y0
-	VSUBPD       Y0, Y3, Y0
+	VFMADD213PD  Y5, Y3, Y4
+	VMULPD       Y1, Y4, Y4
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VSUBPD       Y1, Y2, Y1
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y2
-	VFMADD231PD  Y0, Y2, Y4
-	VANDPD       Y1, Y4, Y0
+	VFMADD231PD  Y1, Y2, Y4
+	VANDPD       Y0, Y4, Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
-	VANDNPD      Y2, Y1, Y1
-	VORPD        Y0, Y1, Y0
+	VANDNPD      Y2, Y0, Y0
+	VORPD        Y1, Y0, Y0
 	MOVQ         out+80(FP), AX
 	VMOVUPD      Y0, (AX)
 	VZEROUPPER
@@ -3823,7 +4032,7 @@ GLOBL cfff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func batchLogDetsAVX512(batch []int32, work []float64, l []float64, ldl int, out *[8]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $8-88
+TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $16-88
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    32(AX), Z0
 	MOVQ         work_base+24(FP), AX
@@ -3831,7 +4040,7 @@ TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $8-88
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Z1
 	VMULPD       Z0, Z1, Z1
@@ -3845,7 +4054,7 @@ TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $8-88
 	VMOVAPD      Z0, Z0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 
-row133:
+row147:
 	MOVQ     l_base+48(FP), BX
 	MOVL     (DX), SI
 	IMULQ    ldl+72(FP), SI
@@ -3878,7 +4087,7 @@ row133:
 	MOVQ     batch_base+0(FP), BX
 	ADDQ     $+64, BX
 
-loop134:
+loop148:
 	MOVL         (BX), R14
 	VMOVSD       (SI)(R14*8), X2
 	MOVL         4(BX), R14
@@ -3903,7 +4112,7 @@ loop134:
 	ADDQ         $+64, AX
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JLT          loop134
+	JLT          loop148
 	VANDNPD      Z5, Z7, Z7
 	VORPD        Z7, Z8, Z8
 	VMOVUPD      Z8, -64(AX)
@@ -3917,132 +4126,345 @@ loop134:
 	ADDQ         $+64, CX
 	VSUBPD       Z6, Z0, Z0
 	CMPQ         DX, (SP)
-	JLT          row133
+	JLT          row147
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+16, AX
 	SHLQ         $0x03, AX
 	MOVQ         work_base+24(FP), CX
-	MOVQ         work_base+24(FP), BX
+	XORQ         BX, BX
+	MOVQ         work_base+24(FP), SI
 	MOVQ         batch_len+8(FP), DX
 	SUBQ         $+16, DX
 	SHLQ         $0x03, DX
-	LEAQ         (BX)(DX*2), BX
-	ADDQ         DX, BX
+	LEAQ         (SI)(DX*2), SI
+	LEAQ         (SI)(DX*4), SI
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VBROADCASTSD c4338000000000000<>+0(SB), Z2
 	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Z1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
-	VBROADCASTSD c4338000000000000<>+0(SB), Z3
-	XORQ         SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+255, DI
+	MOVQ         DI, 8(SP)
+	CMPQ         BX, 8(SP)
+	JGE          done149
 
-loop135:
-	VMOVUPD      (BX)(SI*1), Z4
-	VDIVPD       Z4, Z0, Z5
-	VCMPPD       $0x1e, (CX)(SI*1), Z4, K1
-	VPMOVM2Q     K1, Z6
-	VANDPD       Z6, Z1, Z1
-	VPSRLQ       $0x34, Z4, Z6
-	VPADDQ       Z6, Z3, Z3
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z6
-	VPSUBQ       Z6, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
-	VANDPD       Z7, Z4, Z4
-	VPADDQ       Z6, Z4, Z4
-	VMULPD       Z4, Z2, Z2
-	VXORPD       Z4, Z4, Z4
-	LEAQ         64(SI), DI
-	MOVQ         DI, R8
-	MOVQ         BX, R9
-	MOVQ         work_base+24(FP), R10
-	VMOVUPD      (R10)(SI*1), Z4
-	CMPQ         R8, AX
-	JGE          done136
+loop150:
+	VMOVUPD      (SI)(BX*1), Z3
+	VMOVUPD      Z3, (DX)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(BX*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z0, Z0
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z1, Z1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z3
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done151
 
-loop137:
-	ADDQ        R8, R9
-	VMOVUPD     (R9)(SI*1), Z6
-	VMOVUPD     Z6, (DX)(R8*1)
-	VMULPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z7
-	VFMADD213PD (CX)(R8*1), Z7, Z6
-	VMOVUPD     Z6, (CX)(R8*1)
-	ADDQ        $+64, R8
-	CMPQ        R8, AX
-	JLT         loop137
+loop152:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Z5
+	VMOVUPD     Z5, (DX)(DI*1)
+	VMULPD      Z5, Z4, Z5
+	VMULPD      Z3, Z5, Z6
+	VFMADD213PD (CX)(DI*1), Z6, Z5
+	VMOVUPD     Z5, (CX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, AX
+	JLT         loop152
 
-done136:
-	ADDQ DI, BX
-	MOVQ BX, R9
-	MOVQ DI, R8
+done151:
+	ADDQ $+64, BX
+	MOVQ SI, DI
+	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done138
+	JGE  done153
 
-loop139:
-	VMULPD (DX)(R8*1), Z5, Z4
-	MOVQ   DI, R10
-	LEAQ   64(R8), R11
+loop154:
+	VMULPD (DX)(R8*1), Z4, Z3
+	MOVQ   BX, R9
+	LEAQ   64(R8), R10
 
-loop140:
-	VMOVUPD      (R9)(R10*1), Z6
-	VFNMADD231PD (DX)(R10*1), Z4, Z6
-	VMOVUPD      Z6, (R9)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R11
-	JLT          loop140
-	ADDQ         R11, R9
+loop155:
+	VMOVUPD      (DI)(R9*1), Z5
+	VFNMADD231PD (DX)(R9*1), Z3, Z5
+	VMOVUPD      Z5, (DI)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, R10
+	JLT          loop155
+	ADDQ         R10, DI
 	ADDQ         $+64, R8
 	CMPQ         R8, AX
-	JLT          loop139
+	JLT          loop154
 
-done138:
-	ADDQ         $+64, SI
-	CMPQ         SI, AX
-	JLT          loop135
-	VBROADCASTSD c00095f619980c433<>+0(SB), Z0
-	VPADDQ       Z0, Z2, Z0
-	VPSRLQ       $0x34, Z0, Z2
-	VPADDQ       Z2, Z3, Z3
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z2
-	VPSUBQ       Z2, Z3, Z3
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z2
+done153:
+	CMPQ BX, 8(SP)
+	JLT  loop150
+
+done149:
+	CMPQ BX, AX
+	JGE  done156
+
+loop157:
+	VMOVUPD      (SI)(BX*1), Z3
+	VMOVUPD      Z3, (DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(BX*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z0, Z0
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z1, Z1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z3
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done158
+
+loop159:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Z5
+	VMOVUPD     Z5, (DX)(DI*4)
+	VMULPD      Z5, Z4, Z5
+	VMULPD      Z3, Z5, Z6
+	VFMADD213PD (CX)(DI*1), Z6, Z5
+	VMOVUPD     Z5, (CX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, AX
+	JLT         loop159
+
+done158:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z4, Z3
+	VMOVUPD      (SI)(BX*1), Z5
+	VFNMADD231PD (DX)(BX*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z0, Z0
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z5, Z5
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z1, Z1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z5
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done160
+
+loop161:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(DI*4)
+	VMULPD       Z7, Z6, Z7
+	VMULPD       Z5, Z7, Z8
+	VFMADD213PD  (CX)(DI*1), Z8, Z7
+	VMOVUPD      Z7, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop161
+
+done160:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z4, Z3
+	VMULPD       64(DX)(BX*4), Z6, Z5
+	VMOVUPD      (SI)(BX*1), Z7
+	VFNMADD231PD (DX)(BX*4), Z3, Z7
+	VFNMADD231PD 64(DX)(BX*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(BX*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z0, Z0
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z10
+	VANDPD       Z10, Z7, Z7
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z1, Z1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z7
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done162
+
+loop163:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z9
+	VFNMADD231PD (DX)(DI*4), Z3, Z9
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z9
+	VMOVUPD      Z9, 128(DX)(DI*4)
+	VMULPD       Z9, Z8, Z9
+	VMULPD       Z7, Z9, Z10
+	VFMADD213PD  (CX)(DI*1), Z10, Z9
+	VMOVUPD      Z9, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop163
+
+done162:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z4, Z3
+	VMULPD       64(DX)(BX*4), Z6, Z5
+	VMULPD       128(DX)(BX*4), Z8, Z7
+	VMOVUPD      (SI)(BX*1), Z9
+	VFNMADD231PD (DX)(BX*4), Z3, Z9
+	VFNMADD231PD 64(DX)(BX*4), Z5, Z9
+	VFNMADD231PD 128(DX)(BX*4), Z7, Z9
+	VMOVUPD      Z9, 192(DX)(BX*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VDIVPD       Z9, Z10, Z10
+	VCMPPD       $0x1e, (CX)(BX*1), Z9, K1
+	VPMOVM2Q     K1, Z11
+	VANDPD       Z11, Z0, Z0
+	VPSRLQ       $0x34, Z9, Z11
+	VPADDQ       Z11, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
+	VPSUBQ       Z11, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z12
+	VANDPD       Z12, Z9, Z9
+	VPADDQ       Z11, Z9, Z9
+	VMULPD       Z9, Z1, Z1
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z9
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done164
+
+loop165:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z11
+	VFNMADD231PD (DX)(DI*4), Z3, Z11
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z11
+	VFNMADD231PD 128(DX)(DI*4), Z7, Z11
+	VMOVUPD      Z11, 192(DX)(DI*4)
+	VMULPD       Z11, Z10, Z11
+	VMULPD       Z9, Z11, Z12
+	VFMADD213PD  (CX)(DI*1), Z12, Z11
+	VMOVUPD      Z11, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop165
+
+done164:
+	ADDQ $+64, BX
+	MOVQ SI, DI
+	MOVQ BX, R8
+	CMPQ R8, AX
+	JGE  done166
+
+loop167:
+	VMULPD (DX)(R8*4), Z4, Z3
+	VMULPD 64(DX)(R8*4), Z6, Z5
+	VMULPD 128(DX)(R8*4), Z8, Z7
+	VMULPD 192(DX)(R8*4), Z10, Z9
+	MOVQ   BX, R9
+	LEAQ   64(R8), R10
+
+loop168:
+	VMOVUPD      (DI)(R9*1), Z11
+	VFNMADD231PD (DX)(R9*4), Z3, Z11
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z11
+	VFNMADD231PD 128(DX)(R9*4), Z7, Z11
+	VFNMADD231PD 192(DX)(R9*4), Z9, Z11
+	VMOVUPD      Z11, (DI)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, R10
+	JLT          loop168
+	ADDQ         R10, DI
+	ADDQ         $+64, R8
+	CMPQ         R8, AX
+	JLT          loop167
+
+done166:
+	CMPQ BX, AX
+	JLT  loop157
+
+done156:
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z3
+	VPADDQ       Z3, Z2, Z2
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z2, Z2
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
-	VANDPD       Z4, Z0, Z0
-	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
-	VADDPD       Z2, Z0, Z4
-	VSUBPD       Z2, Z0, Z0
-	VDIVPD       Z4, Z0, Z0
-	VMULPD       Z0, Z0, Z2
+	VANDPD       Z4, Z1, Z1
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VADDPD       Z3, Z1, Z4
+	VSUBPD       Z3, Z1, Z1
+	VDIVPD       Z4, Z1, Z1
+	VMULPD       Z1, Z1, Z3
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
 	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fc1111111111111<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
+	VFMADD213PD  Z5, Z3, Z4
 	VBROADCASTSD c4000000000000000<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z4
-	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD c4338000000000000<>+0(SB), Z0
-	VSUBPD       Z0, Z3, Z0
+	VFMADD213PD  Z5, Z3, Z4
+	VMULPD       Z1, Z4, Z4
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z2
-	VFMADD231PD  Z0, Z2, Z4
-	VANDPD       Z1, Z4, Z0
+	VFMADD231PD  Z1, Z2, Z4
+	VANDPD       Z0, Z4, Z1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z2
-	VANDNPD      Z2, Z1, Z1
-	VORPD        Z0, Z1, Z0
+	VANDNPD      Z2, Z0, Z0
+	VORPD        Z1, Z0, Z0
 	MOVQ         out+80(FP), AX
 	VMOVUPD      Z0, (AX)
 	VZEROUPPER
@@ -4050,7 +4472,7 @@ done138:
 
 // func batchInversesAVX2(batch []int32, work []float64, l []float64, weights []float64, g []float64, ldl int, ldg int, c float64, out *[8]float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·batchInversesAVX2(SB), NOSPLIT, $16-152
+TEXT ·batchInversesAVX2(SB), NOSPLIT, $24-152
 	MOVQ         weights_base+72(FP), AX
 	MOVQ         batch_base+0(FP), CX
 	MOVL         (CX), DX
@@ -4065,7 +4487,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $16-152
 	VXORPD       Y1, Y1, Y1
 	VCMPPD       $0x04, Y1, Y0, Y1
 	VTESTPD      Y1, Y1
-	JZ           done141
+	JZ           done169
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    16(AX), Y3
 	VANDPD       Y1, Y3, Y1
@@ -4074,7 +4496,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $16-152
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Y3
 	VMULPD       Y1, Y3, Y3
@@ -4088,7 +4510,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $16-152
 	VMOVAPD      Y1, Y6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
 
-row142:
+row170:
 	MOVQ   l_base+48(FP), BX
 	MOVL   (DX), SI
 	IMULQ  ldl+120(FP), SI
@@ -4108,7 +4530,7 @@ row142:
 	MOVQ   batch_base+0(FP), BX
 	ADDQ   $+32, BX
 
-loop143:
+loop171:
 	MOVL         (BX), R10
 	VMOVSD       (SI)(R10*8), X2
 	MOVL         4(BX), R10
@@ -4123,7 +4545,7 @@ loop143:
 	ADDQ         $+32, AX
 	ADDQ         $+16, BX
 	CMPQ         BX, DX
-	JLT          loop143
+	JLT          loop171
 	VANDNPD      Y5, Y8, Y8
 	VORPD        Y8, Y9, Y9
 	VMOVUPD      Y9, -32(AX)
@@ -4137,151 +4559,470 @@ loop143:
 	ADDQ         $+32, CX
 	VSUBPD       Y7, Y6, Y6
 	CMPQ         DX, (SP)
-	JLT          row142
+	JLT          row170
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+8, AX
 	SHLQ         $0x03, AX
 	MOVQ         work_base+24(FP), CX
-	MOVQ         work_base+24(FP), BX
+	XORQ         BX, BX
+	MOVQ         work_base+24(FP), SI
 	MOVQ         batch_len+8(FP), DX
 	SUBQ         $+8, DX
 	SHLQ         $0x03, DX
-	LEAQ         (BX)(DX*2), BX
-	ADDQ         DX, BX
+	LEAQ         (SI)(DX*2), SI
+	LEAQ         (SI)(DX*4), SI
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VBROADCASTSD c4338000000000000<>+0(SB), Y4
 	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VBROADCASTSD c4338000000000000<>+0(SB), Y5
-	XORQ         SI, SI
-	MOVQ         BX, DI
+	MOVQ         AX, DI
+	ANDQ         $+127, DI
+	MOVQ         DI, 8(SP)
+	CMPQ         BX, 8(SP)
+	JGE          done172
 
-loop144:
-	VMOVUPD      (DI)(SI*1), Y6
-	VDIVPD       Y6, Y2, Y7
-	VCMPPD       $0x1e, (CX)(SI*1), Y6, Y8
-	VANDPD       Y8, Y3, Y3
-	VPSRLQ       $0x34, Y6, Y8
-	VPADDQ       Y8, Y5, Y5
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y8
-	VPSUBQ       Y8, Y5, Y5
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y9
-	VANDPD       Y9, Y6, Y6
-	VPADDQ       Y8, Y6, Y6
-	VMULPD       Y6, Y4, Y4
+loop173:
+	VMOVUPD      (SI)(BX*1), Y5
+	VMOVUPD      Y5, (DX)(BX*1)
 	VXORPD       Y6, Y6, Y6
-	XORQ         R8, R8
-	CMPQ         R8, SI
-	JGE          done145
+	VMOVUPD      Y6, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done174
 
-loop146:
-	VMOVUPD (DI)(R8*1), Y8
-	VMOVUPD Y8, (DX)(R8*1)
-	VMOVUPD Y6, (DI)(R8*1)
-	ADDQ    $+32, R8
-	CMPQ    R8, SI
-	JLT     loop146
+loop175:
+	VMOVUPD (SI)(DI*1), Y5
+	VMOVUPD Y5, (DX)(DI*1)
+	VXORPD  Y5, Y5, Y5
+	VMOVUPD Y5, (SI)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, BX
+	JLT     loop175
 
-done145:
-	VMOVUPD      Y6, (DI)(SI*1)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y8
-	VMOVUPD      Y8, (DX)(SI*1)
-	LEAQ         32(SI), R8
-	MOVQ         R8, R9
-	MOVQ         DI, R10
-	MOVQ         work_base+24(FP), R11
-	VMOVUPD      (R11)(SI*1), Y8
-	CMPQ         R9, AX
-	JGE          done147
+done174:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VMOVUPD      Y5, (DX)(BX*1)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y5
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done176
 
-loop148:
-	ADDQ        R9, R10
-	VMOVUPD     (R10)(SI*1), Y9
-	VMOVUPD     Y9, (DX)(R9*1)
-	VMOVUPD     Y6, (R10)(SI*1)
-	VMULPD      Y9, Y7, Y9
-	VMULPD      Y8, Y9, Y10
-	VFMADD213PD (CX)(R9*1), Y10, Y9
-	VMOVUPD     Y9, (CX)(R9*1)
-	ADDQ        $+32, R9
-	CMPQ        R9, AX
-	JLT         loop148
+loop177:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Y7
+	VMOVUPD     Y7, (DX)(DI*1)
+	VXORPD      Y8, Y8, Y8
+	VMOVUPD     Y8, (R8)(BX*1)
+	VMULPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y8
+	VFMADD213PD (CX)(DI*1), Y8, Y7
+	VMOVUPD     Y7, (CX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, AX
+	JLT         loop177
 
-done147:
-	ADDQ R8, DI
-	MOVQ DI, R10
+done176:
+	ADDQ $+32, BX
+	MOVQ work_base+24(FP), DI
+	MOVQ batch_len+8(FP), R8
+	SUBQ $+8, R8
+	SHLQ $0x03, R8
+	LEAQ (DI)(R8*2), DI
+	LEAQ (DI)(R8*4), DI
 	XORQ R8, R8
-	MOVQ BX, R10
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done149
+	JGE  done178
 
-loop150:
-	VMULPD (DX)(R9*1), Y7, Y6
-	MOVQ   R8, R11
-	LEAQ   32(R9), R12
+loop179:
+	VMULPD (DX)(R9*1), Y6, Y5
+	MOVQ   R8, R10
+	LEAQ   32(R9), R11
 
-loop151:
-	VMOVUPD      (R10)(R11*1), Y8
-	VFNMADD231PD (DX)(R11*1), Y6, Y8
-	VMOVUPD      Y8, (R10)(R11*1)
-	ADDQ         $+32, R11
-	CMPQ         R11, R12
-	JLT          loop151
-	ADDQ         R12, R10
+loop180:
+	VMOVUPD      (DI)(R10*1), Y7
+	VFNMADD231PD (DX)(R10*1), Y5, Y7
+	VMOVUPD      Y7, (DI)(R10*1)
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JLT          loop180
+	ADDQ         R11, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, AX
-	JLT          loop150
+	JLT          loop179
 
-done149:
-	ADDQ         $+32, SI
-	CMPQ         SI, AX
-	JLT          loop144
-	VBROADCASTSD c00095f619980c433<>+0(SB), Y2
-	VPADDQ       Y2, Y4, Y2
-	VPSRLQ       $0x34, Y2, Y4
-	VPADDQ       Y4, Y5, Y5
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
-	VPSUBQ       Y4, Y5, Y5
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y4
+done178:
+	CMPQ BX, 8(SP)
+	JLT  loop173
+
+done172:
+	CMPQ BX, AX
+	JGE  done181
+
+loop182:
+	VMOVUPD      (SI)(BX*1), Y5
+	VMOVUPD      Y5, (DX)(BX*4)
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      Y6, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done183
+
+loop184:
+	VMOVUPD (SI)(DI*1), Y5
+	VMOVUPD Y5, (DX)(DI*4)
+	VXORPD  Y5, Y5, Y5
+	VMOVUPD Y5, (SI)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, BX
+	JLT     loop184
+
+done183:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VMOVUPD      Y5, (DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y5
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done185
+
+loop186:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Y7
+	VMOVUPD     Y7, (DX)(DI*4)
+	VXORPD      Y8, Y8, Y8
+	VMOVUPD     Y8, (R8)(BX*1)
+	VMULPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y8
+	VFMADD213PD (CX)(DI*1), Y8, Y7
+	VMOVUPD     Y7, (CX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, AX
+	JLT         loop186
+
+done185:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y6, Y5
+	VMOVUPD      (SI)(BX*1), Y7
+	VFNMADD231PD (DX)(BX*4), Y5, Y7
+	VMOVUPD      Y7, 32(DX)(BX*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(BX*1), Y7, Y9
+	VANDPD       Y9, Y2, Y2
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y3, Y3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done187
+
+loop188:
+	VMOVUPD      (SI)(DI*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y5, Y7
+	VMOVUPD      Y7, 32(DX)(DI*4)
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (SI)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JLT          loop188
+
+done187:
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y7
+	VMOVUPD      Y7, 32(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y7
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done189
+
+loop190:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y9
+	VFNMADD231PD (DX)(DI*4), Y5, Y9
+	VMOVUPD      Y9, 32(DX)(DI*4)
+	VXORPD       Y10, Y10, Y10
+	VMOVUPD      Y10, (R8)(BX*1)
+	VMULPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VFMADD213PD  (CX)(DI*1), Y10, Y9
+	VMOVUPD      Y9, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop190
+
+done189:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y6, Y5
+	VMULPD       32(DX)(BX*4), Y8, Y7
+	VMOVUPD      (SI)(BX*1), Y9
+	VFNMADD231PD (DX)(BX*4), Y5, Y9
+	VFNMADD231PD 32(DX)(BX*4), Y7, Y9
+	VMOVUPD      Y9, 64(DX)(BX*4)
+	VXORPD       Y10, Y10, Y10
+	VMOVUPD      Y10, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
+	VDIVPD       Y9, Y10, Y10
+	VCMPPD       $0x1e, (CX)(BX*1), Y9, Y11
+	VANDPD       Y11, Y2, Y2
+	VPSRLQ       $0x34, Y9, Y11
+	VPADDQ       Y11, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
+	VPSUBQ       Y11, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VPADDQ       Y11, Y9, Y9
+	VMULPD       Y9, Y3, Y3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done191
+
+loop192:
+	VMOVUPD      (SI)(DI*1), Y9
+	VFNMADD231PD (DX)(DI*4), Y5, Y9
+	VFNMADD231PD 32(DX)(DI*4), Y7, Y9
+	VMOVUPD      Y9, 64(DX)(DI*4)
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, (SI)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JLT          loop192
+
+done191:
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, (DX)(BX*4)
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, 32(DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y9
+	VMOVUPD      Y9, 64(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y9
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done193
+
+loop194:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y11
+	VFNMADD231PD (DX)(DI*4), Y5, Y11
+	VFNMADD231PD 32(DX)(DI*4), Y7, Y11
+	VMOVUPD      Y11, 64(DX)(DI*4)
+	VXORPD       Y12, Y12, Y12
+	VMOVUPD      Y12, (R8)(BX*1)
+	VMULPD       Y11, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VFMADD213PD  (CX)(DI*1), Y12, Y11
+	VMOVUPD      Y11, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop194
+
+done193:
+	ADDQ         $+32, BX
+	VMULPD       (DX)(BX*4), Y6, Y5
+	VMULPD       32(DX)(BX*4), Y8, Y7
+	VMULPD       64(DX)(BX*4), Y10, Y9
+	VMOVUPD      (SI)(BX*1), Y11
+	VFNMADD231PD (DX)(BX*4), Y5, Y11
+	VFNMADD231PD 32(DX)(BX*4), Y7, Y11
+	VFNMADD231PD 64(DX)(BX*4), Y9, Y11
+	VMOVUPD      Y11, 96(DX)(BX*4)
+	VXORPD       Y12, Y12, Y12
+	VMOVUPD      Y12, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y12
+	VDIVPD       Y11, Y12, Y12
+	VCMPPD       $0x1e, (CX)(BX*1), Y11, Y13
+	VANDPD       Y13, Y2, Y2
+	VPSRLQ       $0x34, Y11, Y13
+	VPADDQ       Y13, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y13
+	VPSUBQ       Y13, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y13
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y14
+	VANDPD       Y14, Y11, Y11
+	VPADDQ       Y13, Y11, Y11
+	VMULPD       Y11, Y3, Y3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done195
+
+loop196:
+	VMOVUPD      (SI)(DI*1), Y11
+	VFNMADD231PD (DX)(DI*4), Y5, Y11
+	VFNMADD231PD 32(DX)(DI*4), Y7, Y11
+	VFNMADD231PD 64(DX)(DI*4), Y9, Y11
+	VMOVUPD      Y11, 96(DX)(DI*4)
+	VXORPD       Y11, Y11, Y11
+	VMOVUPD      Y11, (SI)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JLT          loop196
+
+done195:
+	VXORPD       Y11, Y11, Y11
+	VMOVUPD      Y11, (DX)(BX*4)
+	VXORPD       Y11, Y11, Y11
+	VMOVUPD      Y11, 32(DX)(BX*4)
+	VXORPD       Y11, Y11, Y11
+	VMOVUPD      Y11, 64(DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y11
+	VMOVUPD      Y11, 96(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Y11
+	LEAQ         32(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done197
+
+loop198:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Y13
+	VFNMADD231PD (DX)(DI*4), Y5, Y13
+	VFNMADD231PD 32(DX)(DI*4), Y7, Y13
+	VFNMADD231PD 64(DX)(DI*4), Y9, Y13
+	VMOVUPD      Y13, 96(DX)(DI*4)
+	VXORPD       Y14, Y14, Y14
+	VMOVUPD      Y14, (R8)(BX*1)
+	VMULPD       Y13, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VFMADD213PD  (CX)(DI*1), Y14, Y13
+	VMOVUPD      Y13, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, AX
+	JLT          loop198
+
+done197:
+	ADDQ $+32, BX
+	MOVQ work_base+24(FP), DI
+	MOVQ batch_len+8(FP), R8
+	SUBQ $+8, R8
+	SHLQ $0x03, R8
+	LEAQ (DI)(R8*2), DI
+	LEAQ (DI)(R8*4), DI
+	XORQ R8, R8
+	MOVQ R8, R9
+	CMPQ R9, AX
+	JGE  done199
+
+loop200:
+	VMULPD (DX)(R9*4), Y6, Y5
+	VMULPD 32(DX)(R9*4), Y8, Y7
+	VMULPD 64(DX)(R9*4), Y10, Y9
+	VMULPD 96(DX)(R9*4), Y12, Y11
+	MOVQ   R8, R10
+	LEAQ   32(R9), R11
+
+loop201:
+	VMOVUPD      (DI)(R10*1), Y13
+	VFNMADD231PD (DX)(R10*4), Y5, Y13
+	VFNMADD231PD 32(DX)(R10*4), Y7, Y13
+	VFNMADD231PD 64(DX)(R10*4), Y9, Y13
+	VFNMADD231PD 96(DX)(R10*4), Y11, Y13
+	VMOVUPD      Y13, (DI)(R10*1)
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JLT          loop201
+	ADDQ         R11, DI
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop200
+
+done199:
+	CMPQ BX, AX
+	JLT  loop182
+
+done181:
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y4, Y4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y4, Y4
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y5
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y2, Y2
-	VPADDQ       Y4, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y2, Y6
-	VSUBPD       Y4, Y2, Y2
-	VDIVPD       Y6, Y2, Y2
-	VMULPD       Y2, Y2, Y4
+	VANDPD       Y6, Y3, Y3
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y5
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y6
 	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fc1111111111111<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
 	VBROADCASTSD c4000000000000000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VMULPD       Y2, Y6, Y6
-	VBROADCASTSD c4338000000000000<>+0(SB), Y2
-	VSUBPD       Y2, Y5, Y2
+	VFMADD213PD  Y7, Y5, Y6
+	VMULPD       Y3, Y6, Y6
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y4, Y3
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y4
-	VFMADD231PD  Y2, Y4, Y6
-	VANDPD       Y3, Y6, Y2
+	VFMADD231PD  Y3, Y4, Y6
+	VANDPD       Y2, Y6, Y3
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y4
-	VANDNPD      Y4, Y3, Y3
-	VORPD        Y2, Y3, Y2
+	VANDNPD      Y4, Y2, Y2
+	VORPD        Y3, Y2, Y2
 	MOVQ         out+144(FP), AX
 	VFMADD213PD  (AX), Y0, Y2
 	VMOVUPD      Y2, (AX)
@@ -4292,16 +5033,16 @@ done149:
 	SUBQ         $+8, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         batch_base+0(FP), CX
 	MOVQ         batch_len+8(FP), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 8(SP)
+	MOVQ         DX, 16(SP)
 	ADDQ         $+32, CX
 	VMOVAPD      Y1, Y1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
 
-row152:
+row202:
 	MOVQ   g_base+96(FP), DX
 	MOVL   (CX), BX
 	IMULQ  ldg+128(FP), BX
@@ -4322,7 +5063,7 @@ row152:
 	MOVQ   batch_base+0(FP), DX
 	ADDQ   $+32, DX
 
-loop153:
+loop203:
 	VMULPD       (AX), Y3, Y4
 	VMOVAPD      X4, X5
 	MOVL         (DX), R9
@@ -4347,12 +5088,12 @@ loop153:
 	ADDQ         $+32, AX
 	ADDQ         $+16, DX
 	CMPQ         DX, CX
-	JLT          loop153
+	JLT          loop203
 	VSUBPD       Y2, Y1, Y1
-	CMPQ         CX, 8(SP)
-	JLT          row152
+	CMPQ         CX, 16(SP)
+	JLT          row202
 
-done141:
+done169:
 	VZEROUPPER
 	RET
 
@@ -4361,7 +5102,7 @@ GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func batchInversesAVX512(batch []int32, work []float64, l []float64, weights []float64, g []float64, ldl int, ldg int, c float64, out *[8]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·batchInversesAVX512(SB), NOSPLIT, $16-152
+TEXT ·batchInversesAVX512(SB), NOSPLIT, $24-152
 	MOVQ         weights_base+72(FP), AX
 	MOVQ         batch_base+0(FP), CX
 	MOVL         (CX), DX
@@ -4388,7 +5129,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $16-152
 	VPMOVM2Q     K1, Z1
 	VPMOVQ2M     Z1, K1
 	KORTESTB     K1, K1
-	JZ           done154
+	JZ           done204
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    32(AX), Z4
 	VANDPD       Z1, Z4, Z1
@@ -4397,7 +5138,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $16-152
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         work_base+24(FP), CX
 	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
 	VMULPD       Z1, Z4, Z4
@@ -4411,7 +5152,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $16-152
 	VMOVAPD      Z1, Z7
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
 
-row155:
+row205:
 	MOVQ     l_base+48(FP), BX
 	MOVL     (DX), SI
 	IMULQ    ldl+120(FP), SI
@@ -4444,7 +5185,7 @@ row155:
 	MOVQ     batch_base+0(FP), BX
 	ADDQ     $+64, BX
 
-loop156:
+loop206:
 	MOVL         (BX), R14
 	VMOVSD       (SI)(R14*8), X2
 	MOVL         4(BX), R14
@@ -4469,7 +5210,7 @@ loop156:
 	ADDQ         $+64, AX
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JLT          loop156
+	JLT          loop206
 	VANDNPD      Z6, Z9, Z9
 	VORPD        Z9, Z10, Z10
 	VMOVUPD      Z10, -64(AX)
@@ -4483,152 +5224,475 @@ loop156:
 	ADDQ         $+64, CX
 	VSUBPD       Z8, Z7, Z7
 	CMPQ         DX, (SP)
-	JLT          row155
+	JLT          row205
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+16, AX
 	SHLQ         $0x03, AX
 	MOVQ         work_base+24(FP), CX
-	MOVQ         work_base+24(FP), BX
+	XORQ         BX, BX
+	MOVQ         work_base+24(FP), SI
 	MOVQ         batch_len+8(FP), DX
 	SUBQ         $+16, DX
 	SHLQ         $0x03, DX
-	LEAQ         (BX)(DX*2), BX
-	ADDQ         DX, BX
+	LEAQ         (SI)(DX*2), SI
+	LEAQ         (SI)(DX*4), SI
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VBROADCASTSD c4338000000000000<>+0(SB), Z4
 	ADDQ         AX, CX
 	LEAQ         (CX)(AX*1), DX
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD c4338000000000000<>+0(SB), Z5
-	XORQ         SI, SI
-	MOVQ         BX, DI
+	MOVQ         AX, DI
+	ANDQ         $+255, DI
+	MOVQ         DI, 8(SP)
+	CMPQ         BX, 8(SP)
+	JGE          done207
 
-loop157:
-	VMOVUPD      (DI)(SI*1), Z6
-	VDIVPD       Z6, Z2, Z7
-	VCMPPD       $0x1e, (CX)(SI*1), Z6, K1
-	VPMOVM2Q     K1, Z8
-	VANDPD       Z8, Z3, Z3
-	VPSRLQ       $0x34, Z6, Z8
-	VPADDQ       Z8, Z5, Z5
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z8
-	VPSUBQ       Z8, Z5, Z5
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z9
-	VANDPD       Z9, Z6, Z6
-	VPADDQ       Z8, Z6, Z6
-	VMULPD       Z6, Z4, Z4
+loop208:
+	VMOVUPD      (SI)(BX*1), Z5
+	VMOVUPD      Z5, (DX)(BX*1)
 	VXORPD       Z6, Z6, Z6
-	XORQ         R8, R8
-	CMPQ         R8, SI
-	JGE          done158
+	VMOVUPD      Z6, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z5, Z5
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z3, Z3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done209
 
-loop159:
-	VMOVUPD (DI)(R8*1), Z8
-	VMOVUPD Z8, (DX)(R8*1)
-	VMOVUPD Z6, (DI)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, SI
-	JLT     loop159
+loop210:
+	VMOVUPD (SI)(DI*1), Z5
+	VMOVUPD Z5, (DX)(DI*1)
+	VXORPD  Z5, Z5, Z5
+	VMOVUPD Z5, (SI)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, BX
+	JLT     loop210
 
-done158:
-	VMOVUPD      Z6, (DI)(SI*1)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
-	VMOVUPD      Z8, (DX)(SI*1)
-	LEAQ         64(SI), R8
-	MOVQ         R8, R9
-	MOVQ         DI, R10
-	MOVQ         work_base+24(FP), R11
-	VMOVUPD      (R11)(SI*1), Z8
-	CMPQ         R9, AX
-	JGE          done160
+done209:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VMOVUPD      Z5, (DX)(BX*1)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z5
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done211
 
-loop161:
-	ADDQ        R9, R10
-	VMOVUPD     (R10)(SI*1), Z9
-	VMOVUPD     Z9, (DX)(R9*1)
-	VMOVUPD     Z6, (R10)(SI*1)
-	VMULPD      Z9, Z7, Z9
-	VMULPD      Z8, Z9, Z10
-	VFMADD213PD (CX)(R9*1), Z10, Z9
-	VMOVUPD     Z9, (CX)(R9*1)
-	ADDQ        $+64, R9
-	CMPQ        R9, AX
-	JLT         loop161
+loop212:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Z7
+	VMOVUPD     Z7, (DX)(DI*1)
+	VXORPD      Z8, Z8, Z8
+	VMOVUPD     Z8, (R8)(BX*1)
+	VMULPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z8
+	VFMADD213PD (CX)(DI*1), Z8, Z7
+	VMOVUPD     Z7, (CX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, AX
+	JLT         loop212
 
-done160:
-	ADDQ R8, DI
-	MOVQ DI, R10
+done211:
+	ADDQ $+64, BX
+	MOVQ work_base+24(FP), DI
+	MOVQ batch_len+8(FP), R8
+	SUBQ $+16, R8
+	SHLQ $0x03, R8
+	LEAQ (DI)(R8*2), DI
+	LEAQ (DI)(R8*4), DI
 	XORQ R8, R8
-	MOVQ BX, R10
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done162
+	JGE  done213
 
-loop163:
-	VMULPD (DX)(R9*1), Z7, Z6
-	MOVQ   R8, R11
-	LEAQ   64(R9), R12
+loop214:
+	VMULPD (DX)(R9*1), Z6, Z5
+	MOVQ   R8, R10
+	LEAQ   64(R9), R11
 
-loop164:
-	VMOVUPD      (R10)(R11*1), Z8
-	VFNMADD231PD (DX)(R11*1), Z6, Z8
-	VMOVUPD      Z8, (R10)(R11*1)
-	ADDQ         $+64, R11
-	CMPQ         R11, R12
-	JLT          loop164
-	ADDQ         R12, R10
+loop215:
+	VMOVUPD      (DI)(R10*1), Z7
+	VFNMADD231PD (DX)(R10*1), Z5, Z7
+	VMOVUPD      Z7, (DI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R11
+	JLT          loop215
+	ADDQ         R11, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, AX
-	JLT          loop163
+	JLT          loop214
 
-done162:
-	ADDQ         $+64, SI
-	CMPQ         SI, AX
-	JLT          loop157
-	VBROADCASTSD c00095f619980c433<>+0(SB), Z2
-	VPADDQ       Z2, Z4, Z2
-	VPSRLQ       $0x34, Z2, Z4
-	VPADDQ       Z4, Z5, Z5
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
-	VPSUBQ       Z4, Z5, Z5
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z4
+done213:
+	CMPQ BX, 8(SP)
+	JLT  loop208
+
+done207:
+	CMPQ BX, AX
+	JGE  done216
+
+loop217:
+	VMOVUPD      (SI)(BX*1), Z5
+	VMOVUPD      Z5, (DX)(BX*4)
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z5, Z5
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z3, Z3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done218
+
+loop219:
+	VMOVUPD (SI)(DI*1), Z5
+	VMOVUPD Z5, (DX)(DI*4)
+	VXORPD  Z5, Z5, Z5
+	VMOVUPD Z5, (SI)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, BX
+	JLT     loop219
+
+done218:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VMOVUPD      Z5, (DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z5
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done220
+
+loop221:
+	ADDQ        DI, R8
+	VMOVUPD     (R8)(BX*1), Z7
+	VMOVUPD     Z7, (DX)(DI*4)
+	VXORPD      Z8, Z8, Z8
+	VMOVUPD     Z8, (R8)(BX*1)
+	VMULPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z8
+	VFMADD213PD (CX)(DI*1), Z8, Z7
+	VMOVUPD     Z7, (CX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, AX
+	JLT         loop221
+
+done220:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z6, Z5
+	VMOVUPD      (SI)(BX*1), Z7
+	VFNMADD231PD (DX)(BX*4), Z5, Z7
+	VMOVUPD      Z7, 64(DX)(BX*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(BX*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z2, Z2
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z10
+	VANDPD       Z10, Z7, Z7
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z3, Z3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done222
+
+loop223:
+	VMOVUPD      (SI)(DI*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z5, Z7
+	VMOVUPD      Z7, 64(DX)(DI*4)
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (SI)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
+	JLT          loop223
+
+done222:
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z7
+	VMOVUPD      Z7, 64(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z7
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done224
+
+loop225:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z9
+	VFNMADD231PD (DX)(DI*4), Z5, Z9
+	VMOVUPD      Z9, 64(DX)(DI*4)
+	VXORPD       Z10, Z10, Z10
+	VMOVUPD      Z10, (R8)(BX*1)
+	VMULPD       Z9, Z8, Z9
+	VMULPD       Z7, Z9, Z10
+	VFMADD213PD  (CX)(DI*1), Z10, Z9
+	VMOVUPD      Z9, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop225
+
+done224:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z6, Z5
+	VMULPD       64(DX)(BX*4), Z8, Z7
+	VMOVUPD      (SI)(BX*1), Z9
+	VFNMADD231PD (DX)(BX*4), Z5, Z9
+	VFNMADD231PD 64(DX)(BX*4), Z7, Z9
+	VMOVUPD      Z9, 128(DX)(BX*4)
+	VXORPD       Z10, Z10, Z10
+	VMOVUPD      Z10, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VDIVPD       Z9, Z10, Z10
+	VCMPPD       $0x1e, (CX)(BX*1), Z9, K1
+	VPMOVM2Q     K1, Z11
+	VANDPD       Z11, Z2, Z2
+	VPSRLQ       $0x34, Z9, Z11
+	VPADDQ       Z11, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
+	VPSUBQ       Z11, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z12
+	VANDPD       Z12, Z9, Z9
+	VPADDQ       Z11, Z9, Z9
+	VMULPD       Z9, Z3, Z3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done226
+
+loop227:
+	VMOVUPD      (SI)(DI*1), Z9
+	VFNMADD231PD (DX)(DI*4), Z5, Z9
+	VFNMADD231PD 64(DX)(DI*4), Z7, Z9
+	VMOVUPD      Z9, 128(DX)(DI*4)
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, (SI)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
+	JLT          loop227
+
+done226:
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, (DX)(BX*4)
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, 64(DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z9
+	VMOVUPD      Z9, 128(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z9
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done228
+
+loop229:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z11
+	VFNMADD231PD (DX)(DI*4), Z5, Z11
+	VFNMADD231PD 64(DX)(DI*4), Z7, Z11
+	VMOVUPD      Z11, 128(DX)(DI*4)
+	VXORPD       Z12, Z12, Z12
+	VMOVUPD      Z12, (R8)(BX*1)
+	VMULPD       Z11, Z10, Z11
+	VMULPD       Z9, Z11, Z12
+	VFMADD213PD  (CX)(DI*1), Z12, Z11
+	VMOVUPD      Z11, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop229
+
+done228:
+	ADDQ         $+64, BX
+	VMULPD       (DX)(BX*4), Z6, Z5
+	VMULPD       64(DX)(BX*4), Z8, Z7
+	VMULPD       128(DX)(BX*4), Z10, Z9
+	VMOVUPD      (SI)(BX*1), Z11
+	VFNMADD231PD (DX)(BX*4), Z5, Z11
+	VFNMADD231PD 64(DX)(BX*4), Z7, Z11
+	VFNMADD231PD 128(DX)(BX*4), Z9, Z11
+	VMOVUPD      Z11, 192(DX)(BX*4)
+	VXORPD       Z12, Z12, Z12
+	VMOVUPD      Z12, (SI)(BX*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z12
+	VDIVPD       Z11, Z12, Z12
+	VCMPPD       $0x1e, (CX)(BX*1), Z11, K1
+	VPMOVM2Q     K1, Z13
+	VANDPD       Z13, Z2, Z2
+	VPSRLQ       $0x34, Z11, Z13
+	VPADDQ       Z13, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z13
+	VPSUBQ       Z13, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z13
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z14
+	VANDPD       Z14, Z11, Z11
+	VPADDQ       Z13, Z11, Z11
+	VMULPD       Z11, Z3, Z3
+	XORQ         DI, DI
+	CMPQ         DI, BX
+	JGE          done230
+
+loop231:
+	VMOVUPD      (SI)(DI*1), Z11
+	VFNMADD231PD (DX)(DI*4), Z5, Z11
+	VFNMADD231PD 64(DX)(DI*4), Z7, Z11
+	VFNMADD231PD 128(DX)(DI*4), Z9, Z11
+	VMOVUPD      Z11, 192(DX)(DI*4)
+	VXORPD       Z11, Z11, Z11
+	VMOVUPD      Z11, (SI)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
+	JLT          loop231
+
+done230:
+	VXORPD       Z11, Z11, Z11
+	VMOVUPD      Z11, (DX)(BX*4)
+	VXORPD       Z11, Z11, Z11
+	VMOVUPD      Z11, 64(DX)(BX*4)
+	VXORPD       Z11, Z11, Z11
+	VMOVUPD      Z11, 128(DX)(BX*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z11
+	VMOVUPD      Z11, 192(DX)(BX*4)
+	MOVQ         SI, R8
+	MOVQ         work_base+24(FP), DI
+	VMOVUPD      (DI)(BX*1), Z11
+	LEAQ         64(BX), DI
+	ADDQ         DI, SI
+	CMPQ         DI, AX
+	JGE          done232
+
+loop233:
+	ADDQ         DI, R8
+	VMOVUPD      (R8)(BX*1), Z13
+	VFNMADD231PD (DX)(DI*4), Z5, Z13
+	VFNMADD231PD 64(DX)(DI*4), Z7, Z13
+	VFNMADD231PD 128(DX)(DI*4), Z9, Z13
+	VMOVUPD      Z13, 192(DX)(DI*4)
+	VXORPD       Z14, Z14, Z14
+	VMOVUPD      Z14, (R8)(BX*1)
+	VMULPD       Z13, Z12, Z13
+	VMULPD       Z11, Z13, Z14
+	VFMADD213PD  (CX)(DI*1), Z14, Z13
+	VMOVUPD      Z13, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, AX
+	JLT          loop233
+
+done232:
+	ADDQ $+64, BX
+	MOVQ work_base+24(FP), DI
+	MOVQ batch_len+8(FP), R8
+	SUBQ $+16, R8
+	SHLQ $0x03, R8
+	LEAQ (DI)(R8*2), DI
+	LEAQ (DI)(R8*4), DI
+	XORQ R8, R8
+	MOVQ R8, R9
+	CMPQ R9, AX
+	JGE  done234
+
+loop235:
+	VMULPD (DX)(R9*4), Z6, Z5
+	VMULPD 64(DX)(R9*4), Z8, Z7
+	VMULPD 128(DX)(R9*4), Z10, Z9
+	VMULPD 192(DX)(R9*4), Z12, Z11
+	MOVQ   R8, R10
+	LEAQ   64(R9), R11
+
+loop236:
+	VMOVUPD      (DI)(R10*1), Z13
+	VFNMADD231PD (DX)(R10*4), Z5, Z13
+	VFNMADD231PD 64(DX)(R10*4), Z7, Z13
+	VFNMADD231PD 128(DX)(R10*4), Z9, Z13
+	VFNMADD231PD 192(DX)(R10*4), Z11, Z13
+	VMOVUPD      Z13, (DI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R11
+	JLT          loop236
+	ADDQ         R11, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop235
+
+done234:
+	CMPQ BX, AX
+	JLT  loop217
+
+done216:
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z4, Z4
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z4, Z4
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z5
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VPADDQ       Z4, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z2, Z6
-	VSUBPD       Z4, Z2, Z2
-	VDIVPD       Z6, Z2, Z2
-	VMULPD       Z2, Z2, Z4
+	VANDPD       Z6, Z3, Z3
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VADDPD       Z5, Z3, Z6
+	VSUBPD       Z5, Z3, Z3
+	VDIVPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z5
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z6
 	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fc1111111111111<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fd2492492492492<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c3fe5555555555555<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
 	VBROADCASTSD c4000000000000000<>+0(SB), Z7
-	VFMADD213PD  Z7, Z4, Z6
-	VMULPD       Z2, Z6, Z6
-	VBROADCASTSD c4338000000000000<>+0(SB), Z2
-	VSUBPD       Z2, Z5, Z2
+	VFMADD213PD  Z7, Z5, Z6
+	VMULPD       Z3, Z6, Z6
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z4, Z3
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z4
-	VFMADD231PD  Z2, Z4, Z6
-	VANDPD       Z3, Z6, Z2
+	VFMADD231PD  Z3, Z4, Z6
+	VANDPD       Z2, Z6, Z3
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z4
-	VANDNPD      Z4, Z3, Z3
-	VORPD        Z2, Z3, Z2
+	VANDNPD      Z4, Z2, Z2
+	VORPD        Z3, Z2, Z2
 	MOVQ         out+144(FP), AX
 	VFMADD213PD  (AX), Z0, Z2
 	VMOVUPD      Z2, (AX)
@@ -4639,16 +5703,16 @@ done162:
 	SUBQ         $+16, CX
 	SHLQ         $0x03, CX
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         CX, AX
+	LEAQ         (AX)(CX*4), AX
 	MOVQ         batch_base+0(FP), CX
 	MOVQ         batch_len+8(FP), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 8(SP)
+	MOVQ         DX, 16(SP)
 	ADDQ         $+64, CX
 	VMOVAPD      Z1, Z1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
 
-row165:
+row237:
 	MOVQ     g_base+96(FP), DX
 	MOVL     (CX), BX
 	IMULQ    ldg+128(FP), BX
@@ -4682,7 +5746,7 @@ row165:
 	MOVQ     batch_base+0(FP), DX
 	ADDQ     $+64, DX
 
-loop166:
+loop238:
 	VMULPD        (AX), Z3, Z4
 	VMOVAPD       X4, X5
 	MOVL          (DX), R13
@@ -4727,11 +5791,11 @@ loop166:
 	ADDQ          $+64, AX
 	ADDQ          $+32, DX
 	CMPQ          DX, CX
-	JLT           loop166
+	JLT           loop238
 	VSUBPD        Z2, Z1, Z1
-	CMPQ          CX, 8(SP)
-	JLT           row165
+	CMPQ          CX, 16(SP)
+	JLT           row237
 
-done154:
+done204:
 	VZEROUPPER
 	RET

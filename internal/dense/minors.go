@@ -132,9 +132,9 @@ func (m *Minors) next(batches []int32) (batch, rest []int32, k int) {
 	return batches[:(k+2)*m.lanes], batches[(k+2)*m.lanes:], k
 }
 
-// work returns the space that the kernels need for any batch.
+// work returns the space that the kernels need for any batch: six columns and a triangle.
 func (m *Minors) work(buffer *[]float64) []float64 {
-	return grow(buffer, (3*m.widest+triangle(m.widest))*m.lanes)
+	return grow(buffer, (6*m.widest+triangle(m.widest))*m.lanes)
 }
 
 func (m *Minors) mustFit(l Matrix, perRow []float64) {

@@ -206,7 +206,9 @@ func repeat(i Register, step int, end Op, body func()) {
 	top := newLabel("loop")
 	Label(top)
 	body()
-	ADDQ(I32(step), i)
+	if step != 0 {
+		ADDQ(I32(step), i)
+	}
 	CMPQ(i, end)
 	JLT(LabelRef(top))
 }

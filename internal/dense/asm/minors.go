@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -10,8 +8,8 @@ import (
 
 // The kernels here hold one subset in each lane. A batch is vectors of int32:
 // the row numbers, the sizes, and then k of items. The work space is vectors of
-// float64: k for the rounding in the diagonal, k least pivots, k for a column,
-// and a packed lower triangle.
+// float64: k for the rounding in the diagonal, k least pivots, k for each fused
+// column, and a packed lower triangle.
 
 func (v isa) batchLogDets() {
 	v.gatherMinors(v.sizes())
@@ -48,7 +46,7 @@ func (v isa) span() Register {
 func (v isa) triangle() Register {
 	p, span := base("work"), v.span()
 	LEAQ(Mem{Base: p, Index: span, Scale: 2}, p)
-	ADDQ(span, p)
+	LEAQ(Mem{Base: p, Index: span, Scale: fused}, p)
 	return p
 }
 
@@ -156,114 +154,4 @@ func (v isa) scatterMinors(sizes, scale Op) {
 			ADDQ(I8(v.bytes()), p)
 		})
 	})
-}
-
-// eliminate returns the log-determinants, −Inf where a pivot is too small. With
-// invert it sweeps the whole triangle, which leaves minus the inverse there.
-func (v isa) eliminate(invert bool) VecVirtual {
-	size := v.bytes()
-	span, least, column, triangle := v.span(), base("work"), GP64(), v.triangle()
-	ADDQ(span, least)
-	LEAQ(indexed(least, span), column)
-	one, good, det := v.constant(1), v.bits(math.MaxUint64), v.newProduct()
-	p, pivotRow := counter(), clone(triangle)
-	repeat(p, size, span, func() {
-		pivot := v.op(VMOVUPD, indexed(pivotRow, p))
-		inverse := v.op(VDIVPD, pivot, one)
-		VANDPD(v.compare(pivot, greater, indexed(least, p)), good, good)
-		det.multiply(pivot)
-
-		// With zeros in the pivot's row and column, and −1 for the pivot in
-		// their copy, one update of rank one also gives them their new values.
-		zero := v.zero()
-		take := func(entry Mem, i Register) VecVirtual {
-			x := v.op(VMOVUPD, entry)
-			VMOVUPD(x, indexed(column, i))
-			if invert {
-				VMOVUPD(zero, entry)
-			}
-			return x
-		}
-		if invert {
-			j := counter()
-			while(j, size, p, func() { take(indexed(pivotRow, j), j) })
-			VMOVUPD(zero, indexed(pivotRow, p))
-			VMOVUPD(v.constant(-1), indexed(column, p))
-		}
-		first := GP64()
-		LEAQ(at(p).Offset(size), first)
-		i, row, noise := clone(first), clone(pivotRow), v.op(VMOVUPD, indexed(base("work"), p))
-		while(i, size, span, func() {
-			ADDQ(i, row)
-			f := v.op(VMULPD, take(indexed(row, p), i), inverse)
-			VFMADD213PD(indexed(least, i), v.op(VMULPD, noise, f), f)
-			VMOVUPD(f, indexed(least, i))
-		})
-		ADDQ(first, pivotRow)
-		MOVQ(pivotRow, row)
-		if invert {
-			XORQ(first, first)
-			MOVQ(triangle, row)
-		}
-		v.update(row, column, first, span, inverse)
-	})
-	return v.op(VORPD, v.op(VANDPD, good, det.log()), v.op(VANDNPD, v.constant(math.Inf(-1)), good))
-}
-
-// update subtracts f·column·columnᵀ from the triangle's rows and columns from
-// first on. The first of those rows starts at row.
-func (v isa) update(row, column, first, span Register, f Op) {
-	size, i := v.bytes(), clone(first)
-	while(i, size, span, func() {
-		fi, j, end := v.op(VMULPD, indexed(column, i), f), clone(first), GP64()
-		LEAQ(at(i).Offset(size), end)
-		repeat(j, size, end, func() {
-			x := v.op(VMOVUPD, indexed(row, j))
-			VFNMADD231PD(indexed(column, j), fi, x)
-			VMOVUPD(x, indexed(row, j))
-		})
-		ADDQ(end, row)
-	})
-}
-
-// A product of positive normal numbers keeps its exponent apart, so that it
-// cannot overflow and needs one logarithm.
-type product struct {
-	isa
-	mantissa, exponent VecVirtual
-}
-
-const (
-	fractionBits = 52
-	fractionMask = 1<<fractionBits - 1
-	// An integer added to the bits of anchor is also added to its value.
-	anchor = 0x1.8p52
-)
-
-func (v isa) newProduct() product { return product{v, v.constant(1), v.constant(anchor)} }
-
-// split adds x's exponent to the product's, and returns the rest, in [low, 2·low).
-func (p product) split(x Op, low float64) VecVirtual {
-	lowBits, oneBits := math.Float64bits(low), math.Float64bits(1)
-	if lowBits != oneBits {
-		x = p.op(VPADDQ, p.bits(oneBits-lowBits), x)
-	}
-	VPADDQ(p.op(VPSRLQ, U8(fractionBits), x), p.exponent, p.exponent)
-	VPSUBQ(p.bits(oneBits>>fractionBits), p.exponent, p.exponent)
-	return p.op(VPADDQ, p.bits(lowBits), p.op(VANDPD, p.bits(fractionMask), x))
-}
-
-func (p product) multiply(x Op) { VMULPD(p.split(x, 1), p.mantissa, p.mantissa) }
-
-// log uses log m = 2 artanh s, with s = (m−1)/(m+1) and |s| < 0.172.
-func (p product) log() VecVirtual {
-	m, one := p.split(p.mantissa, math.Sqrt2/2), p.constant(1)
-	s := p.op(VDIVPD, p.op(VADDPD, one, m), p.op(VSUBPD, one, m))
-	square, sum := p.op(VMULPD, s, s), p.constant(2.0/19)
-	for odd := 17; odd > 0; odd -= 2 {
-		VFMADD213PD(p.constant(2/float64(odd)), square, sum)
-	}
-	VMULPD(s, sum, sum)
-	VFMADD231PD(p.op(VSUBPD, p.constant(anchor), p.exponent), p.constant(math.Ln2), sum)
-	return sum
 }
