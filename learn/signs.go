@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/dppfit/dppfit/checkpoints"
@@ -14,7 +15,7 @@ import (
 
 const maxTrialEpochs = 100
 
-// signPatience returns how many pairs to flip in vain before the search among
+// signPatience returns how many flips to try in vain before the search among
 // signs ends, or 0 if it would not pay. The likelihood has local optima that differ
 // in the signs of cycles in L. They lie far apart in a small block, and where a few
 // subsets recur very often, as chords do. Both are also cheap to fit again.
@@ -24,6 +25,8 @@ func (l *learner) signPatience() int {
 		return 0
 	}
 	switch n := len(k.Block()); {
+	case n >= 4 && n <= 12 && (l.all == nil || l.training().Prior <= 1e-4*l.all.Total()):
+		return 2 * n * (n - 1) // four tries a pair, since this much data tells close optima apart
 	case n >= 3 && n <= 12:
 		return n * (n - 1) / 2
 	case n > 12 && n <= 64 && l.all != nil && l.all.Len() <= 4096 && l.all.Total() >= 20*float64(l.all.Len()):
@@ -32,13 +35,19 @@ func (l *learner) signPatience() int {
 	return 0
 }
 
-// flipSign flips the sign of the next pair, fits again, and keeps any gain.
+// flipSign flips the sign of the next pair, fits again, and keeps any gain. Once
+// no single pair helps, it flips two or three at random.
 func (l *learner) flipSign(ctx context.Context) error {
 	k, loss, patience := l.state.Model.Kernel().(*kernel.Spectral), l.loss(), l.signPatience()
 	pairs := l.rng(signStream).Perm(len(k.Block()) * (len(k.Block()) - 1) / 2)
 	toBeat := l.lastLoss() - max(1e-10, 10*l.tolerance(len(pairs)+len(k.Block())))
 
-	e, total := epoch{kernel: flipped(l.work, k, pairs[l.state.Step%len(pairs)])}, tally{}
+	flips := pairs[l.state.Step%len(pairs):][:1]
+	if l.state.Idle >= len(pairs) {
+		flips = rand.New(rand.NewPCG(l.Seed, uint64(l.state.Step))).Perm(len(pairs))[:2+l.state.Step%2]
+	}
+
+	e, total := epoch{kernel: flipped(l.work, k, flips)}, tally{}
 	for epochs := 0; epochs < maxTrialEpochs; epochs++ {
 		planned := epochLength(epochs + 4)
 		previous := e.after
@@ -70,13 +79,15 @@ func (l *learner) flipSign(ctx context.Context) error {
 	return nil
 }
 
-// flipped returns k with the other sign for one pair of the block. Its
+// flipped returns k with the other sign for some pairs of the block. Its
 // correlations are shrunk as far as it takes to keep it positive definite.
-func flipped(work *kernel.Workspace, k *kernel.Spectral, pair int) *kernel.Spectral {
+func flipped(work *kernel.Workspace, k *kernel.Spectral, pairs []int) *kernel.Spectral {
 	block, l := k.Block(), k.Entries().Clone()
-	a, b := subset.Ends(pair)
-	l.Set(a, b, -l.At(a, b))
-	l.Set(b, a, l.At(a, b))
+	for _, pair := range pairs {
+		a, b := subset.Ends(pair)
+		l.Set(a, b, -l.At(a, b))
+		l.Set(b, a, l.At(a, b))
+	}
 	corr := dense.New(l.Rows, l.Rows)
 	for a := range block {
 		for b := range block {
