@@ -94,6 +94,9 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		if err != nil {
 			return err
 		}
+		if m.Interacting() > 500 {
+			a.notice("Finding the standard errors, which takes about as long as the fit did.")
+		}
 		u, err := fisher.ModelErrors(ctx, m, component, table, f.top)
 		if err != nil {
 			return fmt.Errorf("%s: %w", strings.Join(f.paths, ", "), err)
