@@ -65,8 +65,8 @@ eval items.dpp baskets_100000_100000_2_20.parquet
 report items.dpp --data baskets_100000_100000_2_20.parquet -o items.html
 
 train baskets_1000_100000_2_20.parquet -o large.dpp
-train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 50
-train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 50 --threads 1
+train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 200
+train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 200 --threads 1
 inspect large.dpp
 eval large.dpp baskets_1000_100000_2_20.parquet --ranking
 sample large.dpp --count 100000 --given 1,2 -o drawn.parquet
