@@ -6,7 +6,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [optimize, minimize] # as gonum spells them
+      ignore-rules: [optimize, minimize, statuser] # as gonum spells them
   exclusions:
     presets: [std-error-handling]
 formatters:
