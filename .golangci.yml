@@ -9,5 +9,8 @@ linters:
       ignore-rules: [optimize, minimize, statuser] # as gonum spells them
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: internal/dense/asm/ # with dot imports, avo's instructions read as assembly
+        text: dot-imports
 formatters:
   enable: [gofmt]
