@@ -13,7 +13,7 @@ const (
 
 	// The most that a variance may have grown over the last quarter of the steps,
 	// as a share of it: for the iteration to end, and for it to count as settled.
-	finished = 0.01
+	finished = 0.005
 	settled  = 0.05
 
 	// A curvature of the wrong sign within so few steps is no mere plateau.
