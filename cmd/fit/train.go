@@ -61,10 +61,12 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		return err
 	}
 	if f.valid != "" {
-		if settings.Valid, err = a.readSubsets(ctx, &f.data, []string{f.valid}, f.network()); err != nil {
+		valid, err := a.readSubsets(ctx, &f.data, []string{f.valid}, f.network())
+		if err != nil {
 			return err
 		}
-		if _, skipped := settings.Valid.In(table.Catalogue()); skipped > 0 {
+		var skipped float64
+		if settings.Valid, skipped = valid.In(table.Catalogue()); skipped > 0 {
 			a.notice("Skipped %s of %s, for items that the data lacks. --items would keep them.", counted(skipped, "subset"), f.valid)
 		}
 	}
