@@ -110,7 +110,7 @@ func (s *Store) Save(state *State) error {
 	return file.Save(s.path)
 }
 
-// Remove deletes the checkpoint, if there is one. Call it once the converged model is saved.
+// Remove deletes the checkpoint, if there is one. Call it once the finished model is saved.
 func (s *Store) Remove() error {
 	if s == nil {
 		return nil

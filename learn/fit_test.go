@@ -170,7 +170,6 @@ func TestLimitsOfTheOptimumAreExact(t *testing.T) {
 	}
 }
 
-// Each subset has one of the first three items and never two, which no finite kernel can say.
 func TestWeightsThatAreALawGetNoPrior(t *testing.T) {
 	truth := kernel.Random(5, 1)
 	m := fit(t, enumerate.Law(truth, enumerate.Subsets(5, 0, 5), false, 1), learn.Settings{Law: likelihood.DPP})
@@ -194,6 +193,7 @@ func TestExactFitStaysAboveRounding(t *testing.T) {
 	}
 }
 
+// Each subset has one of the first three items and never two, which no finite kernel can say.
 func TestHardRulesLeaveEverySubsetPossible(t *testing.T) {
 	all := enumerate.Subsets(14, 1, 3)
 	weights := make([]float64, all.Len())

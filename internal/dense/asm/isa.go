@@ -201,7 +201,7 @@ func newLabel(stem string) string {
 	return fmt.Sprint(stem, labels)
 }
 
-// repeat emits: do { body; i += step } while i < end.
+// repeat emits: do { body; i += step } while i < end. With a step of 0, body moves i.
 func repeat(i Register, step int, end Op, body func()) {
 	top := newLabel("loop")
 	Label(top)
