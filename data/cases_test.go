@@ -45,13 +45,13 @@ func must[T any](value T, err error) T {
 // Each file in testdata/cases.tsv gives the subsets in its answer, or an error with the cause.
 func TestCases(t *testing.T) {
 	causes := map[string][]string{
-		"refuse/sales.csv":         {"which columns", "--id-column InvoiceNo --column StockCode"},
-		"refuse/till.csv":          {"which columns", "--id-column"},
-		"refuse/latin1.csv":        {"line 2", "not UTF-8", "--encoding"},
+		"refuse/sales.csv":         {"which columns", `Options.IDColumn "InvoiceNo" Options.Column "StockCode"`},
+		"refuse/till.csv":          {"which columns", "Options.IDColumn"},
+		"refuse/latin1.csv":        {"line 2", "not UTF-8", "Options.Encoding"},
 		"refuse/empty.csv":         {"no subsets"},
 		"refuse/cut.parquet":       {"truncated"},
 		"refuse/cut.arrows":        {"truncated"},
-		"refuse/two_lists.parquet": {"viewed", "bought", "--column"},
+		"refuse/two_lists.parquet": {"viewed", "bought", "Options.Column"},
 		"refuse/fractions.parquet": {"row 1", "fractions are not labels"},
 	}
 	for _, line := range strings.Split(strings.TrimSpace(string(must(os.ReadFile("testdata/cases.tsv")))), "\n")[1:] {

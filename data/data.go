@@ -2,8 +2,8 @@
 //
 // It knows Parquet, Arrow, CSV and its kin, and JSON, compressed or not, and in
 // each a list a row, a long table, one-hot columns and a table of edges. Where
-// a file leaves doubt, the error lists its columns and names the option that
-// settles it, by the command's flag.
+// a file leaves doubt, the error lists its columns and names the field of
+// Options that settles it.
 package data
 
 import (

@@ -103,25 +103,25 @@ func lines(n int, line func(i int) string) string {
 func TestDoubtAndBadInputAreRefused(t *testing.T) {
 	baskets := strings.Repeat("a,b/b,c,d/a/", 10)
 	for name, test := range map[string]struct{ text, flags, want string }{
-		"long without a header":   {lines(30, func(i int) string { return fmt.Sprint(i/3, ",", i*7%11) }), "", "--id-column"},
-		"long, shuffled":          {lines(60, func(i int) string { return fmt.Sprint(100+i*7%20, ",", i%9) }), "", "--id-column"},
-		"long, short":             {"1,a/1,b/2,a", "", "--id-column"},
-		"ids before the items":    {lines(30, func(i int) string { return fmt.Sprint("T", i, ",a", strings.Repeat(",b", i%2)) }), "", "--id-column 1"},
+		"long without a header":   {lines(30, func(i int) string { return fmt.Sprint(i/3, ",", i*7%11) }), "", "Options.IDColumn"},
+		"long, shuffled":          {lines(60, func(i int) string { return fmt.Sprint(100+i*7%20, ",", i%9) }), "", "Options.IDColumn"},
+		"long, short":             {"1,a/1,b/2,a", "", "Options.IDColumn"},
+		"ids before the items":    {lines(30, func(i int) string { return fmt.Sprint("T", i, ",a", strings.Repeat(",b", i%2)) }), "", `Options.IDColumn "1"`},
 		"a till with a title":     {"Transactions/" + lines(9, func(i int) string { return fmt.Sprint("21.03.2026,", i/2, ",a") }), "", "which columns"},
 		"counts of items":         {"item,quantity/a,1/b,2/c,1", "", "which columns"},
-		"an unknown header":       {"first,second,third/" + baskets, "", "--header yes"},
-		"a title without a gap":   {"All baskets of March/" + baskets, "", "--skip 1"},
-		"labels with spaces":      {"whole milk/rye bread", "", "--separator"},
-		"a matrix of counts":      {"0,0,2,1/3,0,0,0/0,1,0,0", "", "--layout onehot"},
-		"dummies of a long table": {"order,a,b/1,1,0/1,0,1/2,1,0", "", "--id-column order"},
+		"an unknown header":       {"first,second,third/" + baskets, "", `Options.Header "yes"`},
+		"a title without a gap":   {"All baskets of March/" + baskets, "", "Options.Skip 1"},
+		"labels with spaces":      {"whole milk/rye bread", "", "Options.Separator"},
+		"a matrix of counts":      {"0,0,2,1/3,0,0,0/0,1,0,0", "", `Options.Layout "onehot"`},
+		"dummies of a long table": {"order,a,b/1,1,0/1,0,1/2,1,0", "", `Options.IDColumn "order"`},
 		"a stray one-hot cell":    {"a,b/" + strings.Repeat("0,1/1,1/", 20) + "1,oops", "", `line 42: column "b": "oops"`},
 		"a stray first cell":      {"a,b/oops,1/" + strings.Repeat("0,1/1,1/", 20), "", `line 2: column "a"`},
 		"a one-hot name twice":    {"a,b,a/0,1,1/1,1,0", "", "both named"},
 		"a row of totals":         {"a,b/" + strings.Repeat("0,1/1,1/", 20) + "20,40", "", "line 42"},
 		"padded lists":            {"3,-1,-1/1,2,3/2,-1,-1", "", "padding"},
-		"double colons":           {"1::7::5/1::9::3", "", "--separator"},
-		"a title of one word":     {"Report//" + baskets, "", "--skip 1"},
-		"long, an unknown header": {"foo,bar/" + lines(60, func(i int) string { return fmt.Sprint("T", i/3, ",p", i%7) }), "--layout long", "--header yes"},
+		"double colons":           {"1::7::5/1::9::3", "", "Options.Separator"},
+		"a title of one word":     {"Report//" + baskets, "", "Options.Skip 1"},
+		"long, an unknown header": {"foo,bar/" + lines(60, func(i int) string { return fmt.Sprint("T", i/3, ",p", i%7) }), "--layout long", `Options.Header "yes"`},
 		"fractions":               {"0.5,2/3", "", "fractions"},
 		"rounded codes":           {"order,ean/1,4.00638E+12", "", "rounded"},
 		"an unclosed quote":       {`a,b/"c,d/e`, "", "line 2: a quotation mark"},
@@ -142,9 +142,9 @@ func TestDoubtAndBadInputAreRefused(t *testing.T) {
 		"deep brackets":           {`{"a":` + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "}", "", "limit"},
 		"a loop":                  {"source,target/a,b/c,c", "", `line 3: the edge from "c" to itself`},
 		"half an edge":            {"source,target/a,", "", "one node"},
-		"graphs not named":        {"day,source,target/1,a,b", "", "--id-column"},
+		"graphs not named":        {"day,source,target/1,a,b", "", "Options.IDColumn"},
 		"a workbook":              {"PK\x03\x04\x14\x00", "", "save the sheet as CSV"},
-		"UTF-16 without a mark":   {"a\x00,\x00b\x00", "", "--encoding"},
+		"UTF-16 without a mark":   {"a\x00,\x00b\x00", "", "Options.Encoding"},
 		"an unknown encoding":     {"a", "--encoding klingon", "unknown"},
 		"a large subset":          {"a,b/" + strings.ReplaceAll(lines(100_001, func(i int) string { return fmt.Sprint(i) }), "/", ","), "", "line 2: its subset has 100001 items"},
 		"a long label":            {strings.Repeat("x", 10_001), "", "limit"},
@@ -186,7 +186,7 @@ func TestSummaryCountsWhatWasLeftOut(t *testing.T) {
 	if want := (data.Summary{Rows: 5, Subsets: 2, Blank: 2, ZeroWeight: 1, EmptyItems: 1, Repeats: 1}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if _, got, _ = readText("items,count/[1],5", ""); !strings.Contains(fmt.Sprint(got.Notes), "--weight-column count") {
+	if _, got, _ = readText("items,count/[1],5", ""); !strings.Contains(fmt.Sprint(got.Notes), `Options.WeightColumn "count"`) {
 		t.Errorf("an unused count got the notes %q", got.Notes)
 	}
 }

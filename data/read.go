@@ -133,7 +133,7 @@ func (r *reading) files(ctx context.Context, paths []string) error {
 			err := source.With(ctx, file, r.opts.source(), func(t *grid.Table) error {
 				if at := slices.IndexFunc(keys, layout.IsIDName); at >= 0 && t.Lines && r.opts.Layout == "" && r.opts.IDColumn == "" {
 					return fmt.Errorf("the folder %s=… may name the subset, and only Parquet and Arrow files take columns from folders; "+
-						"keep that column in the files, or pass --layout if it is not needed", keys[at])
+						"keep that column in the files, or pass Options.Layout if it is not needed", keys[at])
 				}
 				source.AddPartition(t, keys, values)
 				return r.table(ctx, t, source.Name(file), whole)
@@ -154,7 +154,7 @@ func (r *reading) table(ctx context.Context, t *grid.Table, name, whole string) 
 	}
 	r.summary.Files = append(r.summary.Files, File{Path: name, Format: t.Format, Layout: plan.Layout, Description: plan.String()})
 	if plan.Title != "" {
-		plan.Notes = append(plan.Notes, fmt.Sprintf("%.60q was taken for a title; --header no keeps it as data", plan.Title))
+		plan.Notes = append(plan.Notes, fmt.Sprintf(`%.60q was taken for a title; Options.Header "no" keeps it as data`, plan.Title))
 	}
 	for _, note := range plan.Notes {
 		r.note(name, note)

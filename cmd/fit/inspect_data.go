@@ -80,7 +80,7 @@ func (a *app) inspectData(ctx context.Context, f *dataFlags, paths []string) err
 		}
 		p.field("Most common", "%s", cmp.Or(strings.Join(common, ", "), "none"))
 		p.field("Left out", "%s", cmp.Or(leftOut(s), "nothing"))
-		for _, note := range s.Notes {
+		for _, note := range r.Notes {
 			p.field("Note", "%s", note)
 		}
 	})
@@ -91,7 +91,10 @@ func summariseData(t *subset.Table, s data.Summary) dataResult {
 	r := dataResult{
 		Kind: "data", Layout: s.Files[0].Layout, Rows: s.Rows, Subsets: number(t.Total()), Distinct: t.Len(), Items: c.Len(),
 		Blank: s.Blank, ZeroWeight: s.ZeroWeight, EmptyItems: s.EmptyItems, Repeats: s.Repeats,
-		Common: []itemCount{}, Notes: append([]string{}, s.Notes...),
+		Common: []itemCount{}, Notes: []string{},
+	}
+	for _, note := range s.Notes {
+		r.Notes = append(r.Notes, withFlags(note))
 	}
 	for _, file := range s.Files {
 		r.Files = append(r.Files, dataFile(file))

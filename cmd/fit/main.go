@@ -75,7 +75,7 @@ func (a *app) run(ctx context.Context) (status int) {
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 		return exitFailed // untilSignal knows the status
 	}
-	fmt.Fprintf(a.stderr, "dppfit: %v\n", err)
+	fmt.Fprintf(a.stderr, "dppfit: %s\n", withFlags(err.Error()))
 	if _, ok := errors.AsType[failure](err); ok {
 		return exitFailed
 	}

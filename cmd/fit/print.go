@@ -35,7 +35,7 @@ func (a *app) print(result any, text func(*page)) error {
 // notice tells the user something beside the result, unless --quiet is set.
 func (a *app) notice(format string, args ...any) {
 	if !a.quiet {
-		fmt.Fprintf(a.stderr, format+"\n", args...)
+		fmt.Fprintln(a.stderr, withFlags(fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -59,7 +59,7 @@ func New(items []string, emit func(*Subset) error) (*Collector, error) {
 	c.labels, c.groups.ids = newNumbering(c.admit), newNumbering(c.groups.admit)
 	for _, label := range items {
 		if _, err := c.labels.ofText(label); err != nil {
-			return nil, fmt.Errorf("--items: %w", err)
+			return nil, fmt.Errorf("Options.Items: %w", err)
 		}
 	}
 	c.closed = items != nil
@@ -69,9 +69,9 @@ func New(items []string, emit func(*Subset) error) (*Collector, error) {
 func (c *Collector) admit(v grid.Value) error {
 	switch n := len(c.labels.values); {
 	case c.closed:
-		return fmt.Errorf("%q is not among the %d labels of --items; add it there", v.String(), n)
+		return fmt.Errorf("%q is not among the %d labels of Options.Items; add it there", v.String(), n)
 	case n == MaxItems:
-		return fmt.Errorf("there are more than %d different items, which is the limit; check --column", MaxItems)
+		return fmt.Errorf("there are more than %d different items, which is the limit; check Options.Column", MaxItems)
 	}
 	c.lastIn = append(c.lastIn, 0)
 	return checkText(v)

@@ -21,7 +21,7 @@ func (r *rowReader) edge(source, target grid.Value) error {
 	case err != nil:
 		return err
 	case u == none || v == none:
-		return errors.New("the edge has only one node; list nodes without edges in --items")
+		return errors.New("the edge has only one node; list nodes without edges in Options.Items")
 	case u == v:
 		return fmt.Errorf("the edge from %q to itself is a loop, and a graph here has none; drop such rows", r.Name(int(u)))
 	case max(u, v) >= subset.MaxNodes:

@@ -49,7 +49,7 @@ func (c *Collector) join(id grid.Value) error {
 	}
 	in := &g.all[n]
 	if in.weight != s.Weight {
-		return fmt.Errorf("%q has the weights %v and %v. --weight-column says how often a whole subset occurs, so its rows must agree", id.String(), in.weight, s.Weight)
+		return fmt.Errorf("%q has the weights %v and %v. Options.WeightColumn says how often a whole subset occurs, so its rows must agree", id.String(), in.weight, s.Weight)
 	}
 	if in.file != file && !in.joined {
 		in.joined = true

@@ -117,17 +117,17 @@ func Plain(v grid.Value) (grid.Value, error) {
 	case grid.Float:
 		f, _ := v.Number()
 		if f != math.Trunc(f) || math.IsInf(f, 0) {
-			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with --column", f)
+			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with Options.Column", f)
 		} else if math.Abs(f) > 1<<53 {
 			return v, fmt.Errorf("it holds %v, a float too large to have kept its digits; store the column as integers or text", f)
 		}
 		return grid.IntOf(int64(f)), nil
 	case grid.Bool:
-		return v, errors.New("it holds true or false, which is not a label; name the column of items with --column, or spread one-hot values over columns")
+		return v, errors.New("it holds true or false, which is not a label; name the column of items with Options.Column, or spread one-hot values over columns")
 	case grid.Time:
-		return v, errors.New("it holds a date or a time, which is not a label; name the column of items with --column")
+		return v, errors.New("it holds a date or a time, which is not a label; name the column of items with Options.Column")
 	case grid.List, grid.Other:
-		return v, errors.New("it holds a nested value or one of a rare type; store the labels as text or integers, or name another column with --column")
+		return v, errors.New("it holds a nested value or one of a rare type; store the labels as text or integers, or name another column with Options.Column")
 	}
 	return v, nil
 }
@@ -143,7 +143,7 @@ func Label(v grid.Value) (string, error) {
 
 func checkText(v grid.Value) error {
 	if len(v.Text) > MaxLabel {
-		return fmt.Errorf("the label %.30q… has %d bytes, and the limit is %d; check --separator and --column", v.Text, len(v.Text), MaxLabel)
+		return fmt.Errorf("the label %.30q… has %d bytes, and the limit is %d; check Options.Separator and Options.Column", v.Text, len(v.Text), MaxLabel)
 	} else if !utf8.ValidString(v.Text) {
 		return fmt.Errorf("the label %.30q is not UTF-8; store the column as text", v.Text)
 	}

@@ -140,12 +140,12 @@ func (r *rowReader) flags(row *grid.Row) error {
 		v := row.At(c).Value
 		n, ok := layout.Count(v)
 		if !ok && !layout.IsMissing(v) {
-			return r.inColumn(c, fmt.Errorf("%.30q is not 0, 1, true or false; name the one-hot columns with --column a,b,c, or check --layout", v.String()))
+			return r.inColumn(c, fmt.Errorf(`%.30q is not 0, 1, true or false; name the one-hot columns with Options.Column "a,b,c", or check Options.Layout`, v.String()))
 		}
 		if n == 0 {
 			continue
 		} else if n > 1 && !r.plan.Counts {
-			return r.inColumn(c, fmt.Errorf("%v is not 0 or 1. Drop the row if it is a total, or pass --layout onehot if the table counts items", n))
+			return r.inColumn(c, fmt.Errorf(`%v is not 0 or 1. Drop the row if it is a total, or pass Options.Layout "onehot" if the table counts items`, n))
 		}
 		name := grid.TextOf(r.plan.Name(c))
 		i, err := r.labels.of(&name)

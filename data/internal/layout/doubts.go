@@ -18,7 +18,7 @@ func (r *recogniser) bareRows() error {
 		return r.inColumns(r.free)
 	case r.width == 1:
 		if !asked && r.opts.Separator == 0 && all(r.Sample(0), func(v grid.Value) bool { return strings.Count(v.Text, "::") > 1 }) {
-			return errors.New(`is it divided by "::"? Pass --separator : and count the empty columns too, or --layout list if each line is one label`)
+			return errors.New(`is it divided by "::"? Pass Options.Separator ":" and count the empty columns too, or Options.Layout "list" if each line is one label`)
 		}
 		if r.Packed = r.packing(0); r.Packed != 0 {
 			r.Items = r.free
@@ -26,11 +26,11 @@ func (r *recogniser) bareRows() error {
 		}
 	case asked:
 	case r.areCounts(r.free):
-		return errors.New("many rows hold 0 or -1 several times. Pass --layout onehot if the columns are items, or --layout list if that is an item; if it is padding, leave those cells empty")
+		return errors.New(`many rows hold 0 or -1 several times. Pass Options.Layout "onehot" if the columns are items, or Options.Layout "list" if that is an item; if it is padding, leave those cells empty`)
 	case r.ID >= 0 && !areDistinct(r.Sample(r.ID)), r.hasOwnColumn():
 		return r.whichColumns()
 	case r.ID < 0 && r.Weight != 0 && r.startsWithID():
-		return fmt.Errorf("does column 1 name the subsets? It starts with %.24q and never repeats. Pass --id-column 1 if it does, or --layout list if it holds items", r.Sample(0)[0].String())
+		return fmt.Errorf(`does column 1 name the subsets? It starts with %.24q and never repeats. Pass Options.IDColumn "1" if it does, or Options.Layout "list" if it holds items`, r.Sample(0)[0].String())
 	}
 	r.Spill = true
 	return nil
@@ -164,7 +164,7 @@ func (r *recogniser) checkLabels() error {
 	}
 	at := slices.IndexFunc(known, isMeasure)
 	if r.Numeric = at < 0; at >= 0 && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
-		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass --layout %s", known[at].String(), r.Layout)
+		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass Options.Layout %q", known[at].String(), r.Layout)
 	}
 	return nil
 }

@@ -20,12 +20,12 @@ func (r *recogniser) hasEdges() bool {
 func (r *recogniser) edges(named, lists []int) error {
 	r.Layout = Edges
 	for _, name := range r.opts.EdgeColumns {
-		c, err := r.find("--edge-columns", name)
+		c, err := r.find("Options.EdgeColumns", name)
 		if err != nil {
 			return err
 		}
 		if c < 0 || c == r.ID || c == r.Weight || r.Holds(c) {
-			return errors.New("--edge-columns takes two different columns, apart from the id and the weight")
+			return errors.New("Options.EdgeColumns takes two different columns, apart from the id and the weight")
 		}
 		r.Items = append(r.Items, c)
 		slices.Sort(r.Items)
@@ -57,12 +57,12 @@ func (r *recogniser) edges(named, lists []int) error {
 	case r.Items == nil && len(rest) == 2:
 		r.Items = rest
 	case r.Items == nil:
-		return fmt.Errorf("which columns hold the edges? It has %s. Name the two nodes with --edge-columns, and the graph with --id-column", r.listing(grid.All(r.width)))
+		return fmt.Errorf("which columns hold the edges? It has %s. Name the two nodes with Options.EdgeColumns, and the graph with Options.IDColumn", r.listing(grid.All(r.width)))
 	case r.ID < 0 && r.opts.EdgeColumns == nil && slices.ContainsFunc(rest, func(c int) bool { return r.role(c) != weight }):
-		return fmt.Errorf("does one of %s tell graphs apart? Name it with --id-column or, if this is one graph, pass --edge-columns %s",
-			r.listing(rest), shellWord(r.Name(r.Items[0])+","+r.Name(r.Items[1])))
+		return fmt.Errorf("does one of %s tell graphs apart? Name it with Options.IDColumn or, if this is one graph, pass Options.EdgeColumns %q",
+			r.listing(rest), r.Name(r.Items[0])+","+r.Name(r.Items[1]))
 	case r.ID < 0 && len(rest) > 0:
-		r.note("it was read as one graph, without %s; --id-column tells graphs apart", r.listing(rest))
+		r.note("it was read as one graph, without %s; Options.IDColumn tells graphs apart", r.listing(rest))
 	}
 	return nil
 }

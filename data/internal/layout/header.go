@@ -283,7 +283,7 @@ func (t top) withoutHeader() (titles int, header bool, err error) {
 	likeTitle := first.Filled() == 1 && (words > max(2, longest) && (chance < 0.1 || setApart) || words > 1 && chance < 0.01 || setApart && chance < 0.05)
 	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && (chance < 1e-3 || chance < 0.05 && (t.opts.Layout == Long || t.opts.IDColumn != ""))
 	if likeTitle || likeHeader {
-		return 0, false, fmt.Errorf("line %d, %.60q, is unlike the lines below it. Pass --header yes if it is a header, --skip %[1]d if it is a title, or --header no if it is data",
+		return 0, false, fmt.Errorf(`line %d, %.60q, is unlike the lines below it. Pass Options.Header "yes" if it is a header, Options.Skip %[1]d if it is a title, or Options.Header "no" if it is data`,
 			first.Number, strings.Join(texts(first), ", "))
 	}
 	return titles, false, nil

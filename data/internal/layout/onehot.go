@@ -72,7 +72,7 @@ func (r *recogniser) oneHot(columns []int) error {
 		}
 	}
 	if r.Items == nil {
-		return fmt.Errorf("--layout onehot needs columns of 0 and 1, or of true and false, and it has %s", r.listing(r.free))
+		return fmt.Errorf(`Options.Layout "onehot" needs columns of 0 and 1, or of true and false, and it has %s`, r.listing(r.free))
 	}
 	seen := map[string]int{}
 	for _, c := range r.Items {
@@ -101,8 +101,8 @@ func (r *recogniser) checkNotExploded() error {
 	}
 	for c := range r.width {
 		if !r.Holds(c) && c != r.Weight && !r.declared(c).Aside && !areDistinct(r.Sample(c)) {
-			return fmt.Errorf("each row has one item, and column %q repeats. Pass --id-column %s to join the rows of a subset, or --layout onehot if each is a subset",
-				r.Name(c), shellWord(r.Name(c)))
+			return fmt.Errorf(`each row has one item, and column %q repeats. Pass Options.IDColumn %q to join the rows of a subset, or Options.Layout "onehot" if each is a subset`,
+				r.Name(c), r.Name(c))
 		}
 	}
 	return nil

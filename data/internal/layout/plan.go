@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
@@ -65,7 +64,7 @@ func Recognise(t *grid.Table, opts Options) (*Plan, error) {
 	}
 	for _, c := range r.free {
 		if r.role(c) == weight && r.Weight < 0 && !r.Holds(c) && r.Layout != Long {
-			r.note("column %q was not used; if it says how often a row occurs, pass --weight-column %s", r.Name(c), shellWord(r.Name(c)))
+			r.note("column %q was not used; if it says how often a row occurs, pass Options.WeightColumn %q", r.Name(c), r.Name(c))
 		}
 	}
 	return r.Plan, nil
@@ -75,13 +74,13 @@ func Recognise(t *grid.Table, opts Options) (*Plan, error) {
 func (o Options) Check() error {
 	switch {
 	case !slices.Contains([]string{"", List, Long, OneHot}, o.Layout):
-		return fmt.Errorf("--layout %s is not list, long or onehot", o.Layout)
+		return fmt.Errorf("Options.Layout %q is not list, long or onehot", o.Layout)
 	case !slices.Contains([]string{"", "yes", "no"}, o.Header):
-		return fmt.Errorf("--header %s is not yes or no", o.Header)
+		return fmt.Errorf("Options.Header %q is not yes or no", o.Header)
 	case len(o.EdgeColumns) != 0 && len(o.EdgeColumns) != 2:
-		return errors.New("--edge-columns takes two columns, as in source,target")
+		return errors.New("Options.EdgeColumns takes two columns, as in source,target")
 	case len(o.EdgeColumns) != 0 && o.Column != "":
-		return errors.New("--column and --edge-columns both say where the items are; pass one")
+		return errors.New("Options.Column and Options.EdgeColumns both say where the items are; pass one")
 	}
 	return nil
 }
@@ -143,11 +142,4 @@ func (p *Plan) String() string {
 
 func (p *Plan) note(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
-}
-
-func shellWord(s string) string {
-	if strings.ContainsAny(s, " ()*#&;|<>$") {
-		return "'" + s + "'"
-	}
-	return s
 }

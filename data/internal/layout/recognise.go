@@ -15,10 +15,10 @@ type recogniser struct {
 }
 
 func (r *recogniser) recognise() (err error) {
-	if r.ID, err = r.find("--id-column", r.opts.IDColumn); err != nil {
+	if r.ID, err = r.find("Options.IDColumn", r.opts.IDColumn); err != nil {
 		return err
 	}
-	if r.Weight, err = r.find("--weight-column", r.opts.WeightColumn); err != nil {
+	if r.Weight, err = r.find("Options.WeightColumn", r.opts.WeightColumn); err != nil {
 		return err
 	}
 	named, err := r.itemColumns()
@@ -26,7 +26,7 @@ func (r *recogniser) recognise() (err error) {
 		return err
 	}
 	if r.ID >= 0 && r.ID == r.Weight || slices.Contains(named, r.ID) || slices.Contains(named, r.Weight) {
-		return fmt.Errorf("--column, --id-column and --weight-column must be different columns, among %s", r.listing(grid.All(r.width)))
+		return fmt.Errorf("Options.Column, Options.IDColumn and Options.WeightColumn must be different columns, among %s", r.listing(grid.All(r.width)))
 	}
 	if r.opts.Layout == OneHot || named != nil && r.declared(named[0]).Kind != grid.List {
 		if err := r.look(); err != nil {
@@ -76,9 +76,9 @@ func (r *recogniser) named(names ...string) int {
 	return -1
 }
 
-// itemColumns returns what --column names: a column, or several with commas between.
+// itemColumns returns what Options.Column names: a column, or several with commas between.
 func (r *recogniser) itemColumns() ([]int, error) {
-	c, err := r.find("--column", r.opts.Column)
+	c, err := r.find("Options.Column", r.opts.Column)
 	if err == nil && c >= 0 {
 		return []int{c}, nil
 	} else if err == nil || !strings.Contains(r.opts.Column, ",") {
@@ -86,7 +86,7 @@ func (r *recogniser) itemColumns() ([]int, error) {
 	}
 	var columns []int
 	for name := range strings.SplitSeq(strings.Trim(r.opts.Column, ","), ",") {
-		if c, err = r.find("--column", name); err != nil {
+		if c, err = r.find("Options.Column", name); err != nil {
 			return nil, err
 		} else if c >= 0 {
 			columns = append(columns, c)
@@ -100,9 +100,9 @@ func (r *recogniser) amongLists(lists []int) error {
 	if len(lists) > 1 {
 		c := r.named("items")
 		if !slices.Contains(lists, c) {
-			return fmt.Errorf("the columns %s all hold lists; name the one with the items by --column", r.listing(lists))
+			return fmt.Errorf("the columns %s all hold lists; name the one with the items by Options.Column", r.listing(lists))
 		}
-		r.note("the other lists among %s were not used; --column chooses", r.listing(lists))
+		r.note("the other lists among %s were not used; Options.Column chooses", r.listing(lists))
 		lists = []int{c}
 	}
 	// A long table may have a list beside it, of tags or of an embedding.
@@ -226,13 +226,13 @@ func (r *recogniser) scalars() error {
 func (r *recogniser) whichColumns() error {
 	id, items := "ID", "ITEM"
 	if ids := append(r.withRole(subsetID), r.withRole(someID)...); r.ID >= 0 {
-		id = shellWord(r.Name(r.ID))
+		id = r.Name(r.ID)
 	} else if len(ids) > 0 {
-		id = shellWord(r.Name(ids[0]))
+		id = r.Name(ids[0])
 	}
 	if columns := append(slices.Clone(r.Items), r.withRole(item)...); len(columns) > 0 {
-		items = shellWord(r.Name(columns[0]))
+		items = r.Name(columns[0])
 	}
-	return fmt.Errorf("which columns hold the subsets? It has %s. For a row for each item of a subset, pass --id-column %s --column %s; "+
-		"if each row is a whole subset, pass --layout list or --layout onehot", r.listing(grid.All(r.width)), id, items)
+	return fmt.Errorf("which columns hold the subsets? It has %s. For a row for each item of a subset, pass Options.IDColumn %q Options.Column %q; "+
+		`if each row is a whole subset, pass Options.Layout "list" or Options.Layout "onehot"`, r.listing(grid.All(r.width)), id, items)
 }

@@ -144,7 +144,7 @@ func (s *Sheet) role(c int) role {
 }
 
 // find returns the column with a name or a number, or -1 if name is empty.
-func (s *Sheet) find(flag, name string) (int, error) {
+func (s *Sheet) find(setting, name string) (int, error) {
 	if name == "" {
 		return -1, nil
 	}
@@ -153,16 +153,16 @@ func (s *Sheet) find(flag, name string) (int, error) {
 		if len(matches) == 1 {
 			return matches[0], nil
 		} else if len(matches) > 1 {
-			return 0, fmt.Errorf("%s %s: columns %d and %d both have that name; give the number instead", flag, name, matches[0]+1, matches[1]+1)
+			return 0, fmt.Errorf("%s %q: columns %d and %d both have that name; give the number instead", setting, name, matches[0]+1, matches[1]+1)
 		}
 	}
 	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= s.width {
 		return n - 1, nil
 	}
 	if s.Names == nil {
-		return 0, fmt.Errorf("%s %s: there is no such column. No header was found, so give a number: %s", flag, name, s.listing(grid.All(s.width)))
+		return 0, fmt.Errorf("%s %q: there is no such column. No header was found, so give a number: %s", setting, name, s.listing(grid.All(s.width)))
 	}
-	return 0, fmt.Errorf("%s %s: there is no such column among %s", flag, name, s.listing(grid.All(s.width)))
+	return 0, fmt.Errorf("%s %q: there is no such column among %s", setting, name, s.listing(grid.All(s.width)))
 }
 
 // listing names columns for a message, by their first values if there is no header.
@@ -194,7 +194,7 @@ func (s *Sheet) CheckWidth(r *grid.Row) error {
 	return nil
 }
 
-var errStray = errors.New("quote a cell that holds the separator, or check --separator")
+var errStray = errors.New("quote a cell that holds the separator, or check Options.Separator")
 
 func column(rows []*grid.Row, c int) []grid.Value {
 	var values []grid.Value

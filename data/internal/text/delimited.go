@@ -10,7 +10,7 @@ import (
 
 var (
 	errUnclosed = errors.New("a quotation mark opens here and is never closed")
-	errQuote    = errors.New(`text follows a closing quotation mark; double each mark inside a quoted cell, as in "12"" pizza", or check --separator`)
+	errQuote    = errors.New(`text follows a closing quotation mark; double each mark inside a quoted cell, as in "12"" pizza", or check Options.Separator`)
 )
 
 // A dialect is a way of writing cells.

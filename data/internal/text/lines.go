@@ -19,8 +19,8 @@ import (
 const chunk = 64 << 10
 
 var (
-	errNotUTF8 = errors.New("the text is not UTF-8; name its encoding, as in --encoding windows-1252")
-	errBinary  = errors.New("it holds a zero byte, so the file is neither text, Parquet nor Arrow; for UTF-16 without a byte order mark, pass --encoding utf-16le")
+	errNotUTF8 = errors.New(`the text is not UTF-8; name its encoding, as in Options.Encoding "windows-1252"`)
+	errBinary  = errors.New(`it holds a zero byte, so the file is neither text, Parquet nor Arrow; for UTF-16 without a byte order mark, pass Options.Encoding "utf-16le"`)
 	errLong    = fmt.Errorf("it is longer than %d MB, which is the limit", grid.MaxLine>>20)
 )
 
@@ -41,7 +41,7 @@ func decoderNamed(charset string) (transform.Transformer, error) {
 		named, err = htmlindex.Get(strings.NewReplacer("-sig", "", "-", "", "_", "").Replace(strings.ToLower(charset)))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--encoding %s is unknown; some that are known are utf-8, windows-1252, utf-16le and shift_jis", charset)
+		return nil, fmt.Errorf("Options.Encoding %q is unknown; some that are known are utf-8, windows-1252, utf-16le and shift_jis", charset)
 	} else if named == unicode.UTF8 {
 		return transform.Nop, nil // its decoder would replace what is invalid
 	}

@@ -22,7 +22,7 @@ type Options struct {
 // Check reports an option that is wrong whatever the text.
 func (o Options) Check() error {
 	if o.Skip < 0 {
-		return errors.New("--skip cannot be negative")
+		return errors.New("Options.Skip cannot be negative")
 	}
 	if _, err := SeparatorNamed(o.Separator); err != nil {
 		return err
@@ -119,7 +119,7 @@ func SeparatorNamed(name string) (byte, error) {
 		return Whole, nil
 	}
 	if len(name) != 1 || name == `"` {
-		return 0, fmt.Errorf("--separator %q is not one ASCII character, or one of comma, semicolon, tab, space, pipe and none", name)
+		return 0, fmt.Errorf("Options.Separator %q is not one ASCII character, or one of comma, semicolon, tab, space, pipe and none", name)
 	}
 	return name[0], nil
 }

@@ -132,7 +132,7 @@ func sniff(in *lines, otherwise byte) (byte, error) {
 	case best.divided > 0 || 10*spaced.divided < spaced.rows:
 		return fallback, nil
 	}
-	return 0, errors.New(`do the spaces divide items, or is each line one label? Pass --separator space or --separator comma`)
+	return 0, errors.New(`do the spaces divide items, or is each line one label? Pass Options.Separator "space" or Options.Separator "comma"`)
 }
 
 // areCodes reports whether every cell holds a digit, or is one letter.

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// flagOf maps the Go name of each setting that the library's messages mention to its flag.
+var flagOf = map[string]string{
+	"Options.Column":       "--column",
+	"Options.EdgeColumns":  "--edge-columns",
+	"Options.Encoding":     "--encoding",
+	"Options.Header":       "--header",
+	"Options.IDColumn":     "--id-column",
+	"Options.Items":        "--items",
+	"Options.KeepEmpty":    "--keep-empty",
+	"Options.Layout":       "--layout",
+	"Options.Separator":    "--separator",
+	"Options.Skip":         "--skip",
+	"Options.WeightColumn": "--weight-column",
+}
+
+const quotedText = `"(?:[^"\\]|\\.)*"`
+
+// settingOrQuote matches a Go name, with the quoted value that may follow it. It also
+// matches other quoted text, so that a user's label is never taken for a setting.
+var settingOrQuote = regexp.MustCompile(`\b([A-Z]\w*(?:\.[A-Z]\w*)+)(?: (` + quotedText + `))?|` + quotedText)
+
+// withFlags rewrites a message of the library for the command line:
+// Options.Column "unit price" becomes --column 'unit price'.
+func withFlags(message string) string {
+	return settingOrQuote.ReplaceAllStringFunc(message, func(match string) string {
+		parts := settingOrQuote.FindStringSubmatch(match)
+		name, quoted := parts[1], parts[2]
+		flag, known := flagOf[name]
+		if !known {
+			return match
+		}
+		value, err := strconv.Unquote(quoted)
+		if err != nil || shown(value) != value {
+			return flag + match[len(name):]
+		}
+		return flag + " " + shellWord(value)
+	})
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_.,:/@%+=-]+$`)
+
+// shellWord returns a value as it must be typed in a shell.
+func shellWord(value string) string {
+	if plainWord.MatchString(value) {
+		return value
+	}
+	return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+}
