@@ -12,13 +12,15 @@ import (
 	"testing"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
 
-var update = flag.Bool("update", false, "write the files in testdata again; once a version is released, its files must stay")
+var update = flag.Bool("update", false, "write the newest fixture again; once a version is released, its files must stay")
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -29,15 +31,15 @@ func must(t testing.TB, err error) {
 
 // state returns a State with every field in use, the same on any machine.
 func state(t testing.TB) *checkpoints.State {
-	block, err := kernel.FromRecord(kernel.Record{Family: "spectral", Arrays: map[string][]float64{
+	block, err := spectral.FromArrays(map[string][]float64{
 		"block":        {0, 2},
 		"entries":      {2, 1, 1, 2},
 		"eigenvalues":  {1, 0.1, 3},
 		"eigenvectors": {math.Sqrt2 / 2, math.Sqrt2 / 2, -math.Sqrt2 / 2, math.Sqrt2 / 2},
-	}})
+	})
 	must(t, err)
 	diagonal := kernel.NewDiagonal([]float64{1.0 / 3, 5e-324, 1e300})
-	return &checkpoints.State{
+	s := &checkpoints.State{
 		Model: &model.Model{
 			Catalogue: subset.NewCatalogue([]string{"bread", "café", "tea"}),
 			Law:       likelihood.KDPP,
@@ -48,14 +50,16 @@ func state(t testing.TB) *checkpoints.State {
 			Sizes: []float64{0, 4, 2.5},
 			Training: &model.Training{
 				Data: "0123", Settings: model.Settings{"model": "kdpp", "seed": "1"},
-				Prior: 0.125, Trials: []model.Trial{{Prior: 2, Components: 2, HeldBack: -math.MaxFloat64}},
+				Prior: 0.125, Interacting: 3, Chosen: model.Candidate{Prior: 0.125, Components: 2}, Trials: []model.Trial{{Candidate: model.Candidate{Prior: 2, Components: 2}, HeldBack: -math.MaxFloat64}},
 				LogLikelihood: -1.0 / 3, IndependentLogLikelihood: math.Inf(-1),
 				Iterations: 40, Evaluations: 90, Objective: []float64{math.Inf(-1), -0.1},
 			},
 		},
-		Best:     []model.Component{{Kernel: diagonal, Weight: 1, BySize: []float64{1}}},
-		Position: checkpoints.Position{Phase: checkpoints.Search, Stage: checkpoints.Descent, Step: 3, Idle: 1, Limit: 7},
+		Best:     family.Kernels{{Kernel: diagonal, Weight: 1, BySize: []float64{1}}},
+		Position: checkpoints.Position{Phase: checkpoints.Search, Candidate: model.Candidate{Prior: 0.125}, Stage: family.Descent, Step: 3, Idle: 1, Limit: 7},
 	}
+	s.Training = s.Model.Training
+	return s
 }
 
 func save(t testing.TB, path string, s *checkpoints.State) {
@@ -75,8 +79,8 @@ func content(t testing.TB, path string) []byte {
 
 func sameComponents(a, b []model.Component) bool {
 	return slices.EqualFunc(a, b, func(c, d model.Component) bool {
-		return c.Weight == d.Weight && slices.Equal(c.BySize, d.BySize) && c.Kernel.Record().Family == d.Kernel.Record().Family &&
-			maps.EqualFunc(c.Kernel.Record().Arrays, d.Kernel.Record().Arrays, slices.Equal)
+		return c.Weight == d.Weight && slices.Equal(c.BySize, d.BySize) && c.Kernel.Family() == d.Kernel.Family() &&
+			maps.EqualFunc(c.Kernel.Arrays(), d.Kernel.Arrays(), slices.Equal)
 	})
 }
 
@@ -85,27 +89,28 @@ func sameModel(a, b *model.Model) bool {
 		reflect.DeepEqual(a.Training, b.Training) && sameComponents(a.Components, b.Components)
 }
 
-// Files that users hold must go on loading. Renew them with: go test ./checkpoints -update
-func TestFilesOfVersion1(t *testing.T) {
+// Files that users hold must go on loading. With -update, the test writes the fixture of the newest version.
+func TestFilesOfEachVersion(t *testing.T) {
 	want := state(t)
-	modelPath, checkpointPath := filepath.Join("testdata", "v1.model"), filepath.Join("testdata", "v1.checkpoint")
 	if *update {
-		must(t, want.Model.Save(modelPath))
-		save(t, checkpointPath, want)
+		save(t, filepath.Join("testdata", "v2.checkpoint"), want)
 	}
-	for _, path := range []string{modelPath, checkpointPath} {
-		m, err := model.Load(path)
+	for _, name := range []string{"v1.model", "v1.checkpoint", "v2.checkpoint"} {
+		m, err := model.Load(filepath.Join("testdata", name))
 		must(t, err)
 		if !sameModel(m, want.Model) {
-			t.Errorf("%s holds %+v with %+v", path, m, m.Training)
+			t.Errorf("%s holds %+v with %+v", name, m, m.Training)
 		}
 	}
-	got, err := checkpoints.Load(checkpointPath)
-	must(t, err)
-	if !sameModel(got.Model, want.Model) || !sameComponents(got.Best, want.Best) || !reflect.DeepEqual(got.Position, want.Position) {
-		t.Errorf("the checkpoint holds %+v", got)
+	for _, name := range []string{"v1.checkpoint", "v2.checkpoint"} {
+		got, err := checkpoints.Load(filepath.Join("testdata", name))
+		must(t, err)
+		got.Training.Chosen = want.Training.Chosen // version 1 has it from the best components
+		if !sameModel(got.Model, want.Model) || !sameComponents(got.Best.(family.Kernels), want.Best.(family.Kernels)) || got.Position != want.Position {
+			t.Errorf("%s holds %+v", name, got)
+		}
 	}
-	if _, err := checkpoints.Load(modelPath); err == nil {
+	if _, err := checkpoints.Load(filepath.Join("testdata", "v1.model")); err == nil {
 		t.Error("a model was taken for a checkpoint")
 	}
 }

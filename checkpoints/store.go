@@ -77,8 +77,8 @@ func (s *Store) Path() string {
 
 // Resume returns the state to go on from, or nil if the fit is to start afresh.
 // It fails with ErrMismatch if the checkpoint is not of the data with that
-// fingerprint, under those settings.
-func (s *Store) Resume(data string, settings model.Settings) (*State, error) {
+// fingerprint, under those settings, and of the custom loss with that probe.
+func (s *Store) Resume(data string, settings model.Settings, probe string) (*State, error) {
 	if s == nil || !s.options.Resume {
 		return nil, nil
 	}
@@ -88,8 +88,11 @@ func (s *Store) Resume(data string, settings model.Settings) (*State, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := state.Model.Training.Match(data, settings); err != nil {
+	if err := state.Training.Match(data, settings); err != nil {
 		return nil, fmt.Errorf("%s: %w: %w", s.path, ErrMismatch, err)
+	}
+	if state.Probe != "" && state.Probe != probe {
+		return nil, fmt.Errorf("%s: %w: the custom loss was %s at the start, and is now %s", s.path, ErrMismatch, state.Probe, probe)
 	}
 	return state, nil
 }

@@ -36,7 +36,7 @@ func TestLifeOfACheckpoint(t *testing.T) {
 	data, settings := s.Model.Training.Data, s.Model.Training.Settings
 
 	first := open(t, checkpoints.Options{Resume: true})
-	if got, err := first.Resume(data, settings); got != nil || err != nil {
+	if got, err := first.Resume(data, settings, ""); got != nil || err != nil {
 		t.Fatalf("with no checkpoint: %v, %v", got, err)
 	}
 	must(t, first.Save(s))
@@ -50,7 +50,7 @@ func TestLifeOfACheckpoint(t *testing.T) {
 		t.Errorf("with neither option: %v", err)
 	}
 	afresh := open(t, checkpoints.Options{Overwrite: true})
-	if got, err := afresh.Resume(data, settings); got != nil || err != nil {
+	if got, err := afresh.Resume(data, settings, ""); got != nil || err != nil {
 		t.Errorf("with Overwrite: %v, %v", got, err)
 	}
 	must(t, afresh.Close())
@@ -60,7 +60,7 @@ func TestLifeOfACheckpoint(t *testing.T) {
 	wantFolder(t, "m.ckpt")
 
 	last := open(t, checkpoints.Options{Resume: true, Overwrite: true})
-	if got, err := last.Resume(data, settings); err != nil || got == nil || got.Step != s.Step {
+	if got, err := last.Resume(data, settings, ""); err != nil || got == nil || got.Step != s.Step {
 		t.Errorf("with Resume: %v, %v", got, err)
 	}
 	must(t, last.Remove())
@@ -82,7 +82,7 @@ func TestAnotherFitIsRefusedByName(t *testing.T) {
 		{"0123", model.Settings{"model": "dpp", "seed": "1"}, ": model was kdpp and is now dpp"},
 		{"0123", model.Settings{"model": "kdpp", "valid": "89"}, ": seed was 1 and is now not set; valid was not set and is now 89"},
 	} {
-		if _, err := store.Resume(test.data, test.settings); !errors.Is(err, checkpoints.ErrMismatch) || !strings.HasSuffix(err.Error(), test.want) {
+		if _, err := store.Resume(test.data, test.settings, ""); !errors.Is(err, checkpoints.ErrMismatch) || !strings.HasSuffix(err.Error(), test.want) {
 			t.Errorf("got %v, want %s", err, test.want)
 		}
 	}
@@ -119,7 +119,7 @@ func TestDue(t *testing.T) {
 
 func TestNilStoreDoesNothing(t *testing.T) {
 	var store *checkpoints.Store
-	s, err := store.Resume("", nil)
+	s, err := store.Resume("", nil, "")
 	must(t, errors.Join(err, store.Save(nil), store.Remove(), store.Close()))
 	if s != nil || store.Due() || store.Path() != "" {
 		t.Error("a nil Store has something to say")

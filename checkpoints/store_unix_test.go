@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/family"
 )
 
 func TestFullDiskKeepsThePreviousCheckpoint(t *testing.T) {
@@ -21,7 +22,7 @@ func TestFullDiskKeepsThePreviousCheckpoint(t *testing.T) {
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	// A small file fails at its end, and a large one while Arrow writes it.
 	for _, size := range []int{10, 100_000} {
-		s.Best[0].BySize = make([]float64, size)
+		s.Best.(family.Kernels)[0].BySize = make([]float64, size)
 		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: limit.Max}))
 		err := store.Save(s)
 		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))

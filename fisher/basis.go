@@ -3,7 +3,7 @@ package fisher
 import "iter"
 
 // basis yields the null directions in the entries of L. The further ones come in those of corr(L).
-func (k spectral) basis(p *problem, interacting int, scale bool, further iter.Seq[[]Entry]) iter.Seq[Direction] {
+func (k spectralFamily) basis(p *problem, interacting int, scale bool, further iter.Seq[[]Entry]) iter.Seq[Direction] {
 	return func(yield func(Direction) bool) {
 		if scale && !yield(k.scale()) {
 			return
@@ -31,7 +31,7 @@ func (k spectral) basis(p *problem, interacting int, scale bool, further iter.Se
 }
 
 // everything yields a basis of the whole family, for a model with one possible outcome.
-func (k spectral) everything(interacting int, scale bool) iter.Seq[Direction] {
+func (k spectralFamily) everything(interacting int, scale bool) iter.Seq[Direction] {
 	return func(yield func(Direction) bool) {
 		for i := range k.Len() {
 			d := unit(Further, i, i)
@@ -54,7 +54,7 @@ func (k spectral) everything(interacting int, scale bool) iter.Seq[Direction] {
 }
 
 // scale returns the direction H = L.
-func (k spectral) scale() Direction {
+func (k spectralFamily) scale() Direction {
 	d := Direction{Kind: Scale}
 	add := func(i, j int) {
 		if l := k.At(i, j); l != 0 {

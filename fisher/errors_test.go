@@ -78,7 +78,7 @@ func TestHessianMatchesFiniteDifferences(t *testing.T) {
 	} {
 		for _, law := range laws {
 			s := Sample{Subsets: exactLaw(t, generic(r, n), law, []int{1, 2, 4}, 20), Law: law, Prior: 3}
-			k := spectral{kernelOf(t, l)}
+			k := spectralFamily{kernelOf(t, l)}
 			h, err := newHessian(engine, k, s)
 			if err != nil {
 				t.Fatal(err)
@@ -210,7 +210,7 @@ func TestProductsAgreeWithTheExplicitMatrix(t *testing.T) {
 	}
 	engine := dense.NewEngine(0)
 	defer engine.Close()
-	h, _ := newHessian(engine, spectral{k}, s)
+	h, _ := newHessian(engine, spectralFamily{k}, s)
 	g := dense.New(16, len(h.unit))
 	for q := range 8 {
 		h.logShare(g.Row(q), u.Qualities[q].Item)
@@ -245,9 +245,9 @@ func TestAPlateauGivesRoughErrors(t *testing.T) {
 	k, s := triples(t, 42)
 	engine := dense.NewEngine(0)
 	defer engine.Close()
-	h, _ := newHessian(engine, spectral{k}, s)
+	h, _ := newHessian(engine, spectralFamily{k}, s)
 	solver, g := newSolver(engine, h), dense.New(20, len(h.unit))
-	for q, pair := range (spectral{k}).strongest(g.Rows) {
+	for q, pair := range (spectralFamily{k}).strongest(g.Rows) {
 		h.squaredCorrelation(g.Row(q), pair)
 	}
 	inverse, _ := solver.inverse()

@@ -27,7 +27,7 @@ const (
 	notAPeak   withheld = "the likelihood of these subsets has no peak at this kernel; give the data of the fit, or train to a smaller tolerance"
 )
 
-func (k spectral) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+func (k spectralFamily) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
 	err := k.estimate(ctx, s, r, u)
 	if why, ok := errors.AsType[withheld](err); ok {
 		u.Withheld = string(why)
@@ -36,7 +36,7 @@ func (k spectral) errors(ctx context.Context, s Sample, r Result, u *Uncertainty
 	return err
 }
 
-func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+func (k spectralFamily) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
 	if len(k.Block()) > 0 && slices.Equal(r.Sizes, []int{1}) {
 		u.Identified = false
 	}
@@ -86,7 +86,7 @@ func (k spectral) estimate(ctx context.Context, s Sample, r Result, u *Uncertain
 }
 
 // fill makes estimates of the variances, which are the items' and then the pairs'.
-func (k spectral) fill(u *Uncertainty, s Sample, items []int, pairs [][2]int, variances []variance) {
+func (k spectralFamily) fill(u *Uncertainty, s Sample, items []int, pairs [][2]int, variances []variance) {
 	trace := k.trace()
 	labels := s.Subsets.Catalogue()
 	for q, i := range items {
@@ -110,7 +110,7 @@ func (k spectral) fill(u *Uncertainty, s Sample, items []int, pairs [][2]int, va
 	}
 }
 
-func (k spectral) trace() (sum float64) {
+func (k spectralFamily) trace() (sum float64) {
 	for i := range k.Len() {
 		sum += k.At(i, i)
 	}
@@ -140,14 +140,14 @@ func repulsionEstimate(squared, variance float64) (e Estimate, z float64) {
 }
 
 // mostFrequent returns up to that many items of positive quality.
-func (k spectral) mostFrequent(frequencies []float64, most int) []int {
+func (k spectralFamily) mostFrequent(frequencies []float64, most int) []int {
 	items := slices.DeleteFunc(upTo(k.Len()), func(i int) bool { return k.At(i, i) == 0 })
 	slices.SortStableFunc(items, func(i, j int) int { return cmp.Compare(frequencies[j], frequencies[i]) })
 	return items[:min(most, len(items))]
 }
 
 // strongest returns up to that many linked pairs, by their squared correlation.
-func (k spectral) strongest(most int) (pairs [][2]int) {
+func (k spectralFamily) strongest(most int) (pairs [][2]int) {
 	links, c, block := highest.List[[2]int]{Count: most}, k.correlations(), k.Block()
 	for b := range block {
 		for a, v := range c.Row(b)[:b] {

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 )
 
-// A family answers for one family of kernels, in that family's own parameters.
-type family interface {
+// An analyst answers for one family of kernels, in that family's own parameters.
+type analyst interface {
 	// rank fills in a Result, but for its Rank, Law and Sizes. The sizes are
 	// valid and in order. It may stop short once ctx is done.
 	rank(ctx context.Context, law likelihood.Law, sizes []int, o options) Result
@@ -18,12 +19,12 @@ type family interface {
 	errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error
 }
 
-func familyOf(k kernel.Kernel) (family, error) {
+func familyOf(k kernel.Kernel) (analyst, error) {
 	switch k := k.(type) {
 	case *kernel.Spectral:
-		return spectral{k}, nil
-	case kernel.Structured:
-		return structured{k}, nil
+		return spectralFamily{k}, nil
+	case structured.Kernel:
+		return structuredFamily{k}, nil
 	default:
 		return nil, fmt.Errorf("the Fisher information of a kernel of type %T is not known", k)
 	}

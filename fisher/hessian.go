@@ -16,7 +16,7 @@ import (
 // diagonal. A vector is Z's lower triangle and then those θ, each divided by
 // its unit, which is the preconditioner.
 type hessian struct {
-	k       spectral
+	k       spectralFamily
 	b, size int   // the items of the block, and the entries in its triangle
 	outside []int // the independent items
 
@@ -32,7 +32,7 @@ type hessian struct {
 	ofSum  float64   // the curvature along tr H / tr L
 }
 
-func newHessian(engine *dense.Engine, k spectral, s Sample) (*hessian, error) {
+func newHessian(engine *dense.Engine, k spectralFamily, s Sample) (*hessian, error) {
 	b := len(k.Block())
 	h := &hessian{k: k, b: b, size: triangle(b), trace: k.trace()}
 	g := newGraph(k.correlations())
@@ -119,7 +119,7 @@ func (h *hessian) decompose(engine *dense.Engine, g graph) bool {
 }
 
 // spectrumOf returns the eigenvalues and eigenvectors of some places of the block.
-func (k spectral) spectrumOf(engine *dense.Engine, places []int) (values []float64, vectors dense.Matrix, ok bool) {
+func (k spectralFamily) spectrumOf(engine *dense.Engine, places []int) (values []float64, vectors dense.Matrix, ok bool) {
 	if len(places) == len(k.Block()) {
 		for _, i := range k.Block() {
 			values = append(values, k.Lambda()[i])

@@ -65,7 +65,7 @@ func Matrix(ctx context.Context, k *kernel.Spectral, law likelihood.Law, sizes [
 			add(g.Row(i), unit)
 			unit[i] = 0
 		}
-	} else if err := (spectral{k}).addCovariances(ctx, g, law, shares, in); err != nil {
+	} else if err := (spectralFamily{k}).addCovariances(ctx, g, law, shares, in); err != nil {
 		return nil, err
 	}
 	if in == MinimalTheta {
@@ -99,7 +99,7 @@ func sharesOf(k *kernel.Spectral, law likelihood.Law, sizes []float64) ([]float6
 }
 
 // addCovariances adds the covariance of the score within each stratum to g's lower triangle.
-func (k spectral) addCovariances(ctx context.Context, g dense.Matrix, law likelihood.Law, shares []float64, in Coordinates) error {
+func (k spectralFamily) addCovariances(ctx context.Context, g dense.Matrix, law likelihood.Law, shares []float64, in Coordinates) error {
 	n, m := k.Len(), g.Rows
 	strata, subsets := make([]stratum, len(shares)), 0.0
 	for size, share := range shares {
@@ -178,7 +178,7 @@ func (m *blockMinors) addScores(row []float64, in Coordinates) {
 }
 
 // vectorRow yields the entries of U in an item's row, by the places of their eigenvalues.
-func (k spectral) vectorRow(item int) func(func(int, float64) bool) {
+func (k spectralFamily) vectorRow(item int) func(func(int, float64) bool) {
 	return func(yield func(int, float64) bool) {
 		if k.Slot(item) < 0 {
 			yield(item, 1)

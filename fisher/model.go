@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/objective"
 	"github.com/dppfit/dppfit/internal/prose"
-	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -20,7 +20,7 @@ func ModelRank(ctx context.Context, m *model.Model, component int, opts ...Optio
 	if err := checkComponent(m, component); err != nil {
 		return Result{}, err
 	}
-	opts = append([]Option{Interacting(m.Interacting())}, opts...)
+	opts = append([]Option{Interacting(m.Fitted().Interacting)}, opts...)
 	return Rank(ctx, m.Components[component].Kernel, m.Law, m.SeenSizes(), opts...)
 }
 
@@ -36,13 +36,11 @@ func ModelErrors(ctx context.Context, m *model.Model, component int, subsets *su
 	if subsets.Total() == 0 && skipped > 0 {
 		return Uncertainty{}, errors.New("each subset holds an item that the model does not know")
 	}
-	s := Sample{Subsets: subsets, Law: m.Law, Top: top}
-	if m.Training != nil {
-		s.Prior = m.Training.Prior
+	o, err := objectiveOf(m, component, subsets)
+	if err != nil {
+		return Uncertainty{}, err
 	}
-	if len(m.Components) > 1 {
-		s.Subsets, s.QualityCounts = shareOf(m, component, subsets), likelihood.SharedCounts(s.Prior, subsets.Frequencies())
-	}
+	s := Sample{Subsets: o.Subsets, Law: o.Law, Prior: o.Prior.Strength, QualityCounts: o.Prior.Counts, Top: top}
 	u, err := Errors(ctx, m.Components[component].Kernel, s)
 	u.caveats = caveats(m, subsets, skipped)
 	return u, err
@@ -58,18 +56,17 @@ func checkComponent(m *model.Model, component int) error {
 	return nil
 }
 
-// shareOf weights each subset by the chance that it came from a component.
-func shareOf(m *model.Model, component int, subsets *subset.Table) *subset.Table {
-	work := kernel.NewWorkspace(0)
+// objectiveOf returns what the fit of a component minimised.
+func objectiveOf(m *model.Model, component int, subsets *subset.Table) (objective.Objective, error) {
+	work := core.NewWorkspace(0)
 	defer work.Close()
-	logP, terms := m.LogTerms(work, subsets)
-	weights := slices.Clone(subsets.Weights())
-	for r, term := range terms[component] {
-		if !math.IsInf(logP[r], -1) {
-			weights[r] *= math.Exp(term - logP[r])
-		}
+	fitted := m.Fitted()
+	f, err := families.Of(fitted.Params)
+	if err != nil {
+		return objective.Objective{}, err
 	}
-	return subsets.Reweighted(weights)
+	p := family.Problem{Candidate: fitted.Candidate, Data: subsets, All: subsets, Law: m.Law, Work: work}
+	return f.Method(p.Candidate).(family.Objectives).Objectives(p, m.Components)[component], nil
 }
 
 // caveats says where a model is not simply the peak of these subsets' likelihood.

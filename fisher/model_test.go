@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dppfit/dppfit/internal/enumerate"
+	"github.com/dppfit/dppfit/internal/objective"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
@@ -37,7 +38,7 @@ func TestModelRankIsInTheFamilyOfTheFit(t *testing.T) {
 func TestModelErrorsUseThePriorOfAMixture(t *testing.T) {
 	const alpha = 40
 	table := enumerate.Subsets(3, 1, 1).Reweighted([]float64{4, 36, 200})
-	counts := likelihood.SharedCounts(alpha, table.Frequencies())
+	counts := objective.SharedCounts(alpha, table.Frequencies())
 	floats.AddScaled(counts, 0.5, table.Frequencies()) // each of two equal components has half the subsets
 	half := model.Component{Kernel: kernel.NewDiagonal(counts), Weight: 0.5}
 	m := &model.Model{

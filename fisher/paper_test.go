@@ -64,7 +64,7 @@ func logChance(t *testing.T, k kernel.Kernel, law likelihood.Law, items []int) f
 func vectors(k *kernel.Spectral) *mat.Dense {
 	u := mat.NewDense(k.Len(), k.Len(), nil)
 	for i := range k.Len() {
-		for a, v := range (spectral{k}).vectorRow(i) {
+		for a, v := range (spectralFamily{k}).vectorRow(i) {
 			u.Set(i, a, v)
 		}
 	}

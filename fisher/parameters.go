@@ -79,8 +79,8 @@ func (p Parameter) atEnd(end, goes string) string {
 }
 
 // inWords takes the place of the summary that suits a full kernel.
-func (k structured) inWords(r Result, null []Direction, neverSeen bool) (lines []string) {
-	named := Parameters(k.Structured)
+func (k structuredFamily) inWords(r Result, null []Direction, neverSeen bool) (lines []string) {
+	named := Parameters(k.Kernel)
 	qualities, symbol := "the qualities", named[len(named)-1].Symbol
 	if len(named) > 1 {
 		qualities = named[0].Symbol

@@ -15,7 +15,7 @@ type inverses struct {
 	largest int
 }
 
-func newInverses(k spectral, t *subset.Table) (v inverses, ok bool) {
+func newInverses(k spectralFamily, t *subset.Table) (v inverses, ok bool) {
 	m := newBlockMinors(k)
 	for r, w := range t.Weights() {
 		if w == 0 {

@@ -6,29 +6,29 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/optimize"
-
-	"github.com/dppfit/dppfit/internal/lbfgs"
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/descent"
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/param"
 )
 
-func (k structured) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
-	if err := kernel.CheckSubsets(k.Structured, s.Subsets); err != nil {
+func (k structuredFamily) errors(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	if err := core.CheckSubsets(k.Kernel, s.Subsets); err != nil {
 		return err
 	}
-	u.Parameters = Parameters(k.Structured)
+	u.Parameters = Parameters(k.Kernel)
 	err := k.estimate(ctx, s, r, u)
 	if why, ok := errors.AsType[withheld](err); ok {
-		u.Withheld, u.Parameters = string(why), Parameters(k.Structured)
+		u.Withheld, u.Parameters = string(why), Parameters(k.Kernel)
 		return nil
 	}
 	return err
 }
 
-func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
-	p := &profiler{work: kernel.NewWorkspace(0), n: s.Subsets.Total()}
+func (k structuredFamily) estimate(ctx context.Context, s Sample, r Result, u *Uncertainty) error {
+	p := &profiler{work: core.NewWorkspace(0), n: s.Subsets.Total()}
 	defer p.work.Close()
 	prior := kernel.Term{Weight: s.Prior / 4 / p.n, Loss: likelihood.Qualities{}}
 	if s.QualityCounts != nil {
@@ -36,7 +36,7 @@ func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncerta
 	}
 	p.loss = kernel.Sum{{Weight: 1, Loss: likelihood.Loss{Law: s.Law, Subsets: s.Subsets}}, prior}
 	var err error
-	if p.peak, p.least, err = p.minimise(ctx, k.Structured, 0); err != nil {
+	if p.peak, p.least, err = p.minimise(ctx, k.Kernel, 0); err != nil {
 		return err
 	} else if math.IsInf(p.least, 1) {
 		return impossible
@@ -67,17 +67,17 @@ func (k structured) estimate(ctx context.Context, s Sample, r Result, u *Uncerta
 
 // A profiler measures how a loss rises around its least value.
 type profiler struct {
-	work  *kernel.Workspace
+	work  *core.Workspace
 	loss  kernel.Loss
 	n     float64 // the number of subsets
-	peak  kernel.Structured
+	peak  structured.Kernel
 	least float64
 }
 
 // strength finds the errors of ρ or w.
 func (p *profiler) strength(ctx context.Context, out *Parameter, step float64) error {
 	t, most := p.peak.Strength()
-	down, up, err := p.bothWays(ctx, param.Strength, t, most-t, step, func(near kernel.Structured, by float64) kernel.Structured {
+	down, up, err := p.bothWays(ctx, param.Strength, t, most-t, step, func(near structured.Kernel, by float64) structured.Kernel {
 		return near.With(near.Diagonal(), max(0, min(t+by, most)))
 	})
 	if err != nil {
@@ -101,7 +101,7 @@ func (p *profiler) strength(ctx context.Context, out *Parameter, step float64) e
 func (p *profiler) quality(ctx context.Context, out *Parameter, step float64) error {
 	const farthest = 30
 	nu := math.Sqrt(p.peak.Diagonal()[0])
-	down, up, err := p.bothWays(ctx, param.Qualities, farthest, farthest, step, func(near kernel.Structured, by float64) kernel.Structured {
+	down, up, err := p.bothWays(ctx, param.Qualities, farthest, farthest, step, func(near structured.Kernel, by float64) structured.Kernel {
 		t, _ := near.Strength()
 		return near.With([]float64{nu * nu * math.Exp(2*by)}, t)
 	})
@@ -138,7 +138,7 @@ func halfWidth(down, up reach) float64 {
 }
 
 // A move returns a kernel like near, with the held parameter that far from the peak's.
-type move func(near kernel.Structured, by float64) kernel.Structured
+type move func(near structured.Kernel, by float64) structured.Kernel
 
 func (p *profiler) bothWays(ctx context.Context, held param.Held, below, above, step float64, to move) (down, up reach, err error) {
 	side := func(sign, room float64) (r reach) {
@@ -147,7 +147,7 @@ func (p *profiler) bothWays(ctx context.Context, held param.Held, below, above, 
 			if err != nil {
 				return math.Inf(1)
 			}
-			var k kernel.Structured
+			var k structured.Kernel
 			var value float64
 			if k, value, err = p.minimise(ctx, to(near, sign*distance), held); !math.IsInf(value, 1) {
 				near = k
@@ -213,28 +213,12 @@ func (c *curve) between(a int, z float64) float64 {
 }
 
 // minimise fits the parameters that are not held, to a thousandth of a nat in all.
-func (p *profiler) minimise(ctx context.Context, k kernel.Structured, held param.Held) (kernel.Structured, float64, error) {
-	chart := param.Holding(held, k, p.work)
-	start, err := chart.Centre(k, p.loss)
-	if err != nil || math.IsInf(start.Loss, 1) || len(start.Gradient) == 0 {
-		return k, start.Loss, errors.Join(err, ctx.Err())
+func (p *profiler) minimise(ctx context.Context, k structured.Kernel, held param.Held) (structured.Kernel, float64, error) {
+	optimiser := descent.New(p.work.Engine)
+	optimiser.Settled = 1e-4 / p.n
+	fitted, epoch, err := optimiser.Improve(ctx, param.Structured(k, held, p.work), k, p.loss, 200)
+	if errors.Is(err, descent.ErrInfiniteStart) {
+		err = ctx.Err()
 	}
-	grad := make([]float64, len(start.Gradient))
-	result, failure := optimize.Minimize(optimize.Problem{
-		Func: func(x []float64) (value float64) {
-			value, err = chart.Evaluate(grad, x)
-			return value
-		},
-		Grad:   func(dst, _ []float64) { copy(dst, grad) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, errors.Join(err, ctx.Err()) },
-	}, make([]float64, len(grad)), &optimize.Settings{
-		InitValues:        &optimize.Location{F: start.Loss, Gradient: start.Gradient},
-		MajorIterations:   200,
-		GradientThreshold: math.NaN(),
-		Converger:         &optimize.FunctionConverge{Absolute: 1e-4 / p.n, Iterations: 2},
-	}, lbfgs.New(p.work.Engine))
-	if failure != nil || !(result.F < start.Loss) {
-		return k, start.Loss, failure
-	}
-	return chart.Kernel(result.X).(kernel.Structured), result.F, nil
+	return fitted.(structured.Kernel), epoch.After, err
 }

@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 )
@@ -143,7 +145,7 @@ func TestCertificatesNeverClaimTooMuch(t *testing.T) {
 	for seed := range 400 {
 		r := seeded(seed)
 		l, law, sizes := anyModel(r, 7+r.IntN(4))
-		k, n := spectral{kernelOf(t, l)}, l.SymmetricDim()
+		k, n := spectralFamily{kernelOf(t, l)}, l.SymmetricDim()
 		sizes = slices.DeleteFunc(slices.Sorted(slices.Values(sizes)), func(s int) bool { return s == 0 || s == n })
 		b := len(k.Block())
 		if len(sizes) == 0 || b == 0 {
@@ -239,9 +241,9 @@ func TestIndependentItems(t *testing.T) {
 	for a := range block {
 		block[a] = int32(7 * a)
 	}
-	work := kernel.NewWorkspace(1)
+	work := core.NewWorkspace(1)
 	defer work.Close()
-	k, err := work.FromBlock(diagonal, block, l.Entries())
+	k, err := spectral.FromBlock(work, diagonal, block, l.Entries())
 	if err != nil {
 		t.Fatal(err)
 	}

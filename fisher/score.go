@@ -28,7 +28,7 @@ func Score(k *kernel.Spectral, law likelihood.Law, h mat.Symmetric, t *subset.Ta
 	if k.Rank() < k.Len() {
 		return nil, errSingular
 	}
-	s := spectral{k}
+	s := spectralFamily{k}
 	dTheta, minors := s.thetaAlong(h), newBlockMinors(s)
 	scores, expected := make([]float64, t.Len()), 0.0
 	for r := range scores {
@@ -50,7 +50,7 @@ func Score(k *kernel.Spectral, law likelihood.Law, h mat.Symmetric, t *subset.Ta
 }
 
 // thetaAlong returns (UᵀHU)_aa / λ_a, the derivative of θ along H.
-func (k spectral) thetaAlong(h mat.Symmetric) []float64 {
+func (k spectralFamily) thetaAlong(h mat.Symmetric) []float64 {
 	d, block, u := make([]float64, k.Len()), k.Block(), k.Vectors()
 	for i, l := range k.Lambda() {
 		if k.Slot(i) < 0 {
@@ -72,7 +72,7 @@ func (k spectral) thetaAlong(h mat.Symmetric) []float64 {
 
 // blockMinors inverts the minors of a kernel, one at a time.
 type blockMinors struct {
-	k      spectral
+	k      spectralFamily
 	c      dense.Matrix
 	root   []float64
 	items  []int32
@@ -80,7 +80,7 @@ type blockMinors struct {
 	minor  minor // of the correlations at those places
 }
 
-func newBlockMinors(k spectral) *blockMinors {
+func newBlockMinors(k spectralFamily) *blockMinors {
 	return &blockMinors{k: k, c: k.correlations(), root: k.roots()}
 }
 

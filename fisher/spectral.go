@@ -15,11 +15,11 @@ import (
 // tie is the relative distance within which two eigenvalues count as one.
 const tie = 1e-10
 
-// spectral is the family of a dense block with independent items beside it.
-type spectral struct{ *kernel.Spectral }
+// spectralFamily is the family of a dense block with independent items beside it.
+type spectralFamily struct{ *kernel.Spectral }
 
 // correlations returns corr(L) on the block. No rank depends on the qualities.
-func (k spectral) correlations() dense.Matrix {
+func (k spectralFamily) correlations() dense.Matrix {
 	root := k.roots()
 	c := dense.New(len(root), len(root))
 	for a := range root {
@@ -33,7 +33,7 @@ func (k spectral) correlations() dense.Matrix {
 }
 
 // roots returns √L_ii for the items of the block.
-func (k spectral) roots() []float64 {
+func (k spectralFamily) roots() []float64 {
 	root := make([]float64, len(k.Block()))
 	for a := range root {
 		root[a] = math.Sqrt(k.Entries().At(a, a))
@@ -41,7 +41,7 @@ func (k spectral) roots() []float64 {
 	return root
 }
 
-func (k spectral) rank(ctx context.Context, law likelihood.Law, sizes []int, o options) Result {
+func (k spectralFamily) rank(ctx context.Context, law likelihood.Law, sizes []int, o options) Result {
 	n, b := k.Len(), len(k.Block())
 	interacting := n
 	if o.interacting >= 0 {
@@ -129,7 +129,7 @@ func freeProbabilities(n int, law likelihood.Law, sizes []int) (free float64) {
 // rank. Their scores are the indicators of the possible subsets, which are the
 // independent sets of a matroid. Those of one size span all but the scale,
 // except that the bases may lose one direction for each of their elements.
-func (k spectral) boundaryLower(law likelihood.Law, sizes []int) int {
+func (k spectralFamily) boundaryLower(law likelihood.Law, sizes []int) int {
 	possible := 0
 	for i := range k.Len() {
 		if k.At(i, i) > 0 {
@@ -145,7 +145,7 @@ func (k spectral) boundaryLower(law likelihood.Law, sizes []int) int {
 	return possible - k.Rank()
 }
 
-func (k spectral) boundary(interacting int) *Boundary {
+func (k spectralFamily) boundary(interacting int) *Boundary {
 	n, r := 0, 0
 	for _, i := range k.members(interacting) {
 		n++
@@ -158,7 +158,7 @@ func (k spectral) boundary(interacting int) *Boundary {
 
 // members returns the items of the family's block. Those that were cut loose
 // are taken to be the independent items of highest quality.
-func (k spectral) members(interacting int) []int32 {
+func (k spectralFamily) members(interacting int) []int32 {
 	items := slices.Clone(k.Block())
 	if len(items) == interacting {
 		return items
@@ -175,7 +175,7 @@ func (k spectral) members(interacting int) []int32 {
 }
 
 // rotations counts the pairs of tied eigenvalues in the family's block.
-func (k spectral) rotations(interacting int) (pairs int) {
+func (k spectralFamily) rotations(interacting int) (pairs int) {
 	lambda := make([]float64, interacting)
 	for a, i := range k.members(interacting) {
 		lambda[a] = k.Lambda()[i]

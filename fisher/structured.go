@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
@@ -18,13 +19,13 @@ import (
 // listedItems is the most items whose subsets are listed for a structured kernel.
 const listedItems = 11
 
-// structured is the family of a features or a network kernel, whose parameters
+// structuredFamily is the family of a features or a network kernel, whose parameters
 // are the log of each distinct L_ii and the strength t. Up to a constant, a
 // subset's score is its count of each quality, and the slope s(A) of its minor in
 // t. So t is identified unless s is a sum of one number for each item.
-type structured struct{ kernel.Structured }
+type structuredFamily struct{ structured.Kernel }
 
-func (k structured) rank(_ context.Context, law likelihood.Law, sizes []int, _ options) Result {
+func (k structuredFamily) rank(_ context.Context, law likelihood.Law, sizes []int, _ options) Result {
 	r, null := k.nullSpace(law, sizes)
 	r.basis, r.notes = slices.Values(null), k.inWords(r, null, k.hidesStrength(law, sizes))
 	return r
@@ -32,14 +33,14 @@ func (k structured) rank(_ context.Context, law likelihood.Law, sizes []int, _ o
 
 // hidesStrength reports whether no amount of data would show t. The information
 // is always zero at t = 0, so that is judged inside the range.
-func (k structured) hidesStrength(law likelihood.Law, sizes []int) bool {
+func (k structuredFamily) hidesStrength(law likelihood.Law, sizes []int) bool {
 	_, most := k.Strength()
-	_, null := structured{k.With(k.Diagonal(), 0.7*most)}.nullSpace(law, sizes)
+	_, null := structuredFamily{k.With(k.Diagonal(), 0.7*most)}.nullSpace(law, sizes)
 	return slices.ContainsFunc(null, movesStrength)
 }
 
 // nullSpace returns the rank, and the null directions with the scale first.
-func (k structured) nullSpace(law likelihood.Law, sizes []int) (r Result, null []Direction) {
+func (k structuredFamily) nullSpace(law likelihood.Law, sizes []int) (r Result, null []Direction) {
 	qualities := len(k.Diagonal())
 	r = Result{Dimension: qualities + 1, Method: Exact}
 	if law == likelihood.KDPP {
@@ -63,7 +64,7 @@ func (k structured) nullSpace(law likelihood.Law, sizes []int) (r Result, null [
 }
 
 // listedNull returns the null directions beside scale, from the scores of all subsets.
-func (k structured) listedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction) {
+func (k structuredFamily) listedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction) {
 	scores := k.scores(law, k.subsetsOf(upTo(k.Len()), nil, func(size int) bool {
 		return law == likelihood.DPP || law == likelihood.NonEmpty && size > 0 || slices.Contains(sizes, size)
 	}), k.slot, len(k.Diagonal()))
@@ -76,7 +77,7 @@ func (k structured) listedNull(law likelihood.Law, sizes []int, r *Result) (null
 }
 
 // gauge returns the quality that is held in order to leave out the scale, or −1 if the law sees the scale.
-func (k structured) gauge(law likelihood.Law) int {
+func (k structuredFamily) gauge(law likelihood.Law) int {
 	if law != likelihood.KDPP {
 		return -1
 	}
@@ -92,10 +93,10 @@ func diagonalEntries(values []float64) (entries []Entry) {
 	return entries
 }
 
-func (k structured) slot(item int) int { return min(item, len(k.Diagonal())-1) }
+func (k structuredFamily) slot(item int) int { return min(item, len(k.Diagonal())-1) }
 
 // reasonedNull is listedNull for many items. It also counts the directions that it could not settle.
-func (k structured) reasonedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction, unsettled int) {
+func (k structuredFamily) reasonedNull(law likelihood.Law, sizes []int, r *Result) (null []Direction, unsettled int) {
 	var present []int // places in the diagonal
 	for i, l := range k.Diagonal() {
 		if l > 0 {
@@ -125,7 +126,7 @@ func (k structured) reasonedNull(law likelihood.Law, sizes []int, r *Result) (nu
 	}
 
 	t, _ := k.Strength()
-	_, network := k.Structured.(*kernel.Network)
+	_, network := k.Kernel.(*kernel.Network)
 	switch size := between(2, n-2); {
 	case t == 0 || between(2, n-1) == 0 || k.Rank() < 2:
 		null = append(null, Direction{Kind: Further, Strength: 1})
@@ -142,7 +143,7 @@ func (k structured) reasonedNull(law likelihood.Law, sizes []int, r *Result) (nu
 
 // provesStrength looks for subsets among which s is not a sum over items. They
 // differ only in a few items: one, those most like it, and those least like it.
-func (k structured) provesStrength(law likelihood.Law, present []int, size int) bool {
+func (k structuredFamily) provesStrength(law likelihood.Law, present []int, size int) bool {
 	const anchors, varied = 8, 8
 	for a := range min(anchors, len(present)) {
 		anchor, likeness := present[a*len(present)/min(anchors, len(present))], make([]float64, k.Len())
@@ -168,7 +169,7 @@ func (k structured) provesStrength(law likelihood.Law, present []int, size int) 
 }
 
 // subsetsOf returns the subsets of a wanted size that hold all the fixed items and some of the few.
-func (k structured) subsetsOf(few, fixed []int, wanted func(size int) bool) *subset.Table {
+func (k structuredFamily) subsetsOf(few, fixed []int, wanted func(size int) bool) *subset.Table {
 	b := subset.NewBuilder(subset.Numbered(k.Len()))
 	for mask := range uint(1) << len(few) {
 		if !wanted(len(fixed) + bits.OnesCount(mask)) {
@@ -188,10 +189,10 @@ func (k structured) subsetsOf(few, fixed []int, wanted func(size int) bool) *sub
 
 // scores returns a row for each possible subset: its counts in the columns of its
 // items, and then s. Each is taken less the first row that shares its normaliser.
-func (k structured) scores(law likelihood.Law, t *subset.Table, column func(item int) int, columns int) *mat.Dense {
+func (k structuredFamily) scores(law likelihood.Law, t *subset.Table, column func(item int) int, columns int) *mat.Dense {
 	minors, slopes := make([]float64, t.Len()), make([]float64, t.Len())
 	k.LogMinors(minors, t)
-	kernel.StrengthSlopes(slopes, k.Structured, t)
+	structured.StrengthSlopes(slopes, k.Kernel, t)
 	scores, first := mat.NewDense(max(t.Len(), columns+1), columns+1, nil), map[int][]float64{}
 	for r := range t.Len() {
 		if math.IsInf(minors[r], -1) {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
@@ -23,7 +24,7 @@ func orPanic[T any](value T, err error) T {
 	return value
 }
 
-func someFeatures(n, d int, w float64) kernel.Structured {
+func someFeatures(n, d int, w float64) structured.Kernel {
 	rng, vectors, q := rand.New(rand.NewPCG(5, 6)), mat.NewDense(n, d, nil), make([]float64, n)
 	for i := range n {
 		q[i] = 0.5 + rng.Float64()
@@ -34,7 +35,7 @@ func someFeatures(n, d int, w float64) kernel.Structured {
 	return orPanic(kernel.NewFeatures(vectors, q, w))
 }
 
-func aNetwork(nodes int, rho float64) kernel.Structured {
+func aNetwork(nodes int, rho float64) structured.Kernel {
 	return orPanic(kernel.NewNetwork(nodes, 0.8, rho))
 }
 
@@ -56,7 +57,7 @@ func allowed(n int, law likelihood.Law, sizes []int) *subset.Table {
 }
 
 // logChancesAt takes the changes to the log of the diagonal, and then to the strength.
-func logChancesAt(dst, x []float64, k kernel.Structured, law likelihood.Law, table *subset.Table) {
+func logChancesAt(dst, x []float64, k structured.Kernel, law likelihood.Law, table *subset.Table) {
 	diagonal := slices.Clone(k.Diagonal())
 	for i := range diagonal {
 		diagonal[i] *= math.Exp(x[i])
@@ -72,7 +73,7 @@ func logChancesAt(dst, x []float64, k kernel.Structured, law likelihood.Law, tab
 
 func TestStructuredRankIsThatOfTheJacobian(t *testing.T) {
 	orthogonal := orPanic(kernel.NewFeatures(mat.NewDiagDense(4, []float64{1, 2, 3, 4}), nil, 0.5))
-	for c, k := range []kernel.Structured{
+	for c, k := range []structured.Kernel{
 		aNetwork(2, 0.3), aNetwork(3, 0.3), aNetwork(4, 0), aNetwork(4, 0.3), aNetwork(5, 0.2), aNetwork(6, 0.3), aNetwork(6, 0),
 		someFeatures(2, 2, 0.5), someFeatures(3, 2, 0.5), someFeatures(6, 3, 0), someFeatures(6, 3, 0.6), orthogonal,
 		someFeatures(12, 3, 0.6), someFeatures(12, 1, 0.6), someFeatures(12, 3, 0),
@@ -114,7 +115,7 @@ func TestStructuredRankIsThatOfTheJacobian(t *testing.T) {
 // The data are the model's own probabilities, so the kernel is their exact fit.
 func TestProfileErrorsMatchTheInverseHessian(t *testing.T) {
 	const n = 20000
-	for _, k := range []kernel.Structured{aNetwork(4, 0.35), aNetwork(5, 0.3), someFeatures(6, 3, 0.7)} {
+	for _, k := range []structured.Kernel{aNetwork(4, 0.35), aNetwork(5, 0.3), someFeatures(6, 3, 0.7)} {
 		for _, law := range []likelihood.Law{likelihood.DPP, likelihood.NonEmpty, likelihood.KDPP} {
 			table, m := allowed(k.Len(), law, []int{2}), len(k.Diagonal())+1
 			weights, logP := make([]float64, table.Len()), make([]float64, table.Len())

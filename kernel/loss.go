@@ -1,6 +1,10 @@
 package kernel
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/dppfit/dppfit/internal/core"
+)
 
 // A Loss is a function of a kernel, to be minimised.
 type Loss interface {
@@ -93,4 +97,11 @@ func (s Sum) Gauges() Gauges {
 		}
 	}
 	return shared
+}
+
+// Value returns a loss at k, without its derivative.
+func Value(loss Loss, k Kernel) (float64, error) {
+	work := core.NewWorkspace(0)
+	defer work.Close()
+	return loss.Evaluate(k, NewGradient(core.Values{Kernel: k, Work: work}))
 }

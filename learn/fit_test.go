@@ -84,7 +84,7 @@ func TestExactLawGivesBackItsKernel(t *testing.T) {
 			m := fit(t, enumerate.Law(truth, table, law == likelihood.KDPP, 1), learn.Settings{Law: law, Prior: new(0.0)})
 			var want kernel.Kernel = param.FixSigns(truth)
 			if law == likelihood.KDPP {
-				want = param.FixScale(want, 3.5)
+				want = param.FixScale(want.(*kernel.Spectral), 3.5)
 			}
 			if m.Training.Converged && distance(m.Kernel(), want) < 2e-3 {
 				recovered++
@@ -224,7 +224,7 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 func stored(m *model.Model) []any {
 	parts := []any{*m.Training}
 	for _, c := range m.Components {
-		parts = append(parts, c.Kernel.Record(), c.Weight, c.BySize)
+		parts = append(parts, c.Kernel.Arrays(), c.Weight, c.BySize)
 	}
 	return parts
 }
@@ -255,13 +255,13 @@ func TestAnyFewSubsetsGetASoundFit(t *testing.T) {
 func TestBadSettingsAreNamed(t *testing.T) {
 	table := enumerate.Subsets(3, 0, 2)
 	for words, s := range map[string]learn.Settings{
-		"no model":       {Law: "gauss"},
-		"empty subsets":  {Law: likelihood.NonEmpty},
-		"prior is -1":    {Prior: new(-1.0)},
-		"prior is NaN":   {Prior: new(math.NaN())},
-		"needs the mode": {Law: likelihood.DPP, Components: 2},
-		"tolerance":      {Control: learn.Control{Tolerance: -1}},
-		"validation":     {Valid: enumerate.Must(subset.FromLabels([][]string{{"stranger"}}, nil, nil))},
+		"no model":           {Law: "gauss"},
+		"empty subsets":      {Law: likelihood.NonEmpty},
+		"Prior is -1":        {Prior: new(-1.0)},
+		"Prior is NaN":       {Prior: new(math.NaN())},
+		"needs Settings.Law": {Law: likelihood.DPP, Components: 2},
+		"Tolerance":          {Control: learn.Control{Tolerance: -1}},
+		"validation":         {Valid: enumerate.Must(subset.FromLabels([][]string{{"stranger"}}, nil, nil))},
 	} {
 		if _, err := learn.Fit(t.Context(), table, s); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want an error with %q", err, words)
@@ -271,7 +271,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	for i := range int32(50000) {
 		b.Add([]int32{i}, 1)
 	}
-	if _, err := learn.Fit(t.Context(), b.Table(), learn.Settings{Family: learn.Full{Interacting: 50000}}); err == nil || !strings.Contains(err.Error(), "--interacting") {
+	if _, err := learn.Fit(t.Context(), b.Table(), learn.Settings{Family: learn.Full{Interacting: 50000}}); err == nil || !strings.Contains(err.Error(), "Full.Interacting") {
 		t.Errorf("a huge block: got %v", err)
 	}
 }

@@ -2,17 +2,12 @@ package learn
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"maps"
-	"slices"
 
-	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/likelihood"
-	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -33,52 +28,48 @@ var ErrStalled = errors.New("no step lowers the loss, although its gradient is n
 //
 // It stops, saves and resumes as Fit does, and with an error it returns the last good kernel.
 func Minimize(ctx context.Context, start kernel.Kernel, loss kernel.Loss, c Control) (Result, error) {
-	if start == nil || loss == nil {
-		return Result{}, errors.New("a minimisation needs a starting kernel and a loss")
-	}
-	if err := c.check(); err != nil {
+	p, err := planOfLoss(start, loss, c)
+	if err != nil {
 		return Result{Kernel: start}, err
 	}
-	l := newLearner(Settings{Control: c})
+	l := newLearner(p)
 	defer l.work.Close()
-	l.fixedLoss = loss
-	training := &model.Training{Data: fingerprint(start), Settings: c.describe()}
-	training.Settings["loss"] = "custom"
-	l.state = checkpoints.State{
-		Model:    &model.Model{Catalogue: catalogueOf(start), Law: likelihood.DPP, Components: single(start), Training: training},
-		Position: checkpoints.Position{Phase: checkpoints.Final, Stage: checkpoints.Descent, Components: 1},
+	if err := l.resume(); err != nil {
+		return Result{Kernel: start}, err
 	}
-	err := l.resume()
-	if err == nil {
-		err = l.run(ctx)
-	}
-	if training = l.training(); err == nil && training.Stalled {
+	r, err := l.solve(ctx, l.problem(family.Final, p.unchosen, nil))
+	switch {
+	case err != nil:
+		err = l.saveAfter(err)
+	case r.Stalled:
 		err = ErrStalled
-	} else if err == nil {
-		l.finish()
+	case !r.converged:
+		err = l.save()
 	}
-	r := Result{Kernel: l.state.Model.Kernel(), Converged: training.Converged, Iterations: training.Iterations, Evaluations: training.Evaluations}
-	if n := len(training.Objective); n > 0 {
-		r.Loss = -training.Objective[n-1]
+	if err == nil {
+		r.Params = p.family.Method(p.unchosen).Finish(l.run.Problem, r.Params, r.converged)
 	}
-	return r, err
+	out := Result{Kernel: family.KernelOf(r.Params), Converged: r.converged, Iterations: r.Iterations, Evaluations: r.Evaluations}
+	if len(r.Course) > 0 {
+		out.Loss = r.Loss()
+	}
+	return out, err
 }
 
-// catalogueOf numbers a kernel's items, without listing the edges of a network.
-func catalogueOf(k kernel.Kernel) subset.Catalogue {
-	if _, ok := k.(*kernel.Network); ok {
-		_, nodes := subset.Ends(k.Len())
-		edges, _ := subset.NewNetwork(subset.Numbered(nodes).Names()) // the kernel is within the limit
-		return edges
+// planOfLoss is a plan with no data. The start stands for the data in a checkpoint.
+func planOfLoss(start kernel.Kernel, loss kernel.Loss, c Control) (plan, error) {
+	if start == nil || loss == nil {
+		return plan{}, errors.New("a minimisation needs a starting kernel and a loss")
 	}
-	return subset.Numbered(k.Len())
-}
-
-// fingerprint identifies a starting kernel, which stands for the data in a checkpoint.
-func fingerprint(k kernel.Kernel) string {
-	hash, arrays := sha256.New(), k.Record().Arrays
-	for _, name := range slices.Sorted(maps.Keys(arrays)) {
-		_ = binary.Write(hash, binary.LittleEndian, arrays[name]) // a hash cannot fail
+	if err := c.check(); err != nil {
+		return plan{}, err
 	}
-	return hex.EncodeToString(hash.Sum(nil))
+	f, err := families.OfKernel(start)
+	s := Settings{Control: c.withDefaults(), Loss: func(*subset.Table) kernel.Loss { return loss }}
+	described := c.describe()
+	described["loss"] = "custom"
+	return plan{
+		Settings: s, family: f, start: family.One(start), unchosen: family.Candidate{Components: 1},
+		fingerprint: core.Fingerprint(start), described: described,
+	}, err
 }

@@ -2,57 +2,53 @@ package learn
 
 import (
 	"fmt"
-	"math"
 
-	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/family"
 )
 
-// A meter guesses how far a fit has come: the gain of an epoch falls roughly
-// geometrically from its first value to the tolerance.
-type meter struct {
-	first, fraction float64
+// Progress is a report on a fit under way.
+type Progress struct {
+	Phase       string  // in words, such as "trying prior 8"
+	Iteration   int     // in this fit
+	Evaluations int     // in all fits
+	Objective   float64 // the loss negated: the mean log-likelihood with the prior
+	Fraction    float64 // a rough share of this phase that is done, from 0 to 1
 }
 
-func (m *meter) update(pace, tolerance float64) {
-	m.first = max(m.first, pace)
-	if pace > tolerance {
-		m.fraction = max(m.fraction, math.Log(m.first/pace)/math.Log(m.first/tolerance))
+// report tells the caller of the step under way.
+func (l *learner) report(step family.Step) {
+	if l.Progress == nil {
+		return
 	}
-}
-
-// reportProgress tells the caller of an iteration in the step under way.
-func (l *learner) reportProgress(iterations, evaluations int, loss float64) {
-	training := l.training()
-	if l.state.Stage == checkpoints.Signs { // a trial's own loss would only confuse
-		iterations, loss = 0, l.lastLoss()
-	}
+	r := l.run
+	iteration := r.Iterations + step.Iterations
 	l.Progress(Progress{
-		Phase:       l.phaseInWords(),
-		Iteration:   training.Iterations + iterations,
-		Evaluations: training.Evaluations + evaluations,
-		Objective:   -loss,
-		Fraction:    max(l.meter.fraction, min(1, float64(training.Iterations+iterations)/float64(l.MaxIterations))),
+		Phase:       phaseInWords(r),
+		Iteration:   iteration,
+		Evaluations: r.Evaluations + step.Evaluations,
+		Objective:   -step.Loss,
+		Fraction:    max(r.Fraction, min(1, float64(iteration)/float64(r.MaxIterations))),
 	})
 }
 
-func (l *learner) phaseInWords() string {
-	c, verb := l.current(), "fitting"
-	if l.state.Phase == checkpoints.Search {
-		verb = "trying"
+func phaseInWords(r *family.Run) string {
+	words := "fitting"
+	if r.Phase == family.Trying {
+		words = "trying"
 	}
 	switch {
-	case l.state.Stage == checkpoints.Signs:
-		return "searching signs"
-	case l.state.Stage == checkpoints.Seeds:
-		return fmt.Sprintf("seeding %d segments, start %d", c.components, l.state.Step+1)
-	case l.state.Stage == checkpoints.Segments:
-		return fmt.Sprintf("%s %d segments, prior %g", verb, c.components, c.prior)
-	case c.components > 1:
-		return fmt.Sprintf("%s %d kernels, prior %g", verb, c.components, c.prior)
-	case c.independent:
-		return verb + " independent items"
-	case c.prior > 0:
-		return fmt.Sprintf("%s prior %g", verb, c.prior)
+	case r.Components > 1:
+		words += fmt.Sprintf(" %d components, prior %g", r.Components, r.Prior)
+	case r.Independent:
+		words += " independent items"
+	case r.Prior > 0:
+		words += fmt.Sprintf(" prior %g", r.Prior)
 	}
-	return verb
+	switch {
+	case r.Attempt > 0:
+		words += fmt.Sprintf(" (start %d)", r.Attempt)
+	case r.Stage != family.Descent:
+		words += fmt.Sprintf(" (%s)", r.Stage)
+	}
+	return words
 }

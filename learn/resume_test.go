@@ -81,7 +81,7 @@ func TestCheckpointOfAnotherLossIsRefused(t *testing.T) {
 	control.MaxIterations = 0
 	got := enumerate.Must(learn.Minimize(t.Context(), kernel.Random(5, 1), nearness{kernel.Random(5, 2)}, control))
 	want := enumerate.Must(learn.Minimize(t.Context(), kernel.Random(5, 1), nearness{kernel.Random(5, 2)}, learn.Control{}))
-	if !reflect.DeepEqual(got.Kernel.Record(), want.Kernel.Record()) {
+	if !reflect.DeepEqual(got.Kernel.Arrays(), want.Kernel.Arrays()) {
 		t.Error("the resumed minimisation ended elsewhere")
 	}
 }

@@ -5,21 +5,44 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/family/features"
+	"github.com/dppfit/dppfit/internal/family/full"
+	"github.com/dppfit/dppfit/internal/family/mixture"
+	"github.com/dppfit/dppfit/internal/family/network"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
 
+// A Family is a kind of kernel to fit: [Full], [Diagonal], [Features] or [Network].
+type Family = family.Family
+
+type (
+	// Full is a dense block of the most frequent items, with the others independent.
+	// Its field Interacting is the size of the block, and zero means at most 1,000.
+	Full = full.Family
+	// Diagonal is the family of independent items.
+	Diagonal = full.Diagonal
+	// Features is the family of [kernel.Features]: each item's quality is learnt, and the
+	// weight w of the given features. Its field Vectors is a mat.Matrix with a row for
+	// each item, and Labels names the rows. Rows that the catalogue lacks are ignored.
+	Features = features.Family
+	// Network is the family of [kernel.Network], for subsets that are graphs: the
+	// quality ν of an edge is learnt, and the similarity ρ. It takes no prior.
+	Network = network.Family
+)
+
+// ErrFeatures is in each error about the features themselves.
+var ErrFeatures = features.ErrFeatures
+
 const (
 	// Auto is the number of components that lets held-back subsets choose it.
-	Auto = -1
-	// MaxComponents is the most kernels that a mixture may have.
-	MaxComponents = 256
+	Auto = mixture.Auto
 	// DefaultMaxIterations is far more than a fit of real data needs.
 	DefaultMaxIterations = 20000
 )
@@ -34,10 +57,12 @@ type Settings struct {
 	// Prior is the strength α, where 0 is exact maximum likelihood.
 	// Nil lets held-back subsets choose it, and means 0 if the weights add up to 1.
 	Prior *float64
-	// Components is the number of kernels in a mixture, or Auto. Zero means one.
+	// Components is the number of kernels in a mixture, up to 256, or Auto. Zero means one.
 	Components int
 	// Valid chooses the prior and the components, in place of a held-back part of the data.
 	Valid *subset.Table
+	// Start, if set, is the model that the fit begins from, and whose choices it keeps.
+	Start *model.Model
 	// Seed decides the start and the held-back part. Zero means 1.
 	Seed uint64
 	// Loss, if set, makes the loss that takes the place of the likelihood of the
@@ -63,39 +88,58 @@ type Control struct {
 	Checkpoint *checkpoints.Store
 }
 
-// Progress is a report on a fit under way.
-type Progress struct {
-	Phase       string  // in words, such as "trying prior 8"
-	Iteration   int     // in this fit
-	Evaluations int     // in all fits
-	Objective   float64 // the loss negated: the mean log-likelihood with the prior
-	Fraction    float64 // a rough share of this phase that is done, from 0 to 1
-}
-
-// Describe checks the settings against the subsets, and returns them as a model
-// or a checkpoint of that fit would record them.
-func Describe(t *subset.Table, s Settings) (model.Settings, error) {
-	_, described, err := s.resolve(t)
-	return described, err
-}
-
-// resolve fills in the defaults.
-func (s Settings) resolve(t *subset.Table) (Settings, model.Settings, error) {
+func (s Settings) withDefaults() Settings {
 	if s.Family == nil {
 		s.Family = Full{}
 	}
-	s.Law = cmp.Or(s.Law, s.Family.traits().law)
+	s.Law = cmp.Or(s.Law, s.Family.Traits().Law)
 	s.Components, s.Seed = cmp.Or(s.Components, 1), cmp.Or(s.Seed, 1)
-	if err := s.check(t); err != nil {
-		return s, nil, err
+	s.Control = s.Control.withDefaults()
+	return s
+}
+
+func (c Control) withDefaults() Control {
+	c.MaxIterations = cmp.Or(c.MaxIterations, DefaultMaxIterations)
+	return c
+}
+
+// Check returns an error if the settings suit no data.
+func (s Settings) Check() error {
+	s = s.withDefaults()
+	traits, isMixture := s.Family.Traits(), s.Components != 1
+	switch {
+	case s.Law.Check() != nil:
+		return s.Law.Check()
+	case s.Prior != nil && !(*s.Prior >= 0 && *s.Prior <= family.MaxPrior):
+		return fmt.Errorf("Settings.Prior is %g, and must be auto or a number from 0 to %g", *s.Prior, family.MaxPrior)
+	case s.Prior != nil && *s.Prior > 0 && !traits.Prior:
+		return fmt.Errorf("the %s kernel takes no prior", traits.Name)
+	case s.Components < Auto || s.Components > family.MaxComponents:
+		return fmt.Errorf("Settings.Components is %d, and must be auto or from 1 to %d", s.Components, family.MaxComponents)
+	case isMixture && !traits.Mixes:
+		return fmt.Errorf("a mixture needs full or diagonal kernels, not the %s kernel", traits.Name)
+	case isMixture && s.Law != likelihood.KDPP:
+		return fmt.Errorf(`a mixture needs Settings.Law "kdpp", not %s`, s.Law)
+	case isMixture && s.Loss != nil:
+		return errors.New("a mixture is fitted by EM, which needs the likelihood: it takes no custom loss")
 	}
-	// Weights that add up to 1 are a law. The prior would take them for one observation, and swamp them.
-	isLaw := t.Len() > 1 && math.Abs(t.Total()-1) < 1e-3
-	if !s.Family.traits().prior || s.Prior == nil && isLaw {
-		s.Prior = new(0.0)
+	return s.check()
+}
+
+func (c Control) check() error {
+	switch {
+	case !(c.Tolerance >= 0) || math.IsInf(c.Tolerance, 1):
+		return fmt.Errorf("Control.Tolerance is %g, and must be a number of nats, 0 or more", c.Tolerance)
+	case c.MaxIterations < 0:
+		return fmt.Errorf("Control.MaxIterations is %d, and must be positive", c.MaxIterations)
 	}
-	described := s.describe()
-	described["model"], described["kernel"] = string(s.Law), s.Family.traits().name
+	return nil
+}
+
+// describe returns the settings as a model records them.
+func (s Settings) describe() model.Settings {
+	described := s.Control.describe()
+	described["model"], described["kernel"] = string(s.Law), s.Family.Traits().Name
 	described["seed"] = strconv.FormatUint(s.Seed, 10)
 	described["prior"], described["components"] = "auto", "auto"
 	if s.Prior != nil {
@@ -108,51 +152,9 @@ func (s Settings) resolve(t *subset.Table) (Settings, model.Settings, error) {
 		described["loss"] = "custom"
 	}
 	if s.Valid != nil {
-		if s.Valid, _ = s.Valid.In(t.Catalogue()); s.Valid.Len() == 0 {
-			return s, nil, errors.New("each validation subset holds an item that the data does not have")
-		}
-		if err := (likelihood.Loss{Law: s.Law, Subsets: s.Valid}).Check(); err != nil {
-			return s, nil, fmt.Errorf("the validation subsets: %w", err)
-		}
 		described["valid"] = s.Valid.Fingerprint()
 	}
-	return s, described, s.Family.describe(t, s, described)
-}
-
-func (s Settings) check(t *subset.Table) error {
-	if err := (likelihood.Loss{Law: s.Law, Subsets: t}).Check(); err != nil {
-		return err
-	}
-	family := s.Family.traits()
-	switch mixture := s.Components != 1; {
-	case t.MaxSize() == 0:
-		return errors.New("every subset is empty, so there is nothing to learn")
-	case slices.Min(t.Weights()) < 0:
-		return errors.New("a subset has a negative weight")
-	case s.Prior != nil && !(*s.Prior >= 0 && *s.Prior <= maxPrior):
-		return fmt.Errorf("the prior is %g, and must be auto or a number from 0 to %g", *s.Prior, maxPrior)
-	case s.Prior != nil && *s.Prior > 0 && !family.prior:
-		return fmt.Errorf("the %s kernel takes no prior", family.name)
-	case s.Components < Auto || s.Components > MaxComponents:
-		return fmt.Errorf("the number of components is %d, and must be auto or from 1 to %d", s.Components, MaxComponents)
-	case mixture && s.Law != likelihood.KDPP:
-		return fmt.Errorf("a mixture needs the model kdpp, not %s", s.Law)
-	case mixture && !family.mixes:
-		return fmt.Errorf("a mixture needs full or diagonal kernels, not the %s kernel", family.name)
-	case mixture && s.Loss != nil:
-		return errors.New("a mixture is fitted by EM, which needs the likelihood: it takes no custom loss")
-	}
-	return s.Control.check()
-}
-
-func (c Control) check() error {
-	switch {
-	case !(c.Tolerance >= 0) || math.IsInf(c.Tolerance, 1):
-		return fmt.Errorf("the tolerance is %g, and must be a positive number", c.Tolerance)
-	case c.MaxIterations < 0:
-		return fmt.Errorf("the limit of iterations is %d, and must be positive", c.MaxIterations)
-	}
-	return nil
+	return described
 }
 
 // describe leaves out the limit of iterations, so that a fit can go on under a higher one.

@@ -2,143 +2,38 @@ package learn
 
 import (
 	"cmp"
-	"math"
-	"slices"
+	"errors"
+	"fmt"
 
-	"github.com/dppfit/dppfit/internal/dense"
-	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/likelihood"
-	"github.com/dppfit/dppfit/subset"
+	"github.com/dppfit/dppfit/internal/families"
 )
 
-// oddsKernel returns the diagonal kernel of each item's odds, with pseudo more
-// observations of each. For the full DPP and pseudo = 0 it is the diagonal fit.
-func oddsKernel(t *subset.Table, pseudo float64) *kernel.Spectral {
-	odds := make([]float64, t.Catalogue().Len())
-	for i, f := range t.Frequencies() {
-		odds[i] = (f + pseudo) / (max(t.Total()-f, 1e-6*t.Total()) + pseudo)
+// keepChoices fills what the settings leave open with the choices of the model to start from.
+func keepChoices(s Settings) Settings {
+	if s.Start == nil {
+		return s
 	}
-	return kernel.NewDiagonal(odds)
+	was := s.Start.Fitted()
+	s.Law = cmp.Or(s.Law, was.Law)
+	s.Components = was.Candidate.Components
+	if s.Prior == nil && s.Start.Training != nil {
+		s.Prior = &was.Candidate.Prior
+	}
+	return s
 }
 
-// mostFrequent returns up to size of the items that occur, in increasing order.
-func mostFrequent(t *subset.Table, size int) []int32 {
-	frequency := t.Frequencies()
-	var items []int32
-	for i, f := range frequency {
-		if f > 0 {
-			items = append(items, int32(i))
-		}
+// takeStart makes the given model the start of the final fit.
+func (p *plan) takeStart() error {
+	was := p.Start.Fitted()
+	f, err := families.Of(was.Params)
+	switch {
+	case err != nil:
+		return err
+	case f.Traits().Stored != p.family.Traits().Stored:
+		return fmt.Errorf("Settings.Start has a %s kernel, and this fit a %s one", f.Traits().Name, p.family.Traits().Name)
+	case !was.Catalogue.Equal(p.all.Catalogue()):
+		return errors.New("Settings.Start has another catalogue than the data")
 	}
-	slices.SortStableFunc(items, func(i, j int32) int { return cmp.Compare(frequency[j], frequency[i]) })
-	items = items[:min(size, len(items))]
-	slices.Sort(items)
-	return items
-}
-
-// correlate gives the block of a diagonal kernel its first correlations.
-//
-// Every diagonal kernel is a stationary point, and leaving its neighbourhood is
-// slow. So the start is mostly what the pairs say, and partly noise, which breaks
-// symmetries and keeps the kernel positive definite.
-func correlate(diagonal *kernel.Spectral, block []int32, o origin) *kernel.Spectral {
-	n, e := len(block), o.work.Engine
-	if n < 2 {
-		return diagonal
-	}
-	l, noise := pairCorrelations(e, o.subsets, block, o.law), dense.New(n, n)
-	for a := range n {
-		for b := range n {
-			noise.Set(a, b, o.rng.NormFloat64())
-		}
-	}
-	const fromPairs, fromNoise = 0.9, 0.03 // the rest is the identity
-	e.MulLower(l, fromNoise/float64(n), noise, dense.N, noise, dense.T, fromPairs)
-	// An item of the block may be missing from a part of the data, and so have no quality.
-	lambda := slices.Clone(diagonal.Lambda())
-	least := 1e-12 * slices.Max(lambda)
-	for _, i := range block {
-		lambda[i] = max(lambda[i], least)
-	}
-	for a, i := range block {
-		row := l.Row(a)
-		row[a] += 1 - fromPairs - fromNoise
-		for b, j := range block[:a+1] {
-			row[b] *= math.Sqrt(lambda[i] * lambda[j])
-		}
-	}
-	e.Mirror(l, 1)
-	return withBlock(o.work, lambda, block, l)
-}
-
-// withBlock returns the kernel with the positive definite block l, and with the
-// other items' eigenvalues from lambda. It is exact only up to rounding, as suits a start.
-func withBlock(work *kernel.Workspace, lambda []float64, block []int32, l dense.Matrix) *kernel.Spectral {
-	lambda = slices.Clone(lambda)
-	values, vectors := work.Engine.Eigen(l)
-	for a, i := range block {
-		lambda[i] = max(values[a], 1e-15*values[0])
-	}
-	return work.FromSpectrum(lambda, block, vectors)
-}
-
-// pairCorrelations estimates corr(L) from how often pairs occur: a pair is rarer
-// than independent items would make it by the factor 1 − corr². The signs are
-// taken as positive, and the result is the nearest semidefinite matrix.
-func pairCorrelations(e *dense.Engine, t *subset.Table, block []int32, law likelihood.Law) dense.Matrix {
-	n, frequency := len(block), t.Frequencies()
-	corr := pairCounts(t, block)
-	rate := 1 / t.Total() // of pairs, for each product of frequencies
-	if law == likelihood.KDPP {
-		var items, pairs float64
-		for size, w := range t.Sizes() {
-			items += w * float64(size)
-			pairs += w * float64(size*(size-1))
-		}
-		rate = pairs / max(items*items, math.SmallestNonzeroFloat64)
-	}
-	// One pair more on both sides keeps rare items from looking repelled.
-	doubt := max(1e-9, min(1, t.Total()/float64(t.Len())))
-	for a, i := range block {
-		row := corr.Row(a)
-		for b, j := range block[:a] {
-			row[b] = math.Sqrt(max(0, 1-(row[b]+doubt)/(rate*frequency[i]*frequency[j]+doubt)))
-		}
-		row[a] = 1
-	}
-	e.Mirror(corr, 1)
-	values, factor := e.Eigen(corr)
-	for a, v := range values {
-		values[a] = math.Sqrt(max(v, 0))
-	}
-	for a := range n {
-		row := factor.Row(a)
-		dense.MulTo(row, row, values)
-		dense.Scale(1/math.Sqrt(dense.Dot(row, row)), row)
-	}
-	e.MulLower(corr, 1, factor, dense.N, factor, dense.T, 0)
-	return corr
-}
-
-// pairCounts returns, in its lower triangle, the weight of the subsets that hold each pair of the block.
-func pairCounts(t *subset.Table, block []int32) dense.Matrix {
-	place := make([]int32, t.Catalogue().Len())
-	for a, i := range block {
-		place[i] = int32(a) + 1
-	}
-	counts := dense.New(len(block), len(block))
-	var earlier []int32
-	for r, w := range t.Weights() {
-		earlier = earlier[:0]
-		for _, i := range t.At(r) {
-			if a := place[i] - 1; a >= 0 {
-				row := counts.Row(int(a))
-				for _, b := range earlier {
-					row[b] += w
-				}
-				earlier = append(earlier, a)
-			}
-		}
-	}
-	return counts
+	p.start, p.unchosen.Independent = was.Params, p.unchosen.Independent || was.Candidate.Independent
+	return nil
 }

@@ -17,6 +17,8 @@ import (
 
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
@@ -54,7 +56,7 @@ func featuresTruth(n, d int, w, meanSize float64) truth {
 		}
 	}
 	items := subset.Numbered(n)
-	return truth{items, param.FixScale(orPanic(kernel.NewFeatures(vectors, q, w)), meanSize), learn.Features{Labels: items.Names(), Vectors: vectors}}
+	return truth{items, param.FixStructuredScale(orPanic(kernel.NewFeatures(vectors, q, w)), meanSize, core.NewWorkspace(1)), learn.Features{Labels: items.Names(), Vectors: vectors}}
 }
 
 // draw returns subsets of the full DPP, less the empty ones under nonempty.
@@ -192,7 +194,7 @@ func TestStructuredFitsResumeExactly(t *testing.T) {
 				stop()
 				err = errors.Join(err, settings.Checkpoint.Close())
 			}
-			if stops < 2 || got == nil || !reflect.DeepEqual(got.Kernel().Record(), want.Kernel().Record()) {
+			if stops < 2 || got == nil || !reflect.DeepEqual(got.Kernel().Arrays(), want.Kernel().Arrays()) {
 				t.Errorf("a %T under %s that was run %d times differs from the unbroken fit", tr.family, law, stops)
 			}
 		}
@@ -201,10 +203,10 @@ func TestStructuredFitsResumeExactly(t *testing.T) {
 
 func TestStructuredKernelsTakeAnyLoss(t *testing.T) {
 	for _, tr := range []truth{networkTruth(5, 0.5, 0.1), featuresTruth(6, 3, 0.3, 2)} {
-		start := tr.k.(kernel.Structured)
+		start := tr.k.(structured.Kernel)
 		_, most := start.Strength()
 		for _, strength := range []float64{0, 0.6 * most, most} {
-			target := start.Scaled(3).(kernel.Structured)
+			target := start.Scaled(3).(structured.Kernel)
 			target = target.With(target.Diagonal(), strength)
 			distance := kernel.LossFunc(func(k kernel.Kernel, g kernel.Gradient) (sum float64, _ error) {
 				for i := range k.Len() {
@@ -217,7 +219,7 @@ func TestStructuredKernelsTakeAnyLoss(t *testing.T) {
 				return sum, nil
 			})
 			r := orPanic(learn.Minimize(t.Context(), start, distance, learn.Control{}))
-			if got, _ := r.Kernel.(kernel.Structured).Strength(); math.Abs(got-strength) > 1e-6 || r.Loss > 1e-10 {
+			if got, _ := r.Kernel.(structured.Kernel).Strength(); math.Abs(got-strength) > 1e-6 || r.Loss > 1e-10 {
 				t.Errorf("a %T came to the strength %v, want %v, with the loss %g", start, got, strength, r.Loss)
 			}
 		}
@@ -298,7 +300,7 @@ func TestNetworkFitBeatsAGrid(t *testing.T) {
 		m := orPanic(learn.Fit(t.Context(), table, learn.Settings{Law: law, Family: tr.family, Control: learn.Control{Threads: 1}}))
 		fit := m.Kernel().(*kernel.Network)
 		for step := range 26 {
-			k := param.FixScale(fit.With([]float64{1}, float64(step)/50), table.Members()/table.Total())
+			k := param.FixStructuredScale(fit.With([]float64{1}, float64(step)/50), table.Members()/table.Total(), core.NewWorkspace(1))
 			if rival := -orPanic(kernel.Value(likelihood.Loss{Law: law, Subsets: table}, k)); rival > m.Training.LogLikelihood+1e-9 {
 				t.Errorf("seed %d: ρ = %v beats the fit's %v by %g", seed, float64(step)/50, fit.Rho(), rival-m.Training.LogLikelihood)
 				break

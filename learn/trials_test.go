@@ -15,7 +15,7 @@ import (
 func chosenTrial(t *testing.T, m *model.Model) model.Trial {
 	t.Helper()
 	for _, trial := range m.Training.Trials {
-		if trial.Prior == m.Training.Prior && trial.Components == len(m.Components) && trial.Independent == m.Training.Independent {
+		if trial.Prior == m.Training.Prior && trial.Components == len(m.Components) && trial.Independent == (m.Training.Interacting == 0) {
 			return trial
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -21,18 +19,6 @@ func Prior(alpha, n float64) kernel.Sum {
 		{Weight: alpha / n, Loss: Correlations{}},
 		{Weight: alpha / 4 / n, Loss: Qualities{}},
 	}
-}
-
-// SharedCounts returns the Qualities of a mixture's component, given how often
-// each item occurs in all the data. There are α/4 counts an item, as in Prior,
-// but they are shared out by the square roots of the frequencies, which predicts better.
-func SharedCounts(alpha float64, frequencies []float64) []float64 {
-	counts := make([]float64, len(frequencies))
-	for i, f := range frequencies {
-		counts[i] = math.Sqrt(f + 0.5)
-	}
-	floats.Scale(alpha/4*float64(len(counts))/floats.Sum(counts), counts)
-	return counts
 }
 
 // Correlations is the loss −log det corr(L), which is least for independent items.

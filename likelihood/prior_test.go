@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/enumerate"
@@ -28,12 +27,5 @@ func TestPriorHasItsClosedForm(t *testing.T) {
 		if got := enumerate.Must(kernel.Value(c.loss, k)); math.Abs(got-c.want) > 1e-12 {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
-	}
-}
-
-func TestSharedCountsFollowTheRootsOfTheFrequencies(t *testing.T) {
-	// With half a count more the roots are 1, 2 and 3, and there are 8/4 counts an item.
-	if got := likelihood.SharedCounts(8, []float64{0.5, 3.5, 8.5}); !floats.EqualApprox(got, []float64{1, 2, 3}, 1e-12) {
-		t.Errorf("got %v, want 1, 2 and 3", got)
 	}
 }

@@ -10,9 +10,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/internal/guard"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/param"
 )
 
 // The faults that Check tells apart. Test for them with errors.Is.
@@ -40,36 +42,47 @@ func Check(loss kernel.Loss, k kernel.Kernel) error {
 		}
 		return errors.Join(faults...)
 	}
-	c := checker{guard.Loss(loss), k, kernel.NewWorkspace(0), rand.New(rand.NewPCG(1, 1))}
+	c := checker{loss, k, core.NewWorkspace(0), rand.New(rand.NewPCG(1, 1))}
 	defer c.work.Close()
-	value, err := c.work.Value(c.loss, k)
+	value, err := guard.Value(c.work, c.loss, k)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrValue, err)
 	}
 	if math.IsInf(value, 0) {
 		return fmt.Errorf("%w: it is infinite at this kernel", ErrValue)
 	}
-	if again, _ := c.work.Value(c.loss, k); again != value {
+	if again, _ := guard.Value(c.work, c.loss, k); again != value {
 		return fmt.Errorf("%w: one kernel gave %v and then %v", ErrValue, value, again)
 	}
 	return errors.Join(c.gradient(), c.gauges(value))
 }
 
+// No one step suits every loss: long ones meet curvature, and short ones rounding.
+var steps = []float64{1e-3, 1e-6, 1e-4, 1e-5}
+
+const (
+	slopeSlack = 1e-6  // the relative error of a good five-point difference
+	gaugeSlack = 1e-9  // the relative change that a gauge may make by rounding alone
+	rounding   = 1e-14 // the relative error of one value
+	leastScale = 1e-3  // stands in for the size of a loss that is near zero
+)
+
 type checker struct {
 	loss kernel.Loss
 	k    kernel.Kernel
-	work *kernel.Workspace
+	work *core.Workspace
 	rng  *rand.Rand
 }
 
 // gradient compares slopes along random directions, at a point off the chart's centre.
 func (c checker) gradient() error {
-	chart, err := param.New(c.k, c.work)
+	f, err := families.OfKernel(c.k)
 	if err != nil {
 		return err
 	}
+	chart := f.Coordinates(c.k, c.work)
 	// The gauges are hidden from the chart, so that no direction escapes the test.
-	centre, err := chart.Centre(c.k, kernel.LossFunc(c.loss.Evaluate))
+	centre, err := chart.Centre(c.k, guard.Loss(kernel.LossFunc(c.loss.Evaluate)))
 	if err != nil || len(centre.Gradient) == 0 {
 		return err
 	}
@@ -85,13 +98,16 @@ func (c checker) gradient() error {
 			f, _ := chart.Evaluate(scratch, floats.AddScaledTo(make([]float64, dim), x, h, v))
 			return f
 		}
-		claimed, measured := floats.Dot(grad, v), math.NaN()
-		typical := floats.Norm(grad, 2) / math.Sqrt(float64(dim))
-		// No one step suits every loss: long ones meet curvature, and short ones rounding.
-		if !slices.ContainsFunc([]float64{1e-3, 1e-6, 1e-4, 1e-5}, func(h float64) bool {
+		claimed, typical := floats.Dot(grad, v), floats.Norm(grad, 2)/math.Sqrt(float64(dim))
+		measured, agrees := math.NaN(), false
+		for _, h := range steps {
 			measured = (8*(along(h)-along(-h)) - (along(2*h) - along(-2*h))) / (12 * h)
-			return math.Abs(measured-claimed) <= 1e-6*typical+1e-14*(1e-3+math.Abs(value))/h
-		}) {
+			agrees = math.Abs(measured-claimed) <= slopeSlack*typical+rounding*(leastScale+math.Abs(value))/h
+			if agrees {
+				break
+			}
+		}
+		if !agrees {
 			return fmt.Errorf("%w: along one direction it gives the slope %.7g, and the value's is %.7g (a ratio of %.4g)",
 				ErrGradient, claimed, measured, claimed/measured)
 		}
@@ -111,7 +127,7 @@ func (c checker) direction(dim int, length float64) []float64 {
 func (c checker) gauges(value float64) error {
 	same := func(claim string, kernels ...kernel.Kernel) error {
 		for _, k := range kernels {
-			if moved, err := c.work.Value(c.loss, k); err != nil || !(math.Abs(moved-value) <= 1e-9*(1e-3+math.Abs(value))) {
+			if moved, err := guard.Value(c.work, c.loss, k); err != nil || !(math.Abs(moved-value) <= gaugeSlack*(leastScale+math.Abs(value))) {
 				return errors.Join(fmt.Errorf("%w: %s, but its value went from %.10g to %.10g", ErrGauge, claim, value, moved), err)
 			}
 		}
@@ -147,5 +163,5 @@ func (c checker) reordered(k *kernel.Spectral) kernel.Kernel {
 		lambda[i] = k.Lambda()[block[len(block)-1-a]]
 		slices.Reverse(u.Row(a))
 	}
-	return c.work.FromSpectrum(lambda, block, u)
+	return spectral.FromSpectrum(c.work, lambda, block, u)
 }

@@ -10,7 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -150,7 +151,7 @@ func TestRankingMatchesEnumeration(t *testing.T) {
 // retail returns a mixture over a catalogue with a long tail, in which the first items interact.
 func retail(t testing.TB, n, interacting, components int) *model.Model {
 	m := &model.Model{Catalogue: subset.Numbered(n), Law: likelihood.KDPP, Sizes: slices.Repeat([]float64{1}, 21)}
-	rng, block, work := rand.New(rand.NewPCG(5, 6)), wishart(t, interacting), kernel.NewWorkspace(0)
+	rng, block, work := rand.New(rand.NewPCG(5, 6)), wishart(t, interacting), core.NewWorkspace(0)
 	defer work.Close()
 	for range components {
 		lambda := slices.Clone(block.Lambda())
@@ -158,7 +159,7 @@ func retail(t testing.TB, n, interacting, components int) *model.Model {
 			lambda = append(lambda, float64(1+rng.IntN(2))/float64(interacting*(1+i/interacting/4)))
 		}
 		rng.Shuffle(interacting, func(i, j int) { lambda[i], lambda[j] = lambda[j], lambda[i] })
-		k := work.FromSpectrum(lambda, block.Block(), block.Vectors())
+		k := spectral.FromSpectrum(work, lambda, block.Block(), block.Vectors())
 		m.Components = append(m.Components, model.Component{Kernel: k, Weight: 1 / float64(components)})
 	}
 	return m

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -106,9 +108,9 @@ func inForm(k kernel.Kernel, form Form) (rows, error) {
 			}
 		}}, nil
 	}
-	work := kernel.NewWorkspace(0)
+	work := core.NewWorkspace(0)
 	defer work.Close()
-	if k, ok := k.(kernel.LowRank); ok {
+	if k, ok := k.(core.LowRank); ok {
 		return lowRankInForm(work.Engine, k, form)
 	}
 	s, err := withSpectrum(work, k)
@@ -122,7 +124,7 @@ func inForm(k kernel.Kernel, form Form) (rows, error) {
 }
 
 // withSpectrum returns a kernel of any family as a Spectral one.
-func withSpectrum(work *kernel.Workspace, k kernel.Kernel) (*kernel.Spectral, error) {
+func withSpectrum(work *core.Workspace, k kernel.Kernel) (*kernel.Spectral, error) {
 	if s, ok := k.(*kernel.Spectral); ok {
 		return s, nil
 	}
@@ -137,7 +139,7 @@ func withSpectrum(work *kernel.Workspace, k kernel.Kernel) (*kernel.Spectral, er
 			entries.Set(i, j, k.At(i, j))
 		}
 	}
-	return work.FromBlock(make([]float64, n), all, entries)
+	return spectral.FromBlock(work, make([]float64, n), all, entries)
 }
 
 // exportK uses K = U diag(λ/(1 + λ)) Uᵀ.

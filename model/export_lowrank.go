@@ -3,12 +3,13 @@ package model
 import (
 	"math"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/kernel"
 )
 
 // lowRankInForm gives K or the factor of L = diag(d) + FFᵀ, with no N×N matrix.
-func lowRankInForm(e *dense.Engine, k kernel.LowRank, form Form) (rows, error) {
+func lowRankInForm(e *dense.Engine, k core.LowRank, form Form) (rows, error) {
 	d, f, err := k.Factors()
 	switch {
 	case err != nil:

@@ -4,13 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dppfit/dppfit/internal/archive"
-	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -51,11 +48,11 @@ func (m *Model) Pack(file *archive.Contents) error {
 	}
 	file.Texts["model"] = string(m.Law)
 	file.Arrays["sizes"] = m.Sizes
-	if err := PackComponents(file, "component", m.Components); err != nil {
+	if err := families.Pack(file, "component", m.Fitted().Params); err != nil {
 		return err
 	}
 	if m.Training != nil {
-		text, err := json.Marshal(storeTraining(*m.Training))
+		text, err := json.Marshal(m.Training)
 		if err != nil {
 			return err
 		}
@@ -66,6 +63,9 @@ func (m *Model) Pack(file *archive.Contents) error {
 
 // Unpack is the inverse of Pack. It serves package checkpoints; use Load.
 func Unpack(file *archive.Contents) (m *Model, err error) {
+	if file.Texts["model"] == "" {
+		return nil, errors.New("it holds a kernel, and no model of subsets: open it with checkpoints.Load")
+	}
 	m = &Model{Law: likelihood.Law(file.Texts["model"]), Sizes: file.Arrays["sizes"]}
 	if file.Texts["labelled"] != "nodes" {
 		m.Catalogue = subset.NewCatalogue(file.Labels)
@@ -75,64 +75,20 @@ func Unpack(file *archive.Contents) (m *Model, err error) {
 	if !slices.Equal(m.Catalogue.Names(), file.Labels) {
 		return nil, errors.New("the labels are not distinct and in order")
 	}
-	if m.Components, err = UnpackComponents(file, "component"); err != nil {
+	params, err := families.Unpack(file, "component")
+	if err != nil {
 		return nil, err
 	}
+	m.SetParams(params)
 	if text, ok := file.Texts["training"]; ok {
-		var stored storedTraining
-		if err := json.Unmarshal([]byte(text), &stored); err != nil {
-			return nil, fmt.Errorf("the account of the training: %w", err)
+		m.Training = new(Training)
+		if err := json.Unmarshal([]byte(text), m.Training); err != nil {
+			return nil, err
 		}
-		m.Training = stored.restore()
+		m.Training.complete(m.Catalogue.Len(), len(m.Components))
 	}
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
 	return m, nil
-}
-
-// PackComponents adds columns such as "NAME1.weight" and "NAME1.kernel.entries"
-// to a file. It serves package checkpoints.
-func PackComponents(file *archive.Contents, name string, components []Component) error {
-	for i, c := range components {
-		prefix, record := name+strconv.Itoa(i+1), c.Kernel.Record()
-		file.Texts[prefix+".family"] = record.Family
-		file.Arrays[prefix+".weight"] = []float64{c.Weight}
-		file.Arrays[prefix+".weight_by_size"] = c.BySize
-		for key, values := range record.Arrays {
-			// A file that cannot be loaded must not replace one that can.
-			if slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }) {
-				return fmt.Errorf("the kernel's %s are not all finite", key)
-			}
-			file.Arrays[prefix+".kernel."+key] = values
-		}
-	}
-	return nil
-}
-
-// UnpackComponents is the inverse of PackComponents.
-func UnpackComponents(file *archive.Contents, name string) ([]Component, error) {
-	var components []Component
-	for {
-		prefix := name + strconv.Itoa(len(components)+1)
-		family, ok := file.Texts[prefix+".family"]
-		if !ok {
-			return components, nil
-		}
-		record := kernel.Record{Family: family, Arrays: map[string][]float64{}}
-		for column, values := range file.Arrays {
-			if key, ok := strings.CutPrefix(column, prefix+".kernel."); ok {
-				record.Arrays[key] = values
-			}
-		}
-		k, err := kernel.FromRecord(record)
-		if err != nil {
-			return nil, err
-		}
-		weight := file.Arrays[prefix+".weight"]
-		if len(weight) != 1 {
-			return nil, fmt.Errorf("%s has no weight", prefix)
-		}
-		components = append(components, Component{Kernel: k, Weight: weight[0], BySize: file.Arrays[prefix+".weight_by_size"]})
-	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -166,7 +167,7 @@ func BenchmarkFile(b *testing.B) {
 	for i := range n {
 		arrays["block"][i], arrays["eigenvalues"][i], arrays["entries"][i*n+i], arrays["eigenvectors"][i*n+i] = float64(i), 1, 1, 1
 	}
-	k, err := kernel.FromRecord(kernel.Record{Family: "spectral", Arrays: arrays})
+	k, err := spectral.FromArrays(arrays)
 	if err != nil {
 		b.Fatal(err)
 	}

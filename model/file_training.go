@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -9,23 +11,31 @@ import (
 // storedTraining is a Training as JSON. Its own fields hide those of the
 // Training that a loss or an impossible subset can make infinite.
 type storedTraining struct {
-	Training
+	plainTraining
 	Fitted   number   `json:"log_likelihood"`
 	Baseline number   `json:"independent_log_likelihood"`
 	Course   []number `json:"objective"`
 }
 
-func storeTraining(t Training) storedTraining {
-	s := storedTraining{t, number(t.LogLikelihood), number(t.IndependentLogLikelihood), make([]number, len(t.Objective))}
+type plainTraining Training
+
+// MarshalJSON gives the form that files store.
+func (t Training) MarshalJSON() ([]byte, error) {
+	s := storedTraining{plainTraining(t), number(t.LogLikelihood), number(t.IndependentLogLikelihood), make([]number, len(t.Objective))}
 	for i, v := range t.Objective {
 		s.Course[i] = number(v)
 	}
 	s.Trials = append([]Trial{}, t.Trials...) // nil and empty must give the same bytes
-	return s
+	return json.Marshal(s)
 }
 
-func (s storedTraining) restore() *Training {
-	t := s.Training
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (t *Training) UnmarshalJSON(text []byte) error {
+	s := storedTraining{plainTraining: plainTraining{Interacting: unrecorded}}
+	if err := json.Unmarshal(text, &s); err != nil {
+		return fmt.Errorf("the account of the training: %w", err)
+	}
+	*t = Training(s.plainTraining)
 	t.LogLikelihood, t.IndependentLogLikelihood = float64(s.Fitted), float64(s.Baseline)
 	for _, v := range s.Course {
 		t.Objective = append(t.Objective, float64(v))
@@ -33,7 +43,25 @@ func (s storedTraining) restore() *Training {
 	if len(t.Trials) == 0 {
 		t.Trials = nil
 	}
-	return &t
+	return nil
+}
+
+// unrecorded is the Interacting of a file that has no such key, nor custom_loss or chosen.
+const unrecorded = -1
+
+// complete finds what such a file tells only through its settings.
+func (t *Training) complete(items, components int) {
+	if t.Interacting != unrecorded {
+		return
+	}
+	t.CustomLoss, t.Interacting = t.Settings["loss"] != "", items
+	if n, err := strconv.Atoi(t.Settings["interacting"]); err == nil {
+		t.Interacting = n
+	}
+	if t.Independent {
+		t.Interacting = 0
+	}
+	t.Chosen = Candidate{Prior: t.Prior, Components: components, Independent: t.Interacting == 0}
 }
 
 // A number is written in full, and in quotes where JSON has no number for it.

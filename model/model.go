@@ -1,16 +1,14 @@
 // Package model holds a fitted model: its file, its probabilities, and the
 // samples, completions and marginals that follow from them.
-//
-// [Model.LogTerms], and whatever takes an internal type, serve this module's own
-// packages, and may change.
 package model
 
 import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
+	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
@@ -33,22 +31,13 @@ type Model struct {
 
 	// Training is nil for a model that was made from a given kernel.
 	Training *Training
+
+	params family.Params // in place of Components, for a family that is not a list of kernels
 }
 
-// A Component is one kernel of a mixture.
-type Component struct {
-	Kernel kernel.Kernel
-	Weight float64   // w(c)
-	BySize []float64 // w(c | k); Weight stands in past its end
-}
-
-// WeightAt returns w(c | size).
-func (c Component) WeightAt(size int) float64 {
-	if size < len(c.BySize) {
-		return c.BySize[size]
-	}
-	return c.Weight
-}
+// A Component is one Kernel of a mixture, with its Weight w(c). BySize holds
+// w(c | k), and the method WeightAt reads it.
+type Component = family.Component
 
 // New returns the model of a given kernel. Under kdpp it takes the sizes, which
 // are equally likely. The other laws take none.
@@ -73,18 +62,39 @@ func New(c subset.Catalogue, law likelihood.Law, k kernel.Kernel, sizes ...int) 
 // Kernel returns the kernel of the first component, which is the heaviest.
 func (m *Model) Kernel() kernel.Kernel { return m.Components[0].Kernel }
 
-// Interacting returns how many items the family of the model's kernels lets
-// interact. A kernel cannot tell, since a fit may cut items loose.
-func (m *Model) Interacting() int {
-	if t := m.Training; t != nil {
-		if t.Independent {
-			return 0
-		}
-		if n, err := strconv.Atoi(t.Settings["interacting"]); err == nil {
-			return n
-		}
+// Fitted returns the model as its family reads it. It serves this module's own packages.
+func (m *Model) Fitted() family.Fitted {
+	f := family.Fitted{Params: m.params, Catalogue: m.Catalogue, Law: m.Law, Interacting: m.Catalogue.Len()}
+	if m.params == nil {
+		f.Params = family.Kernels(m.Components)
 	}
-	return m.Catalogue.Len()
+	if t := m.Training; t != nil {
+		f.Interacting, f.Candidate = t.Interacting, t.Chosen
+		f.Candidate.Prior, f.Candidate.Independent = t.Prior, t.Interacting == 0
+	}
+	f.Candidate.Components = max(1, len(m.Components))
+	return f
+}
+
+// SetParams gives the model its parameters. It serves this module's own packages.
+func (m *Model) SetParams(p family.Params) {
+	m.Components, m.params = nil, p
+	if kernels, ok := p.(family.Kernels); ok {
+		m.Components, m.params = kernels, nil
+	}
+}
+
+// A Description is a model in Words, and its named Parameters.
+type Description = family.Description
+
+// Describe returns what kind of model this is, such as "a kernel of independent items".
+func (m *Model) Describe() Description {
+	fitted := m.Fitted()
+	f, err := families.Of(fitted.Params)
+	if err != nil {
+		return Description{Words: "a kernel of the family " + fitted.Params.Family()}
+	}
+	return f.Describe(fitted)
 }
 
 // Check returns an error if the parts of the model do not fit together.
@@ -93,7 +103,7 @@ func (m *Model) Check() error {
 		return err
 	}
 	switch {
-	case len(m.Components) == 0:
+	case len(m.Components) == 0 && m.params == nil:
 		return errors.New("the model has no kernel")
 	case len(m.Components) > 1 && m.Law != likelihood.KDPP:
 		return errors.New("a mixture needs the model kdpp")

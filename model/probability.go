@@ -4,9 +4,8 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -53,49 +52,19 @@ func (m *Model) LogProbabilities(t *subset.Table) (logP []float64, component []i
 	if !t.Catalogue().Equal(m.Catalogue) {
 		return nil, nil, errors.New("the subsets have another catalogue than the model: renumber them with Table.In")
 	}
-	if err := kernel.CheckSubsets(m.Kernel(), t); err != nil {
+	if err := core.CheckSubsets(m.Kernel(), t); err != nil {
 		return nil, nil, err
 	}
-	work := kernel.NewWorkspace(0)
+	work := core.NewWorkspace(0)
 	defer work.Close()
-	logP, terms := m.LogTerms(work, t)
+	logP, chances := family.Kernels(m.Components).Responsibilities(work, m.Law, t)
 	component = make([]int, t.Len())
-	for c, term := range terms {
-		for r := range term {
-			if term[r] > terms[component[r]][r] {
+	for c, chance := range chances {
+		for r := range chance {
+			if chance[r] > chances[component[r]][r] {
 				component[r] = c
 			}
 		}
 	}
 	return logP, component, nil
-}
-
-// LogTerms returns log P(A) as LogProbabilities does, and for each component
-// its own term, log w(c | |A|) P_c(A). The table must be of the model's catalogue.
-func (m *Model) LogTerms(work *kernel.Workspace, t *subset.Table) (logP []float64, terms [][]float64) {
-	logZ := make([]float64, t.MaxSize()+1)
-	for _, c := range m.Components {
-		m.Law.LogNormalisers(logZ, c.Kernel)
-		for size := range logZ {
-			logZ[size] -= math.Log(c.WeightAt(size))
-		}
-		term := make([]float64, t.Len())
-		work.LogMinors(term, c.Kernel, t)
-		for r := range term {
-			term[r] -= logZ[len(t.At(r))]
-		}
-		terms = append(terms, term)
-	}
-	if len(terms) == 1 {
-		return terms[0], terms
-	}
-	logP = make([]float64, t.Len())
-	row := make([]float64, len(terms))
-	for r := range logP {
-		for c := range row {
-			row[c] = terms[c][r]
-		}
-		logP[r] = floats.LogSumExp(row)
-	}
-	return logP, terms
 }

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/dppfit/dppfit/internal/family"
 )
 
 // Training tells how a model was fitted. It holds no times, paths or thread
@@ -18,7 +21,13 @@ type Training struct {
 	// items predicted best, and α acts on their qualities alone.
 	Prior       float64 `json:"prior"`
 	Independent bool    `json:"independent"`
-	Trials      []Trial `json:"trials"`
+	// Interacting is how many items the family let interact. The fit may have cut some loose.
+	Interacting int `json:"interacting"`
+	// CustomLoss is set if the fit minimised a loss of the caller's, and not the likelihood.
+	CustomLoss bool `json:"custom_loss,omitempty"`
+
+	Trials []Trial   `json:"trials"`
+	Chosen Candidate `json:"chosen"` // of the final fit; before that, the best so far
 
 	LogLikelihood            float64 `json:"log_likelihood"`
 	IndependentLogLikelihood float64 `json:"independent_log_likelihood"`
@@ -40,12 +49,35 @@ func (t *Training) Scored() bool { return t != nil && (t.Converged || t.LogLikel
 // Two runs with the same data and settings give the same model.
 type Settings map[string]string
 
+// A Candidate is one of the models that a search chooses among: its Prior, its
+// number of Components, and whether its kernels are Independent, that is, diagonal.
+type Candidate = family.Candidate
+
 // A Trial is a candidate that was scored on held-back subsets.
 type Trial struct {
-	Prior       float64 `json:"prior"`
-	Components  int     `json:"components"`
-	Independent bool    `json:"independent"` // its kernels were diagonal
-	HeldBack    float64 `json:"held_back"`   // the mean log-likelihood; −math.MaxFloat64 if a subset was impossible
+	Candidate
+	HeldBack float64 `json:"held_back"` // the mean log-likelihood; −math.MaxFloat64 if a subset was impossible
+}
+
+// HeldBackGain returns by how much the chosen candidate predicted the held-back subsets better
+// than independent items at their best, in nats a subset. It reports false if that was not measured.
+func (t *Training) HeldBackGain() (gain float64, ok bool) {
+	if t == nil {
+		return 0, false
+	}
+	chosen, independent := -math.MaxFloat64, -math.MaxFloat64
+	for _, trial := range t.Trials {
+		if trial.Candidate == t.Chosen {
+			chosen = trial.HeldBack
+		}
+		if trial.Like(Candidate{Components: 1, Independent: true}) {
+			independent = max(independent, trial.HeldBack)
+		}
+	}
+	if min(chosen, independent) == -math.MaxFloat64 {
+		return 0, false
+	}
+	return chosen - independent, true
 }
 
 // Match returns nil if this is a training on the data with that fingerprint,

@@ -9,13 +9,20 @@ import (
 	"github.com/dppfit/dppfit/kernel"
 )
 
-// tiny keeps a sum of chances from being zero.
-const tiny = 1e-100
+const (
+	// tiny keeps a sum of chances from being zero.
+	tiny = 1e-100
+	// The curvature in θ is μ(1 − μ). This stands in for 1 − μ where an eigenvalue is nearly always chosen.
+	leastVariance = 0.1
+	// Damping is a share of the mean μ, in proportion to the gradient's length and between
+	// these bounds. They took the fewest evaluations on baskets, and affect only the speed.
+	leastDamping, mostDamping, dampingPerSlope = 1e-6, 0.15, 10
+)
 
-// stiffness returns μ, the chance that each eigenvalue is chosen, as the loss's
+// inclusions returns μ, the chance that each eigenvalue is chosen, as the loss's
 // normalisers gave it. The curvature of a likelihood follows from μ. A loss with
 // no normaliser gets the μ of the kernel at a mean eigenvalue of one, in the units of ‖L‖².
-func (c *cayley) stiffness() []float64 {
+func (c *cayley) inclusions() []float64 {
 	mu := make([]float64, len(c.lambda0))
 	for i, m := range c.tape.Mu {
 		mu[i] = math.Abs(m)
@@ -29,17 +36,17 @@ func (c *cayley) stiffness() []float64 {
 	return mu
 }
 
-// rarity returns Σ_i pull · U_ia²/L_ii for each eigenvector a. A prior curves
+// priorCurvature returns Σ_i pull · U_ia²/L_ii for each eigenvector a. A prior curves
 // most along the rotations that move the qualities of rare items.
-func (c *cayley) rarity(k kernel.Kernel) []float64 {
-	rarity, squares := make([]float64, len(c.block)), make([]float64, len(c.block))
+func (c *cayley) priorCurvature(k kernel.Kernel) []float64 {
+	prior, squares := make([]float64, len(c.block)), make([]float64, len(c.block))
 	for a, i := range c.block {
 		if pull := c.tape.Pull[i]; pull > 0 {
 			dense.MulTo(squares, c.u0.Row(a), c.u0.Row(a))
-			dense.Axpy(pull/k.At(int(i), int(i)), squares, rarity)
+			dense.Axpy(pull/k.At(int(i), int(i)), squares, prior)
 		}
 	}
-	return rarity
+	return prior
 }
 
 // spectrumAxes maps the first part of the vector to steps t in log-qualities.
@@ -56,7 +63,7 @@ func (s *spectrumAxes) build(mu, pull, lambda []float64, dropScale bool) {
 	s.free, s.unit, s.mirror = s.free[:0], s.unit[:0], nil
 	most := max(1, floats.Max(mu))
 	for i, l := range lambda {
-		if h := mu[i]*max(1-mu[i]/most, 0.1) + pull[i]; l > 0 && h > 0 {
+		if h := mu[i]*max(1-mu[i]/most, leastVariance) + pull[i]; l > 0 && h > 0 {
 			s.free, s.unit = append(s.free, i), append(s.unit, 1/math.Sqrt(h))
 		}
 	}
@@ -108,7 +115,7 @@ type rotationAxes struct {
 	unit   []float64 // h^(−1/2)/2, the entry of S for a unit step
 }
 
-func (r *rotationAxes) build(lambda, mu, rarity []float64, g dense.Matrix, ties []run) {
+func (r *rotationAxes) build(lambda, mu, prior []float64, g dense.Matrix, ties []run) {
 	r.starts, r.dim = append(r.starts[:0], 0), 0
 	for _, tie := range ties {
 		for range tie.end - tie.start {
@@ -122,7 +129,7 @@ func (r *rotationAxes) build(lambda, mu, rarity []float64, g dense.Matrix, ties 
 		unit := r.unit[r.starts[a]:r.starts[a+1]]
 		for b := range unit {
 			gap := lambda[b] - la
-			h := floor + 4*gap*(math.Abs(mu[a]-mu[b])/(la+lambda[b])+math.Abs(rarity[a]-rarity[b]))
+			h := floor + 4*gap*(math.Abs(mu[a]-mu[b])/(la+lambda[b])+math.Abs(prior[a]-prior[b]))
 			unit[b] = 0.5 / math.Sqrt(h)
 		}
 	}
@@ -141,7 +148,7 @@ func damping(lambda, mu []float64, g dense.Matrix) float64 {
 		}
 	}
 	total := floats.Sum(mu) + tiny
-	return total / float64(len(mu)) * max(1e-6, min(0.15, 10*math.Sqrt(steepness/total)))
+	return total / float64(len(mu)) * max(leastDamping, min(mostDamping, dampingPerSlope*math.Sqrt(steepness/total)))
 }
 
 // spread sets the lower triangle of m to that of I − S.

@@ -2,9 +2,10 @@ package param
 
 import (
 	"math"
-	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -20,7 +21,7 @@ import (
 // infinitely far away, is an ordinary point. The vector holds t, then x.
 type cayley struct {
 	engine *dense.Engine
-	tape   *kernel.SpectralTape
+	tape   *spectral.Tape
 	block  []int32
 	inside []bool // by item
 	loss   kernel.Loss
@@ -37,10 +38,11 @@ type cayley struct {
 	gradient []float64
 }
 
-func newCayley(like *kernel.Spectral, work *kernel.Workspace) *cayley {
+// Cayley returns the chart for kernels with the same items and block as like.
+func Cayley(like *kernel.Spectral, work *core.Workspace) Chart {
 	n, b := like.Len(), len(like.Block())
 	c := &cayley{
-		engine: work.Engine, tape: kernel.NewSpectralTape(like, work), block: like.Block(), inside: make([]bool, n),
+		engine: work.Engine, tape: spectral.NewTape(like, work), block: like.Block(), inside: make([]bool, n),
 		lambda0: make([]float64, n), t: make([]float64, n), dt: make([]float64, n), spectrum: make([]float64, b),
 		u0: dense.New(b, b), m: dense.New(b, b), a: dense.New(b, b), b: dense.New(b, b),
 	}
@@ -48,11 +50,6 @@ func newCayley(like *kernel.Spectral, work *kernel.Workspace) *cayley {
 		c.inside[i] = true
 	}
 	return c
-}
-
-func (c *cayley) Fits(k kernel.Kernel) bool {
-	s, ok := k.(*kernel.Spectral)
-	return ok && s.Len() == len(c.lambda0) && slices.Equal(s.Block(), c.block)
 }
 
 func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
@@ -68,12 +65,13 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 	}
 	c.toEigenbasis()
 	ties := tiedRuns(c.spectrum)
-	if c.turn(ties) {
+	turned := c.turn(ties)
+	if turned {
 		c.toEigenbasis()
 	}
-	mu := c.stiffness()
+	mu := c.inclusions()
 	c.spectrumAxes.build(mu, c.tape.Pull, c.lambda0, gauges.Has(kernel.Scale))
-	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.rarity(k), c.b, ties)
+	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.priorCurvature(k), c.b, ties)
 
 	c.gradient = resized(c.gradient, c.spectrumAxes.dim+c.rotationAxes.dim)
 	c.pullBack(c.gradient, false)
@@ -81,7 +79,8 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 }
 
 func (c *cayley) Evaluate(grad, x []float64) (float64, error) {
-	if !c.move(x) {
+	inRange := c.move(x)
+	if !inRange {
 		return math.Inf(1), nil
 	}
 	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
@@ -115,7 +114,8 @@ func (c *cayley) move(x []float64) bool {
 	}
 	c.rotationAxes.spread(c.m, x[c.spectrumAxes.dim:])
 	c.engine.Mirror(c.m, -1)
-	if !c.engine.Invert(c.m) {
+	invertible := c.engine.Invert(c.m)
+	if !invertible {
 		return false
 	}
 	c.tape.U.CopyFrom(c.u0)
@@ -147,7 +147,8 @@ func (c *cayley) pullBack(grad []float64, moved bool) {
 	omega := c.b
 	for a, i := range c.block {
 		row, la := omega.Row(a)[:a+1], c.spectrum[a]
-		if c.dt[i] += la * row[a]; la > 0 {
+		c.dt[i] += la * row[a]
+		if la > 0 {
 			c.dt[i] /= 1 + c.t[i]/2
 		}
 		for b, lb := range c.spectrum[:len(row)] {

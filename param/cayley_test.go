@@ -7,7 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/enumerate"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/param"
@@ -22,10 +24,10 @@ var (
 )
 
 func withSpectrum(t *testing.T, lambda []float64) (*kernel.Spectral, param.Chart) {
-	work := kernel.NewWorkspace(0)
+	work := core.NewWorkspace(0)
 	t.Cleanup(work.Close)
-	k := work.FromSpectrum(lambda, block, kernel.Random(len(block), 1).Vectors())
-	return k, enumerate.Must(param.New(k, work))
+	k := spectral.FromSpectrum(work, lambda, block, kernel.Random(len(block), 1).Vectors())
+	return k, param.Cayley(k, work)
 }
 
 func penalised(law likelihood.Law) kernel.Loss {
@@ -116,7 +118,7 @@ func TestGaugeCopiesHaveOneRepresentative(t *testing.T) {
 		t.Error("signs were fixed for a loss that does not declare that gauge")
 	}
 
-	scaled, mean := param.FixScale(k.Scaled(1e9), 2.5), 0.0
+	scaled, mean := param.FixScale(k.Scaled(1e9).(*kernel.Spectral), 2.5), 0.0
 	for size, p := range enumerate.Law(scaled, enumerate.Subsets(8, 0, 8), false, 1).Sizes() {
 		mean += float64(size) * p
 	}

@@ -3,8 +3,6 @@
 package param
 
 import (
-	"fmt"
-
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -12,8 +10,6 @@ import (
 // They leave out the loss's gauges, and are scaled so that a likelihood has a
 // curvature near one along each.
 type Chart interface {
-	// Fits reports whether k has the family and shape that the chart was made for.
-	Fits(k kernel.Kernel) bool
 	// Centre fixes the gauges of the loss at k, and builds the coordinates
 	// around the result, which it returns. They depend on k and the loss alone.
 	Centre(k kernel.Kernel, loss kernel.Loss) (Point, error)
@@ -29,16 +25,4 @@ type Chart interface {
 type Point struct {
 	Loss     float64
 	Gradient []float64 // its length is the number of coordinates
-}
-
-// New returns a chart for kernels of the same family and shape as like.
-func New(like kernel.Kernel, work *kernel.Workspace) (Chart, error) {
-	switch like := like.(type) {
-	case *kernel.Spectral:
-		return newCayley(like, work), nil
-	case kernel.Structured:
-		return Holding(0, like, work), nil
-	default:
-		return nil, fmt.Errorf("there are no coordinates for a kernel of type %T", like)
-	}
 }

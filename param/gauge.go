@@ -16,6 +16,10 @@ const (
 	vanished = 1e-10
 	// maxDrift is how far U may stray from orthogonal before it is mended.
 	maxDrift = 1e-14
+
+	// No finite scale gives a mean size within fullSlack of the rank. Otherwise one is
+	// found to sizeAccuracy, in far fewer than maxScaleSteps.
+	fullSlack, sizeAccuracy, maxScaleSteps = 1e-12, 1e-14, 1000
 )
 
 // setCentre takes k as the centre, with its eigenvalues in decreasing order, its
@@ -144,34 +148,26 @@ func forestSigns(l dense.Matrix) []float64 {
 
 // FixScale returns the multiple of a kernel under which the full DPP has the
 // given mean size or, where none has, the one whose diagonal averages 1.
-func FixScale(k kernel.Kernel, meanSize float64) kernel.Kernel {
-	if s, ok := k.(kernel.Structured); ok {
-		return fixStructuredScale(s, meanSize)
-	}
+func FixScale(k *kernel.Spectral, meanSize float64) kernel.Kernel {
 	var trace float64
 	for i := range k.Len() {
 		trace += k.At(i, i)
 	}
-	s, ok := k.(kernel.Spectrum)
-	if !ok || meanSize <= 0 || meanSize >= float64(k.Rank())*(1-1e-12) {
+	if meanSize <= 0 || meanSize >= float64(k.Rank())*(1-fullSlack) {
 		if trace == 0 {
 			return k
 		}
 		return k.Scaled(float64(k.Len()) / trace)
 	}
 	// The mean size Σ cλ/(1 + cλ) is concave in c, so Newton's steps rise to the root.
-	lambda := make([]float64, k.Len())
-	for i, theta := range s.Theta() {
-		lambda[i] = math.Exp(theta)
-	}
 	c := meanSize / trace
-	for range 1000 {
+	for range maxScaleSteps {
 		var size, slope float64
-		for _, l := range lambda {
+		for _, l := range k.Lambda() {
 			size += c * l / (1 + c*l)
 			slope += l / ((1 + c*l) * (1 + c*l))
 		}
-		if meanSize-size <= 1e-14*meanSize {
+		if meanSize-size <= sizeAccuracy*meanSize {
 			break
 		}
 		c += (meanSize - size) / slope

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -17,26 +19,26 @@ const (
 	Strength
 )
 
-// Holding returns a chart for a structured kernel that holds some of its
-// parameters, as a profile likelihood needs.
-func Holding(held Held, like kernel.Structured, work *kernel.Workspace) Chart {
+// Structured returns the chart for kernels with the same overlaps as like. It
+// may hold some of their parameters, as a profile likelihood needs.
+func Structured(like structured.Kernel, held Held, work *core.Workspace) Chart {
 	n := len(like.Diagonal())
 	_, most := like.Strength()
-	return &structured{
-		tape: kernel.NewStructuredTape(like, work), held: held, most: most, shared: float64(like.Len() / n),
+	return &structuredChart{
+		tape: structured.NewTape(like, work), held: held, most: most, shared: float64(like.Len() / n),
 		diagonal0: make([]float64, n), steps: make([]float64, n),
 	}
 }
 
-// structured is the chart of a features or a network kernel. The vector holds the
+// structuredChart is the chart of a features or a network kernel. The vector holds the
 // steps in the log of the diagonal, and then one in the angle u of the strength,
 //
 //	t = most · sin² u,
 //
 // which keeps t in its range and makes each end an ordinary point. A centre with
 // t = 0 has independent items, and they stay so.
-type structured struct {
-	tape   *kernel.StructuredTape
+type structuredChart struct {
+	tape   *structured.Tape
 	loss   kernel.Loss
 	held   Held
 	most   float64
@@ -51,13 +53,8 @@ type structured struct {
 	gradient []float64
 }
 
-func (c *structured) Fits(k kernel.Kernel) bool {
-	s, ok := k.(kernel.Structured)
-	return ok && c.tape.Fits(s)
-}
-
-func (c *structured) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
-	k := centre.(kernel.Structured)
+func (c *structuredChart) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
+	k := centre.(structured.Kernel)
 	c.loss = loss
 	copy(c.diagonal0, k.Diagonal())
 	copy(c.tape.Diagonal, c.diagonal0)
@@ -80,26 +77,30 @@ func (c *structured) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, erro
 	return Point{value, c.gradient}, nil
 }
 
-func (c *structured) value() (float64, error) {
+func (c *structuredChart) value() (float64, error) {
 	return c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
 }
 
+// A strength within atTop of the top is released by releaseStep, where the slope in u is clear of rounding.
+const atTop, releaseStep = 1e-6, 1e-4
+
 // release takes the centre off the top of the range if the loss falls that way,
 // since the derivative in u is zero there whichever way the loss slopes.
-func (c *structured) release(value float64) (float64, error) {
-	strength, inside := c.tape.Strength, c.most*(1-1e-4)
-	if strength < c.most*(1-1e-6) || c.tape.DStrength <= 0 {
+func (c *structuredChart) release(value float64) (float64, error) {
+	strength, inside := c.tape.Strength, c.most*(1-releaseStep)
+	if strength < c.most*(1-atTop) || c.tape.DStrength <= 0 {
 		return value, nil
 	}
 	c.tape.Strength = inside
-	if lower, err := c.value(); err != nil || lower < value {
+	lower, err := c.value()
+	if err != nil || lower < value {
 		return lower, err
 	}
 	c.tape.Strength = strength
 	return c.value()
 }
 
-func (c *structured) buildQualities(dropScale bool) {
+func (c *structuredChart) buildQualities(dropScale bool) {
 	n := len(c.diagonal0)
 	mu, moving := make([]float64, n), make([]float64, n)
 	if c.held&Qualities == 0 {
@@ -107,7 +108,8 @@ func (c *structured) buildQualities(dropScale bool) {
 	}
 	normalised, mean := floats.Norm(c.tape.Mu, 1) > 0, floats.Sum(c.diagonal0)/float64(n)
 	for i, l := range c.diagonal0 {
-		if mu[i] = math.Abs(c.tape.Mu[i]) / c.shared; !normalised {
+		mu[i] = math.Abs(c.tape.Mu[i]) / c.shared
+		if !normalised {
 			mu[i] = l / (l + mean)
 		}
 	}
@@ -117,7 +119,7 @@ func (c *structured) buildQualities(dropScale bool) {
 
 // buildAngle scales u by the curvature that the subsets' scores show, and by the
 // slope, so that a first step is never longer than a third of a radian.
-func (c *structured) buildAngle() {
+func (c *structuredChart) buildAngle() {
 	c.angle0, c.angleUnit = math.Asin(math.Sqrt(c.strength0/c.most)), 0
 	if c.strength0 > 0 && c.held&Strength == 0 {
 		first, second := c.most*math.Sin(2*c.angle0), 2*c.most*math.Cos(2*c.angle0)
@@ -129,7 +131,7 @@ func (c *structured) buildAngle() {
 // leastAngleCurvature keeps the unit of u finite where the loss is flat.
 const leastAngleCurvature = 1e-2
 
-func (c *structured) Evaluate(grad, x []float64) (float64, error) {
+func (c *structuredChart) Evaluate(grad, x []float64) (float64, error) {
 	angle, ok := c.move(x)
 	if !ok {
 		return math.Inf(1), nil
@@ -141,13 +143,13 @@ func (c *structured) Evaluate(grad, x []float64) (float64, error) {
 	return value, err
 }
 
-func (c *structured) Kernel(x []float64) kernel.Kernel {
+func (c *structuredChart) Kernel(x []float64) kernel.Kernel {
 	c.move(x)
 	return c.tape.Snapshot()
 }
 
 // move puts the point x on the tape, and reports its u and whether its numbers are in range.
-func (c *structured) move(x []float64) (angle float64, ok bool) {
+func (c *structuredChart) move(x []float64) (angle float64, ok bool) {
 	angle, c.tape.Strength = c.angle0, c.strength0
 	if c.angleUnit > 0 && x[c.dim] != 0 {
 		angle += x[c.dim] * c.angleUnit
@@ -165,38 +167,36 @@ func (c *structured) move(x []float64) (angle float64, ok bool) {
 	return angle, true
 }
 
-func (c *structured) pullBack(grad []float64, angle float64) {
+func (c *structuredChart) pullBack(grad []float64, angle float64) {
 	c.collect(grad[:c.dim], c.tape.DTheta)
 	if c.angleUnit > 0 {
 		grad[c.dim] = c.tape.DStrength * c.most * math.Sin(2*angle) * c.angleUnit
 	}
 }
 
-// fixStructuredScale is FixScale without the eigenvalues, and without a pass over
+// FixStructuredScale is FixScale without the eigenvalues, and without a pass over
 // items that share a quality. The mean size is the derivative of log det(L + I) in the scale.
-func fixStructuredScale(k kernel.Structured, meanSize float64) kernel.Kernel {
+func FixStructuredScale(k structured.Kernel, meanSize float64, work *core.Workspace) structured.Kernel {
 	mean := floats.Sum(k.Diagonal()) / float64(len(k.Diagonal()))
 	if mean == 0 {
 		return k
 	}
-	if meanSize <= 0 || meanSize >= float64(k.Rank())*(1-1e-12) {
-		return k.Scaled(1 / mean)
+	if meanSize <= 0 || meanSize >= float64(k.Rank())*(1-fullSlack) {
+		return k.Scaled(1 / mean).(structured.Kernel)
 	}
-	work := kernel.NewWorkspace(0)
-	defer work.Close()
-	tape := kernel.NewStructuredTape(k, work)
+	tape := structured.NewTape(k, work)
 	// The mean size is concave in c and starts at zero, so the secant's steps rise to the root.
 	var previous, previousSize float64
 	c := meanSize / (mean * float64(k.Len()))
-	for range 1000 {
+	for range maxScaleSteps {
 		floats.ScaleTo(tape.Diagonal, c, k.Diagonal())
 		tape.Move()
 		tape.AddLogDetPlusI(1)
 		size := floats.Sum(tape.DTheta)
-		if meanSize-size <= 1e-13*meanSize || !(size > previousSize) {
+		if meanSize-size <= 10*sizeAccuracy*meanSize || !(size > previousSize) {
 			break
 		}
 		c, previous, previousSize = c+(meanSize-size)*(c-previous)/(size-previousSize), c, size
 	}
-	return k.Scaled(c)
+	return k.Scaled(c).(structured.Kernel)
 }

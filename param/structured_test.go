@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/losstest"
@@ -16,7 +18,7 @@ import (
 )
 
 // structuredKernels returns a features kernel and a network, each of 15 items, with some subsets of them.
-func structuredKernels(t *testing.T) ([]kernel.Structured, *subset.Table) {
+func structuredKernels(t *testing.T) ([]structured.Kernel, *subset.Table) {
 	t.Helper()
 	rng, vectors, q := rand.New(rand.NewPCG(1, 2)), mat.NewDense(15, 4, nil), make([]float64, 15)
 	vectors.Apply(func(i, _ int, _ float64) float64 { q[i] = 0.2 + rng.Float64(); return rng.NormFloat64() }, vectors)
@@ -36,7 +38,7 @@ func structuredKernels(t *testing.T) ([]kernel.Structured, *subset.Table) {
 		}
 		b.Add(items, 1)
 	}
-	return []kernel.Structured{features, network}, b.Table()
+	return []structured.Kernel{features, network}, b.Table()
 }
 
 func TestStructuredGradientsPassTheChecker(t *testing.T) {
@@ -60,7 +62,7 @@ func TestStructuredGradientsPassTheChecker(t *testing.T) {
 
 func TestStructuredChartsLeaveOutWhatIsFixed(t *testing.T) {
 	kernels, table := structuredKernels(t)
-	work := kernel.NewWorkspace(1)
+	work := core.NewWorkspace(1)
 	defer work.Close()
 	for _, k := range kernels {
 		n := len(k.Diagonal())
@@ -69,12 +71,12 @@ func TestStructuredChartsLeaveOutWhatIsFixed(t *testing.T) {
 			held param.Held
 			want int
 		}{{likelihood.DPP, 0, n + 1}, {likelihood.KDPP, 0, n}, {likelihood.DPP, param.Strength, n}, {likelihood.DPP, param.Qualities, 1}} {
-			chart := param.Holding(c.held, k, work)
+			chart := param.Structured(k, c.held, work)
 			start, err := chart.Centre(k, likelihood.Loss{Law: c.law, Subsets: table})
 			if err != nil || len(start.Gradient) != c.want {
 				t.Fatalf("a %T with %+v has %d coordinates: %v", k, c, len(start.Gradient), err)
 			}
-			moved := chart.Kernel(slices.Repeat([]float64{7}, c.want)).(kernel.Structured)
+			moved := chart.Kernel(slices.Repeat([]float64{7}, c.want)).(structured.Kernel)
 			before, most := k.Strength()
 			if after, _ := moved.Strength(); after < 0 || after > most || (after == before) != (c.held == param.Strength) {
 				t.Errorf("a %T with %+v moved its strength from %v to %v", k, c, before, after)
@@ -85,11 +87,11 @@ func TestStructuredChartsLeaveOutWhatIsFixed(t *testing.T) {
 
 func TestStructuredChartLeavesTheUpperEndOnlyDownhill(t *testing.T) {
 	kernels, _ := structuredKernels(t)
-	work := kernel.NewWorkspace(1)
+	work := core.NewWorkspace(1)
 	defer work.Close()
 	k := kernels[1].With([]float64{1}, 0.5)
 	for _, slope := range []float64{1, -1} {
-		chart := param.Holding(0, k, work)
+		chart := param.Structured(k, 0, work)
 		start, err := chart.Centre(k, kernel.LossFunc(func(k kernel.Kernel, g kernel.Gradient) (float64, error) {
 			g.AddEntry(0, 1, slope)
 			return slope * k.At(0, 1), nil
@@ -104,7 +106,7 @@ func TestStructuredScaleGivesTheMeanSize(t *testing.T) {
 	kernels, _ := structuredKernels(t)
 	for _, k := range kernels {
 		for _, want := range []float64{0.01, 3, 14.9} {
-			scaled, logE := param.FixScale(k, want), make([]float64, 16)
+			scaled, logE := param.FixStructuredScale(k, want, core.NewWorkspace(1)), make([]float64, 16)
 			scaled.LogElementary(logE)
 			var got float64
 			for size, e := range logE {

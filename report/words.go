@@ -83,7 +83,7 @@ func shortened(label string, most int) string {
 
 // Family describes the model's kernels, to start a sentence.
 func (p *page) Family() string {
-	text := prose.Kernels(p.Model)
+	text := p.Model.Describe().Words
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 

@@ -83,7 +83,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if f.sizes == nil {
 		result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Thorough())
 	} else {
-		result.Result, err = fisher.Rank(ctx, m.Components[component].Kernel, likelihood.KDPP, f.sizes, fisher.Interacting(m.Interacting()), fisher.Thorough())
+		result.Result, err = fisher.Rank(ctx, m.Components[component].Kernel, likelihood.KDPP, f.sizes, fisher.Interacting(m.Fitted().Interacting), fisher.Thorough())
 	}
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		if err != nil {
 			return err
 		}
-		if m.Interacting() > 500 {
+		if m.Fitted().Interacting > 500 {
 			a.notice("Finding the standard errors, which takes about as long as the fit did.")
 		}
 		u, err := fisher.ModelErrors(ctx, m, component, table, f.top)

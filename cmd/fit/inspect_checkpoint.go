@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/dppfit/dppfit/checkpoints"
@@ -28,7 +29,10 @@ func (a *app) inspectCheckpoint(path string) error {
 	if err != nil {
 		return err
 	}
-	t, objective := s.Model.Training, math.NaN()
+	if s.Model == nil {
+		return fmt.Errorf("%s is the checkpoint of a minimisation in Go, and holds no model", path)
+	}
+	t, objective := s.Training, math.NaN()
 	if len(t.Objective) > 0 {
 		objective = t.Objective[len(t.Objective)-1]
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/dppfit/dppfit/internal/highest"
-	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
@@ -64,7 +63,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		return err
 	}
 	return a.print(r, func(p *page) {
-		p.field("Model", "%s over %s, %s", m.Law, counted(r.Items, "item"), prose.Kernels(m))
+		p.field("Model", "%s over %s, %s", m.Law, counted(r.Items, "item"), m.Describe().Words)
 		p.parameters(r.named)
 		if r.Rank < r.Items {
 			p.field("Rank", "%s, the size of the largest possible subset", count(r.Rank))

@@ -8,6 +8,14 @@ import (
 
 // flagOf maps the Go name of each setting that the library's messages mention to its flag.
 var flagOf = map[string]string{
+	"Control.MaxIterations": "--max-iterations",
+	"Control.Tolerance":     "--tolerance",
+	"Full.Interacting":      "--interacting",
+	"Settings.Components":   "--components",
+	"Settings.Law":          "--model",
+	"Settings.Prior":        "--prior",
+	"Settings.Start":        "--start",
+
 	"Options.Column":       "--column",
 	"Options.EdgeColumns":  "--edge-columns",
 	"Options.Encoding":     "--encoding",

@@ -56,17 +56,19 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err := f.checkOutput(append([]string{f.valid, f.data.items, f.features}, paths...)); err != nil {
 		return err
 	}
-	table, err := a.readSubsets(ctx, &f.data, paths, f.network())
+	graphs := settings.Family.Traits().Graphs
+	table, err := a.readSubsets(ctx, &f.data, paths, graphs)
 	if err != nil {
 		return err
 	}
 	if f.valid != "" {
-		valid, err := a.readSubsets(ctx, &f.data, []string{f.valid}, f.network())
+		valid, err := a.readSubsets(ctx, &f.data, []string{f.valid}, graphs)
 		if err != nil {
 			return err
 		}
 		var skipped float64
-		if settings.Valid, skipped = valid.In(table.Catalogue()); skipped > 0 {
+		settings.Valid, skipped = valid.In(table.Catalogue())
+		if skipped > 0 {
 			a.notice("Skipped %s of %s, for items that the data lacks. --items would keep them.", counted(skipped, "subset"), f.valid)
 		}
 	}

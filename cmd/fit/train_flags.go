@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
 )
@@ -40,7 +41,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd, "the model `file` (default the data's base name + .dpp)")
 	flags := cmd.Flags()
 	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp; dpp for features and networks)")
-	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: full, diagonal, features or network")
+	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: "+kernelNames())
 	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers, for --kernel features")
 	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")
 	flags.StringVar(&f.components, "components", "1", "the `number` of kernels in a mixture, or auto")
@@ -62,10 +63,8 @@ func (f *trainFlags) settings() (s learn.Settings, err error) {
 	s.Law, s.Seed = likelihood.Law(f.law), f.seed
 	s.Tolerance, s.MaxIterations = f.tolerance, f.maxIterations
 	switch {
-	case f.given("model") && s.Law.Check() != nil:
+	case f.given("model") && f.law == "":
 		return s, usageError{s.Law.Check()}
-	case !(f.tolerance >= 0) || math.IsInf(f.tolerance, 1):
-		return s, usagef("--tolerance is a number of nats, 0 or more")
 	case f.given("max-iterations") && f.maxIterations < 1:
 		return s, usagef("--max-iterations is 1 or more")
 	case f.every < 0:
@@ -74,49 +73,57 @@ func (f *trainFlags) settings() (s learn.Settings, err error) {
 	if f.seed == 0 {
 		s.Seed = math.MaxUint64
 	}
-	if f.given("tolerance") {
-		s.Tolerance = max(f.tolerance, math.SmallestNonzeroFloat64)
+	if f.given("tolerance") && f.tolerance == 0 {
+		s.Tolerance = math.SmallestNonzeroFloat64
 	}
 	if f.prior != auto {
 		prior, err := strconv.ParseFloat(f.prior, 64)
-		if err != nil || !(prior >= 0) || math.IsInf(prior, 1) {
+		if err != nil {
 			return s, usagef("--prior is auto or a strength of 0 or more, not %q", f.prior)
 		}
 		s.Prior = &prior
 	}
-	if f.components == auto {
-		s.Components = learn.Auto
-	} else if s.Components, err = strconv.Atoi(f.components); err != nil || s.Components < 1 {
-		return s, usagef("--components is auto or a whole number from 1, not %q", f.components)
+	s.Components = learn.Auto
+	if f.components != auto {
+		s.Components, err = strconv.Atoi(f.components)
+		if err != nil || s.Components < 1 {
+			return s, usagef("--components is auto or a whole number from 1, not %q", f.components)
+		}
 	}
-	if s.Components != 1 && f.given("model") && s.Law != likelihood.KDPP {
-		return s, usagef("a mixture needs --model kdpp")
-	}
-	if err := f.checkStructured(s); err != nil {
+	if s.Family, err = f.family(); err != nil {
 		return s, err
 	}
-	s.Family, err = f.family()
-	return s, err
+	if err := s.Check(); err != nil {
+		return s, usageError{err}
+	}
+	return s, nil
 }
 
+// family returns the family that --kernel names, with the flags that are its own.
 func (f *trainFlags) family() (learn.Family, error) {
+	named := families.Named(f.kernel)
 	switch {
+	case named == nil:
+		return nil, usagef("there is no kernel %q: choose %s", f.kernel, kernelNames())
+	case f.kernel == "features" && f.features == "":
+		return nil, usagef("--kernel features needs --features FILE, with a row for each item")
+	case f.kernel != "features" && f.features != "":
+		return nil, usagef("--features goes with --kernel features")
 	case f.interacting < 0:
 		return nil, usagef("--interacting cannot be negative")
-	case f.kernel == "full" && f.given("interacting") && f.interacting == 0:
-		return learn.Diagonal{}, nil
-	case f.kernel == "full":
-		return learn.Full{Interacting: f.interacting}, nil
-	case f.kernel == "features":
-		return learn.Features{}, nil // readFeatures fills it in
-	case f.network():
-		return learn.Network{}, nil
-	case f.kernel != "diagonal":
-		return nil, usagef("there is no kernel %q: choose full, diagonal, features or network", f.kernel)
-	case f.interacting > 0:
+	case !f.given("interacting"), f.interacting == 0 && named.Traits().Independent:
+		return named, nil
+	case f.kernel != "full":
 		return nil, usagef("--interacting goes with --kernel full")
+	case f.interacting == 0:
+		return learn.Diagonal{}, nil
 	}
-	return learn.Diagonal{}, nil
+	return learn.Full{Interacting: f.interacting}, nil
+}
+
+func kernelNames() string {
+	names := families.Names()
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 }
 
 func (f *trainFlags) openCheckpoint() (*checkpoints.Store, error) {

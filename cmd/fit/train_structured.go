@@ -14,30 +14,6 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// structured reports whether the flags ask for a features or a network kernel.
-func (f *trainFlags) structured() bool { return f.kernel == "features" || f.network() }
-
-func (f *trainFlags) network() bool { return f.kernel == "network" }
-
-// checkStructured refuses the flags that do not go with the kernel.
-func (f *trainFlags) checkStructured(s learn.Settings) error {
-	switch {
-	case f.kernel == "features" && f.features == "":
-		return usagef("--kernel features needs --features FILE, with a row for each item")
-	case f.kernel != "features" && f.features != "":
-		return usagef("--features goes with --kernel features")
-	case !f.structured():
-		return nil
-	case f.given("interacting"):
-		return usagef("--interacting goes with --kernel full")
-	case s.Components != 1:
-		return usagef("a mixture needs --kernel full or diagonal")
-	case f.network() && s.Prior != nil && *s.Prior > 0:
-		return usagef("the network kernel takes no prior")
-	}
-	return nil
-}
-
 // readFeatures gives the settings the family of the file of features, if there is one.
 func (f *trainFlags) readFeatures(ctx context.Context, table *subset.Table, s *learn.Settings) error {
 	if f.features == "" {

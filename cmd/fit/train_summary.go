@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -24,6 +23,7 @@ type trainResult struct {
 	Prior                    *number           `json:"prior"`
 	LogLikelihood            number            `json:"log_likelihood"`
 	IndependentLogLikelihood number            `json:"independent_log_likelihood"`
+	HeldBackGain             *number           `json:"held_back_gain"`
 	Converged                bool              `json:"converged"`
 	Iterations               int               `json:"iterations"`
 	Evaluations              int               `json:"evaluations"`
@@ -54,8 +54,11 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		Converged:                t.Converged, Iterations: t.Iterations, Evaluations: t.Evaluations, Seconds: took.Seconds(),
 		Fisher: labelledRank{Result: ranks[0]}, structuredResult: parameters,
 	}
-	if !t.Independent || t.Settings["interacting"] == "0" { // otherwise independent items won
+	if !t.Independent {
 		result.Prior = new(number(t.Prior))
+	}
+	if gain, ok := t.HeldBackGain(); ok {
+		result.HeldBackGain = new(number(gain))
 	}
 	if len(ranks) > 1 {
 		result.Fisher.Component = 1
@@ -71,11 +74,11 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 	}
 	return a.print(result, func(p *page) {
 		p.field("Data", "%s of %s", counted(table.Total(), "subset"), counted(result.Items, "item"))
-		p.field("Model", "%s, %s", m.Law, prose.Kernels(m))
+		p.field("Model", "%s, %s", m.Law, m.Describe().Words)
 		parameters.describe(p)
 		p.field("Prior", "%s", priorInWords(f, t))
 		p.field("Log-likelihood", "%s", nats(t.LogLikelihood, m.Law))
-		if len(ranks) > 1 || m.Interacting() > 0 {
+		if len(ranks) > 1 || m.Fitted().Interacting > 0 {
 			p.field("Gain", "%s", gainInWords(t))
 		}
 		p.field("Converged", "%s (%s in all, %s)", convergenceInWords(t), counted(t.Evaluations, "evaluation"), rounded(took))
@@ -121,10 +124,8 @@ func gainInWords(t *model.Training) string {
 		by = fmt.Sprintf("%.3g times more likely", math.Exp(gain))
 	}
 	text := fmt.Sprintf("%.4f nats a subset: a typical training subset is %s than under independent items.", gain, by)
-	baseline := slices.IndexFunc(t.Trials, func(trial model.Trial) bool { return trial.Independent && trial.Components <= 1 })
-	if baseline >= 0 && t.Trials[baseline].HeldBack > -math.MaxFloat64 {
-		best := slices.MaxFunc(t.Trials, func(a, b model.Trial) int { return cmp.Compare(a.HeldBack, b.HeldBack) })
-		text += fmt.Sprintf(" On held-back subsets the gain was %.4f.", best.HeldBack-t.Trials[baseline].HeldBack)
+	if heldBack, ok := t.HeldBackGain(); ok {
+		text += fmt.Sprintf(" On held-back subsets the gain was %.4f.", heldBack)
 	}
 	return text
 }

@@ -11,8 +11,13 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 )
 
-// Version is the newest layout that this package reads, and the one that it writes.
-const Version = 1
+// Version returns the newest layout of a kind, which is the one that this package writes.
+func (k Kind) Version() int {
+	if k == Checkpoint {
+		return 2
+	}
+	return 1
+}
 
 // The keys of the schema's metadata, and the one column that is a list of text.
 const (
@@ -33,15 +38,16 @@ const (
 
 // Contents are the columns of an archive. No two may share a name.
 type Contents struct {
-	Kind   Kind
-	Labels []string
-	Texts  map[string]string
-	Arrays map[string][]float64
+	Kind    Kind
+	Version int // of the layout
+	Labels  []string
+	Texts   map[string]string
+	Arrays  map[string][]float64
 }
 
 // New returns empty Contents.
 func New(kind Kind) *Contents {
-	return &Contents{Kind: kind, Texts: map[string]string{}, Arrays: map[string][]float64{}}
+	return &Contents{Kind: kind, Version: kind.Version(), Texts: map[string]string{}, Arrays: map[string][]float64{}}
 }
 
 // KindOf returns what the file at path claims to be, even if it is damaged or

@@ -28,7 +28,7 @@ func decode(b []byte) (*Contents, error) {
 }
 
 func sample(kind Kind) *Contents {
-	return &Contents{kind, []string{"a", "b"}, map[string]string{"model": "dpp"}, map[string][]float64{"x": {1, 2, 3}}}
+	return &Contents{kind, 1, []string{"a", "b"}, map[string]string{"model": "dpp"}, map[string][]float64{"x": {1, 2, 3}}}
 }
 
 func TestRoundTripKeepsEveryBit(t *testing.T) {
@@ -42,7 +42,7 @@ func TestRoundTripKeepsEveryBit(t *testing.T) {
 			Texts:  rapid.MapOf(rapid.StringMatching("t[a-z.]*"), rapid.String()).Draw(t, "texts"),
 			Arrays: rapid.MapOf(rapid.StringMatching("a[a-z.]*"), rapid.SliceOf(rapid.Map(rapid.Uint64(), math.Float64frombits))).Draw(t, "arrays"),
 		}
-		file := encode(t, c, Version)
+		file := encode(t, c, Model.Version())
 		got, err := decode(file)
 		if err != nil {
 			t.Fatal(err)
@@ -50,30 +50,30 @@ func TestRoundTripKeepsEveryBit(t *testing.T) {
 		if got.Kind != c.Kind || !slices.Equal(got.Labels, c.Labels) || !maps.Equal(got.Texts, c.Texts) || !maps.EqualFunc(got.Arrays, c.Arrays, sameBits) {
 			t.Fatalf("got %v", got)
 		}
-		if !bytes.Equal(encode(t, got, Version), file) {
+		if !bytes.Equal(encode(t, got, Model.Version()), file) {
 			t.Fatal("the same contents gave other bytes")
 		}
 	})
 }
 
 func TestNewerVersionIsNamed(t *testing.T) {
-	_, err := decode(encode(t, sample(Model), Version+1))
+	_, err := decode(encode(t, sample(Model), Model.Version()+1))
 	if err == nil || !strings.Contains(err.Error(), "version 2") || !strings.Contains(err.Error(), "newer dppfit") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestKindOf(t *testing.T) {
-	checkpoint := encode(t, sample(Checkpoint), Version)
+	checkpoint := encode(t, sample(Checkpoint), Model.Version())
 	for name, test := range map[string]struct {
 		content []byte
 		kind    Kind
 		err     error
 	}{
-		"model":      {encode(t, sample(Model), Version), Model, nil},
+		"model":      {encode(t, sample(Model), Model.Version()), Model, nil},
 		"checkpoint": {checkpoint, Checkpoint, nil},
 		"cut short":  {checkpoint[:len(checkpoint)*2/3], Checkpoint, ErrDamaged},
-		"other":      {encode(t, sample("not a dppfit model"), Version), Foreign, ErrForeign},
+		"other":      {encode(t, sample("not a dppfit model"), Model.Version()), Foreign, ErrForeign},
 		"text":       {[]byte("dppfit model, dppfit model\n"), Foreign, ErrForeign},
 		"empty":      {nil, Foreign, ErrForeign},
 	} {
@@ -88,7 +88,7 @@ func TestKindOf(t *testing.T) {
 }
 
 func TestNoFlipHidesTheKind(t *testing.T) {
-	file := encode(t, sample(Model), Version)
+	file := encode(t, sample(Model), Model.Version())
 	for at := range file {
 		file[at] ^= 0x10
 		if _, err := decode(file); !errors.Is(err, ErrDamaged) {

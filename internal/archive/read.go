@@ -55,14 +55,17 @@ func read(file *io.SectionReader) (c *Contents, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if version, _ := reader.Schema().Metadata().GetValue(versionKey); version != strconv.Itoa(Version) {
-		return nil, fmt.Errorf("it is a %s of version %s, and this program reads version %d: use a newer dppfit", kind, version, Version)
+	stated, _ := reader.Schema().Metadata().GetValue(versionKey)
+	version, err := strconv.Atoi(stated)
+	if err != nil || version < 1 || version > kind.Version() {
+		return nil, fmt.Errorf("it is a %s of version %s, and this program reads up to version %d: use a newer dppfit", kind, stated, kind.Version())
 	}
 	row, err := reader.RecordAt(0)
 	if err != nil {
 		return nil, err
 	}
 	c = New(kind)
+	c.Version = version
 	for i, column := range row.Columns() {
 		c.add(row.ColumnName(i), column)
 	}

@@ -17,7 +17,7 @@ import (
 
 // Save writes the archive atomically. The same Contents give the same bytes.
 func (c *Contents) Save(path string) error {
-	return safefile.Write(path, func(w io.Writer) error { return c.write(w, Version) })
+	return safefile.Write(path, func(w io.Writer) error { return c.write(w, c.Version) })
 }
 
 func (c *Contents) write(w io.Writer, version int) error {

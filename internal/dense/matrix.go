@@ -8,6 +8,7 @@
 package dense
 
 import (
+	"math"
 	"unsafe"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -111,4 +112,31 @@ func (m Matrix) mustBe(r, c int) {
 	if m.Rows != r || m.Cols != c || r > 0 && c > 0 && (m.Stride < c || len(m.Data) < (r-1)*m.Stride+c) {
 		panic(errShape)
 	}
+}
+
+// Flat returns a copy of the entries, row by row.
+func (m Matrix) Flat() []float64 {
+	values := make([]float64, 0, m.Rows*m.Cols)
+	for i := range m.Rows {
+		values = append(values, m.Row(i)...)
+	}
+	return values
+}
+
+// Correlations returns m_ij/√(m_ii m_jj). Where a diagonal entry is zero, so are
+// its row and column, unless they hold other entries: those become infinite.
+func (m Matrix) Correlations() Matrix {
+	roots, corr := make([]float64, m.Rows), New(m.Rows, m.Rows)
+	for i := range roots {
+		roots[i] = math.Sqrt(m.At(i, i))
+	}
+	for i := range roots {
+		row := corr.Row(i)
+		for j, entry := range m.Row(i) {
+			if entry != 0 {
+				row[j] = entry / roots[i] / roots[j]
+			}
+		}
+	}
+	return corr
 }

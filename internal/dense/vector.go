@@ -1,5 +1,10 @@
 package dense
 
+import (
+	"math"
+	"slices"
+)
+
 func mustMatch(a, b int) {
 	if a != b {
 		panic(errShape)
@@ -104,4 +109,21 @@ func (t *mulVec) Do(piece, _ int) {
 	for i := top; i < min(top+mulVecRows, t.a.Rows); i++ {
 		t.partial.Set(part, i, dot(t.a.Row(i)[lo:hi], t.x[lo:hi]))
 	}
+}
+
+// Softmax overwrites x with exp(x)/Σ exp(x), and returns log Σ exp(x).
+// If that is −Inf, x becomes zero.
+func Softmax(x []float64) (logSum float64) {
+	top := slices.Max(x)
+	if math.IsInf(top, -1) {
+		clear(x)
+		return top
+	}
+	var sum float64
+	for i, v := range x {
+		x[i] = math.Exp(v - top)
+		sum += x[i]
+	}
+	Scale(1/sum, x)
+	return top + math.Log(sum)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -29,4 +30,9 @@ func (l guarded) Evaluate(k kernel.Kernel, g kernel.Gradient) (value float64, er
 		return value, fmt.Errorf("the loss returned %g", value)
 	}
 	return value, nil
+}
+
+// Value returns the guarded loss at k, without its derivative.
+func Value(work *core.Workspace, loss kernel.Loss, k kernel.Kernel) (float64, error) {
+	return Loss(loss).Evaluate(k, kernel.NewGradient(core.Values{Kernel: k, Work: work}))
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
 	"github.com/dppfit/dppfit/kernel"
@@ -24,7 +25,7 @@ type lowRank struct {
 	most int // the rank
 }
 
-func newLowRank(ctx context.Context, work *kernel.Workspace, k kernel.LowRank, given []int32) (form, error) {
+func newLowRank(ctx context.Context, work *core.Workspace, k core.LowRank, given []int32) (form, error) {
 	d, f, err := k.Factors()
 	if err != nil {
 		return nil, fmt.Errorf("%w for samples and marginals: %w", ErrTooLarge, err)

@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
 	"github.com/dppfit/dppfit/kernel"
@@ -62,12 +63,12 @@ func Condition(ctx context.Context, k kernel.Kernel, given []int32) (*Process, e
 	if err := p.given.reset(p.view, given); err != nil {
 		return nil, err
 	}
-	work := kernel.NewWorkspace(0)
+	work := core.NewWorkspace(0)
 	defer work.Close()
 	switch k := k.(type) {
 	case *kernel.Spectral:
 		p.form, err = newSpectral(ctx, work, k, given)
-	case kernel.LowRank:
+	case core.LowRank:
 		p.form, err = newLowRank(ctx, work, k, given)
 	default:
 		err = fmt.Errorf("a kernel of type %T has neither a spectrum nor factors", k)

@@ -4,13 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 )
 
-// spectral is the form of a kernel whose eigenvectors are known.
-type spectral struct {
+// spectralForm is the form of a kernel whose eigenvectors are known.
+type spectralForm struct {
 	k        *kernel.Spectral
 	lambda   []float64 // k's, but zero for the independent items that are given
 	positive int
@@ -18,8 +20,8 @@ type spectral struct {
 	target   []int32 // see urn
 }
 
-func newSpectral(ctx context.Context, work *kernel.Workspace, k *kernel.Spectral, given []int32) (*spectral, error) {
-	s := &spectral{k: k, lambda: slices.Clone(k.Lambda()), target: make([]int32, k.Len())}
+func newSpectral(ctx context.Context, work *core.Workspace, k *kernel.Spectral, given []int32) (*spectralForm, error) {
+	s := &spectralForm{k: k, lambda: slices.Clone(k.Lambda()), target: make([]int32, k.Len())}
 	var slots []int
 	for _, i := range given {
 		if a := k.Slot(int(i)); a >= 0 {
@@ -33,7 +35,7 @@ func newSpectral(ctx context.Context, work *kernel.Workspace, k *kernel.Spectral
 		if err != nil {
 			return nil, err
 		}
-		if s.k, err = work.FromBlock(s.lambda, k.Block(), entries); err != nil {
+		if s.k, err = spectral.FromBlock(work, s.lambda, k.Block(), entries); err != nil {
 			return nil, err
 		}
 		s.lambda = s.k.Lambda()
@@ -71,9 +73,9 @@ func schur(ctx context.Context, e *dense.Engine, k *kernel.Spectral, slots []int
 	return entries, err
 }
 
-func (s *spectral) rank() int { return s.positive }
+func (s *spectralForm) rank() int { return s.positive }
 
-func (s *spectral) logDet(_ *dense.Engine, z complex128) complex128 {
+func (s *spectralForm) logDet(_ *dense.Engine, z complex128) complex128 {
 	return elementary.LogDet(s.lambda, z)
 }
 
@@ -83,7 +85,7 @@ func odds(z complex128, lambda float64) complex128 {
 	return x / (1 + x)
 }
 
-func (s *spectral) marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric {
+func (s *spectralForm) marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric {
 	n, block := len(items), s.k.Block()
 	if !slices.ContainsFunc(items, func(i int32) bool { return s.k.Slot(int(i)) >= 0 }) {
 		block = nil
@@ -119,14 +121,14 @@ func (s *spectral) marginalKernel(e *dense.Engine, items []int32) func(z complex
 	}
 }
 
-func (s *spectral) logElementary(_ context.Context, _ *dense.Engine, wanted []float64) ([]float64, error) {
+func (s *spectralForm) logElementary(_ context.Context, _ *dense.Engine, wanted []float64) ([]float64, error) {
 	logs := make([]float64, len(wanted))
 	new(elementary.Recurrence).Log(logs, s.lambda)
 	return logs, nil
 }
 
 // marginals finds the probability μ that each eigenvalue is chosen. An item's is then Σ_a U_ia² μ_a.
-func (s *spectral) marginals(_ context.Context, _ *dense.Engine, sizes Sizes) ([]float64, error) {
+func (s *spectralForm) marginals(_ context.Context, _ *dense.Engine, sizes Sizes) ([]float64, error) {
 	p := make([]float64, len(s.lambda))
 	if sizes == nil {
 		for i, l := range s.lambda {
@@ -148,6 +150,6 @@ func (s *spectral) marginals(_ context.Context, _ *dense.Engine, sizes Sizes) ([
 	return p, nil
 }
 
-func (s *spectral) urn(scale float64) (*urn, error) {
+func (s *spectralForm) urn(scale float64) (*urn, error) {
 	return &urn{coins: elementary.NewCoins(s.lambda, scale), target: s.target, vectors: s.vectors, lambda: s.lambda}, nil
 }

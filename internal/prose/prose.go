@@ -2,13 +2,9 @@
 package prose
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/model"
 )
 
 // Count returns a count or a sum of weights with its thousands marked, as in "14,970".
@@ -29,25 +25,4 @@ func Counted[N int | int64 | float64](n N, noun string) string {
 		noun += "s"
 	}
 	return Count(n) + " " + noun
-}
-
-// Kernels describes a model's kernels, as in "a kernel of independent items".
-func Kernels(m *model.Model) string {
-	switch k := m.Kernel().(type) {
-	case *kernel.Network:
-		return "a kernel over the edges between " + Counted(k.Nodes(), "node")
-	case *kernel.Features:
-		return "a kernel from " + Counted(k.Dimension(), "feature") + " of each item"
-	}
-	which := "a kernel"
-	if len(m.Components) > 1 {
-		which = fmt.Sprintf("a mixture of %d kernels", len(m.Components))
-	}
-	switch n := m.Interacting(); {
-	case n == 0:
-		return which + " of independent items"
-	case n < m.Catalogue.Len():
-		return fmt.Sprintf("%s in which the %s most frequent items may interact", which, Count(n))
-	}
-	return which + " in which all items may interact"
 }

@@ -1,0 +1,88 @@
+// Package core holds what all kernels share: their interface, the workspace of
+// their evaluations, and the form in which files store them.
+package core
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// A Kernel is a positive semidefinite matrix L with a row for each item.
+// Package kernel describes it for users.
+type Kernel interface {
+	// Family returns the name under which the table of families knows the kernel.
+	Family() string
+	Len() int
+	At(i, j int) float64
+	Rank() int
+	LogMinors(dst []float64, t *subset.Table)
+	LogDetPlusI() float64
+	LogElementary(dst []float64)
+	Scaled(c float64) Kernel
+	// Arrays returns the named arrays of numbers that files store, with matrices
+	// row by row. The caller must not change them.
+	Arrays() map[string][]float64
+}
+
+// A LowRank kernel is a diagonal plus a matrix of low rank.
+type LowRank interface {
+	Kernel
+	// Factors returns a new d and F with L = diag(d) + FFᵀ, or an error if F is too large.
+	Factors() (d []float64, f dense.Matrix, err error)
+}
+
+// ErrIndefinite is the error for a matrix with a negative eigenvalue.
+var ErrIndefinite = errors.New("the matrix is not positive semidefinite, so it would give some subsets a negative probability")
+
+// Correlation returns corr(L)_ij = L_ij/√(L_ii L_jj), or 0 if either item has quality zero.
+func Correlation(k Kernel, i, j int) float64 {
+	scale := math.Sqrt(k.At(i, i)) * math.Sqrt(k.At(j, j))
+	if scale == 0 {
+		return 0
+	}
+	return k.At(i, j) / scale
+}
+
+// CheckSubsets returns an error if the kernel has a limit that a subset is past.
+func CheckSubsets(k Kernel, t *subset.Table) error {
+	if limited, ok := k.(interface{ CheckSubsets(*subset.Table) error }); ok {
+		return limited.CheckSubsets(t)
+	}
+	return nil
+}
+
+// WeightedSum leaves out the terms of weight zero, which may be infinite.
+func WeightedSum(weights, values []float64) (sum float64) {
+	for i, w := range weights {
+		if w != 0 {
+			sum += w * values[i]
+		}
+	}
+	return sum
+}
+
+// Diagonal returns each item's L_ii.
+func Diagonal(k Kernel) []float64 {
+	diagonal := make([]float64, k.Len())
+	for i := range diagonal {
+		diagonal[i] = k.At(i, i)
+	}
+	return diagonal
+}
+
+// Fingerprint identifies a kernel by all its numbers.
+func Fingerprint(k Kernel) string {
+	hash, arrays := sha256.New(), k.Arrays()
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		_ = binary.Write(hash, binary.LittleEndian, arrays[name]) // a hash cannot fail
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

@@ -1,0 +1,5 @@
+package full
+
+type Conditioning = conditioning
+
+var NewResolution = newResolution

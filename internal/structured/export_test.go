@@ -1,0 +1,3 @@
+package structured
+
+const MaxConnectedNodes = maxConnectedNodes

@@ -1,0 +1,116 @@
+package learn
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/family/mixture"
+	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/subset"
+)
+
+// A plan is all that is settled before the first fit.
+type plan struct {
+	Settings
+	family      family.Family
+	interacting int
+	// all is the data. If there is anything to choose, candidates are fitted to train and scored on valid.
+	all, train, valid family.Data
+	unchosen          family.Candidate // what is fitted if there is no search
+	start             family.Params    // given parameters, or nil
+
+	fingerprint string
+	described   model.Settings
+}
+
+// lawSlack is how near to 1 the weights of a law add up, if they were rounded.
+const lawSlack = 1e-3
+
+// Describe checks the settings against the subsets, and returns them as a model
+// or a checkpoint of that fit would record them.
+func Describe(t *subset.Table, s Settings) (model.Settings, error) {
+	p, err := newPlan(t, s)
+	return p.described, err
+}
+
+func newPlan(t *subset.Table, s Settings) (plan, error) {
+	if err := s.Check(); err != nil {
+		return plan{}, err
+	}
+	s, err := keepChoices(s).withDefaults().suitTo(t)
+	if err != nil {
+		return plan{}, err
+	}
+	p, err := configure(t, s)
+	switch {
+	case err != nil, s.Prior != nil && s.Components != Auto:
+	case s.Valid != nil:
+		p.train, p.valid = t, s.Valid
+	default:
+		if train, valid := holdBack(t, family.Problem{Seed: s.Seed}.Rand(family.HoldBackStream)); valid != nil {
+			p.train, p.valid = train, valid
+		}
+	}
+	return p, err
+}
+
+// suitTo checks the subsets, and returns the settings as they apply to them.
+func (s Settings) suitTo(t *subset.Table) (Settings, error) {
+	if err := (likelihood.Loss{Law: s.Law, Subsets: t}).Check(); err != nil {
+		return s, err
+	}
+	switch {
+	case t.MaxSize() == 0:
+		return s, errors.New("every subset is empty, so there is nothing to learn")
+	case slices.Min(t.Weights()) < 0:
+		return s, errors.New("a subset has a negative weight")
+	}
+	// Weights that add up to 1 are a law. The prior would take them for one observation, and swamp them.
+	isLaw := t.Len() > 1 && math.Abs(t.Total()-1) < lawSlack
+	if !s.Family.Traits().Prior || s.Prior == nil && isLaw {
+		s.Prior = new(0.0)
+	}
+	if s.Valid == nil {
+		return s, nil
+	}
+	s.Valid, _ = s.Valid.In(t.Catalogue())
+	if s.Valid.Len() == 0 {
+		return s, errors.New("each validation subset holds an item that the data does not have")
+	}
+	if err := (likelihood.Loss{Law: s.Law, Subsets: s.Valid}).Check(); err != nil {
+		return s, fmt.Errorf("the validation subsets: %w", err)
+	}
+	return s, nil
+}
+
+// configure returns the plan for any kind of data, with nothing held back yet.
+func configure(d family.Data, s Settings) (plan, error) {
+	p := plan{Settings: s, family: s.Family, all: d, fingerprint: d.Fingerprint(), described: s.describe()}
+	p.unchosen = family.Candidate{Prior: family.DefaultPrior, Components: max(s.Components, 1), Independent: s.Family.Traits().Independent}
+	if s.Prior != nil {
+		p.unchosen.Prior = *s.Prior
+	}
+	if s.Components != 1 {
+		p.family = mixture.Family{Of: s.Family.(family.KernelFamily), Components: s.Components}
+	}
+	shape, err := p.family.Configure(d, s.Components)
+	if err != nil {
+		return p, err
+	}
+	p.interacting = shape.Interacting
+	maps.Copy(p.described, shape.Settings)
+	if s.Start != nil {
+		err = p.takeStart()
+	}
+	return p, err
+}
+
+// independent returns the candidate of independent items.
+func (p plan) independent() family.Candidate {
+	return family.Candidate{Prior: p.unchosen.Prior, Components: 1, Independent: true}
+}

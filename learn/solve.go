@@ -1,0 +1,84 @@
+package learn
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dppfit/dppfit/internal/family"
+)
+
+// A result is where one fit ended.
+type result struct {
+	family.State
+	converged bool
+}
+
+// solve fits one candidate, or goes on with it if it is the fit under way.
+// The limit of iterations is no error.
+func (l *learner) solve(ctx context.Context, p family.Problem) (result, error) {
+	method := l.family.Method(p.Candidate)
+	if err := l.begin(p, method); err != nil {
+		return result{}, err
+	}
+	err := advance(ctx, l.run, method)
+	reached := l.run.Reached()
+	if errors.Is(err, family.ErrLimit) {
+		return result{State: reached}, nil
+	}
+	return result{reached, err == nil && !reached.Stalled}, err
+}
+
+// advance takes a run through the stages that its method has.
+func advance(ctx context.Context, r *family.Run, method family.Method) error {
+	if charted, ok := method.(family.Charted); ok {
+		if err := descend(ctx, r, charted.Chart(r.Problem, r.Params)); err != nil {
+			return err
+		}
+	}
+	if solver, ok := method.(family.Solver); ok {
+		return solver.Solve(ctx, r)
+	}
+	return nil
+}
+
+// begin makes the problem the fit under way.
+func (l *learner) begin(p family.Problem, method family.Method) error {
+	state := l.run.State
+	if state.Params == nil || l.run.Phase != p.Phase || l.run.Candidate != p.Candidate {
+		params, stage, err := method.Start(p, l.nearest(p))
+		if err != nil {
+			return err
+		}
+		state = family.State{Params: params, Stage: stage, Evaluations: state.Evaluations}
+	}
+	l.run = &family.Run{
+		Problem: p, State: state, Optimiser: l.optimiser,
+		GivenTolerance: l.Tolerance, MaxIterations: l.MaxIterations, Save: l.saveIfDue, Report: l.report,
+	}
+	switch p.Phase {
+	case family.Baseline: // it is cheap, and is the yardstick of the result
+		l.run.MaxIterations = max(l.MaxIterations, DefaultMaxIterations)
+	case family.Final:
+		l.best = nil
+	}
+	return nil
+}
+
+// nearest returns the given start, or else what the best and the last fit have to offer.
+func (l *learner) nearest(p family.Problem) family.From {
+	if p.Phase == family.Final && l.start != nil {
+		return family.From{Same: l.start}
+	}
+	independent := p.Candidate
+	independent.Independent = true
+	known := func(c family.Candidate) family.Params {
+		switch {
+		case l.best != nil && c.Like(l.training.Chosen):
+			return l.best
+		case c.Like(l.run.Candidate):
+			return l.run.Params
+		}
+		return nil
+	}
+	return family.From{Same: known(p.Candidate), Independent: known(independent), OfPart: p.Phase == family.Final && l.train != l.all}
+}
