@@ -31,11 +31,13 @@ type cells struct {
 // FromRecords starts to read records that are in memory, and have one schema.
 func FromRecords(records []arrow.Record) *grid.Table {
 	schema := records[0].Schema()
-	return newBatches(schema, nil, func() (record arrow.Record, err error) {
+	return newBatches(schema, nil, func() (arrow.Record, error) {
 		if len(records) == 0 {
 			return nil, io.EOF
 		}
-		if record, records = records[0], records[1:]; !record.Schema().Equal(schema) {
+		record := records[0]
+		records = records[1:]
+		if !record.Schema().Equal(schema) {
 			return nil, errors.New("they have different schemas")
 		}
 		return record, nil
@@ -83,7 +85,8 @@ func (b *batches) Columns() []grid.Column { return b.columns }
 func (b *batches) Next(wanted []int) (_ *grid.Row, err error) {
 	defer guard(&err)
 	for b.record == nil || b.at == int(b.record.NumRows()) {
-		if b.record, err = b.next(); err != nil {
+		b.record, err = b.next()
+		if err != nil {
 			return nil, err
 		}
 		b.at = 0
@@ -104,11 +107,13 @@ func (b *batches) Next(wanted []int) (_ *grid.Row, err error) {
 		}
 		cell.Kind, cell.Items = grid.Null, cell.Items[:0]
 		if start, end, valid := from.list(b.at); valid {
-			if must(start <= end, "a list ends before it starts"); end-start > grid.MaxCells {
+			must(start <= end, "a list ends before it starts")
+			if end-start > grid.MaxCells {
 				return nil, fmt.Errorf("row %d: %w", b.row.Number, grid.ErrTooWide)
 			}
-			for cell.Kind = grid.List; start < end; start++ {
-				cell.Items = append(cell.Items, from.value(int(start)))
+			cell.Kind = grid.List
+			for i := start; i < end; i++ {
+				cell.Items = append(cell.Items, from.value(int(i)))
 			}
 		}
 	}
@@ -131,10 +136,11 @@ func leafOf(of arrow.Array, path []int) cells {
 		}}
 	case array.ListLike:
 		return cells{value: leafOf(a.ListValues(), path).value, list: func(i int) (start, end int64, valid bool) {
-			if valid = a.IsValid(i); valid {
-				start, end = a.ValueOffsets(i)
+			if a.IsNull(i) {
+				return 0, 0, false
 			}
-			return start, end, valid
+			start, end = a.ValueOffsets(i)
+			return start, end, true
 		}}
 	}
 	return cells{value: unlessNull(of, valuesOf(of))}

@@ -47,16 +47,29 @@ func check(err error) {
 	}
 }
 
+func checked[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// Bounds on what stored bytes unpack to, far above what real data reaches.
+const (
+	freeExpansion = 128 << 20 // any part may be this large
+	maxRatio      = 1000
+	maxGrowth     = 2 << 30
+)
+
 // checkExpansion refuses a size that so many stored bytes could not plausibly unpack to.
 func checkExpansion(stored, size int64) {
-	must(size >= 0 && size <= 128<<20+min(1000*stored, stored+2<<30), "a part claims to be far larger than the file")
+	must(size >= 0 && size <= freeExpansion+min(maxRatio*stored, stored+maxGrowth), "a part claims to be far larger than the file")
 }
 
 // bytesAt returns n bytes of the file.
 func bytesAt(f File, offset, n int64) []byte {
 	must(offset >= 0 && n >= 0 && n <= f.Size()-offset, "a part lies beyond its end")
 	buf := make([]byte, n)
-	if got, err := f.ReadAt(buf, offset); got < len(buf) {
+	got, err := f.ReadAt(buf, offset)
+	if got < len(buf) {
 		panic(failure{fmt.Errorf("cannot read it: %v", err)}) //nolint:errorlint // an io.EOF must not pass for the last row
 	}
 	return buf
@@ -71,7 +84,8 @@ func uuidOf(b []byte) grid.Value {
 
 // decimalOf returns digits × 10^-scale. Warehouses store whole numbers so.
 func decimalOf(digits *big.Int, scale int32) grid.Value {
-	must(-100 < scale && scale < 100, "a decimal's scale is out of range")
+	const maxScale = 100 // the widest decimal has 76 digits
+	must(-maxScale < scale && scale < maxScale, "a decimal's scale is out of range")
 	if scale != 0 {
 		r, _ := new(big.Rat).SetString(fmt.Sprintf("%de%d", digits, -scale))
 		if !r.IsInt() {

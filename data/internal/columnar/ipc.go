@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -23,20 +24,18 @@ func OpenArrowFile(f File) (_ *grid.Table, err error) {
 		return nil, errTruncated
 	}
 	length := int64(binary.LittleEndian.Uint32(bytesAt(f, f.Size()-tailSize, 4)))
-	checked := withFooter{File: f, at: f.Size() - tailSize - length}
-	checked.footer = bytesAt(f, checked.at, length)
+	patched := withFooter{File: f, at: f.Size() - tailSize - length}
+	patched.footer = bytesAt(f, patched.at, length)
 	var c checker
-	c.footer(f, checked.footer)
-	reader, err := ipc.NewFileReader(checked, ipc.WithAllocator(&boundedAllocator{stored: f.Size()}))
-	check(err)
+	c.footer(f, patched.footer)
+	reader := checked(ipc.NewFileReader(patched, ipc.WithAllocator(&boundedAllocator{stored: f.Size()})))
 	batch := 0
 	return newBatches(reader.Schema(), c.unread, func() (arrow.Record, error) {
-		if batch++; batch > reader.NumRecords() {
+		if batch == reader.NumRecords() {
 			return nil, io.EOF
 		}
-		record, err := reader.Record(batch - 1)
-		check(err)
-		return record, nil
+		batch++
+		return checked(reader.Record(batch - 1)), nil
 	}), nil
 }
 
@@ -64,13 +63,11 @@ func OpenArrowStream(r io.Reader) (_ *grid.Table, err error) {
 	}
 	check(err)
 	return newBatches(reader.Schema(), in.unread, func() (arrow.Record, error) {
-		if reader.Next() {
-			return reader.Record(), nil
+		more := reader.Next()
+		if !more {
+			return nil, cmp.Or(in.err, damaged(reader.Err()))
 		}
-		if in.err == nil {
-			return nil, damaged(reader.Err())
-		}
-		return nil, in.err
+		return reader.Record(), nil
 	}), nil
 }
 
@@ -98,7 +95,8 @@ func (m *messages) read() (_ *ipc.Message, err error) {
 		length = binary.LittleEndian.Uint32(m.take(4))
 	}
 	if length == 0 {
-		if _, err := io.ReadFull(m.source, make([]byte, 1)); !errors.Is(err, io.EOF) {
+		_, err := io.ReadFull(m.source, make([]byte, 1))
+		if !errors.Is(err, io.EOF) {
 			return nil, errors.New("more follows the end of the Arrow stream; pass streams as separate files")
 		}
 		return nil, io.EOF
@@ -113,8 +111,10 @@ func (m *messages) read() (_ *ipc.Message, err error) {
 // take reads n bytes, into memory that grows only as they arrive.
 func (m *messages) take(n int64) []byte {
 	must(n >= 0, "a message has a negative length")
-	buf := bytes.NewBuffer(make([]byte, 0, min(n, 16<<20)+bytes.MinRead))
-	if _, err := io.CopyN(buf, m.source, n); errors.Is(err, io.EOF) {
+	const trusted = 16 << 20 // bytes that are allocated on a message's word
+	buf := bytes.NewBuffer(make([]byte, 0, min(n, trusted)+bytes.MinRead))
+	_, err := io.CopyN(buf, m.source, n)
+	if errors.Is(err, io.EOF) {
 		panic(failure{errTruncated})
 	} else if err != nil {
 		panic(failure{err})

@@ -32,19 +32,18 @@ func OpenNumPy(r io.Reader) (_ *grid.Table, err error) {
 	defer guard(&err)
 	must(all[6] == 1 || int(binary.LittleEndian.Uint32(all[8:])) < len(all), "its header is longer than it is")
 	in := bytes.NewReader(all)
-	reader, err := npy.NewReader(in)
-	check(err)
-	about := reader.Header.Descr
-	m := &matrix{data: all[len(all)-in.Len():]}
+	about := checked(npy.NewReader(in)).Header.Descr
+	m := &matrix{data: all[len(all)-in.Len():], columnStep: 1}
 	m.size, m.value = numPyType(about.Type)
 	if len(about.Shape) != 2 || m.value == nil {
 		return nil, fmt.Errorf("it holds an array of shape %v and type %s, and not a matrix of little-endian numbers", about.Shape, about.Type)
 	}
 	width := about.Shape[1]
-	if m.rows = about.Shape[0]; m.rows < 0 || width < 1 || width > grid.MaxCells || m.rows > len(m.data)/m.size/width {
+	m.rows, m.rowStep = about.Shape[0], width
+	if m.rows < 0 || width < 1 || width > grid.MaxCells || m.rows > len(m.data)/m.size/width {
 		return nil, errTruncated
 	}
-	if m.rowStep, m.columnStep = width, 1; about.Fortran {
+	if about.Fortran {
 		m.rowStep, m.columnStep = 1, m.rows
 	}
 	m.row.Cells = make([]grid.Cell, width)
@@ -54,20 +53,20 @@ func OpenNumPy(r io.Reader) (_ *grid.Table, err error) {
 func numPyType(name string) (size int, value func([]byte) grid.Value) {
 	name = strings.Trim(name, "'<|=")
 	size, _ = strconv.Atoi(name[1:])
-	width := uint(8 * size)
+	bits := func(b []byte) uint64 {
+		var word [8]byte
+		copy(word[:], b[:size])
+		return binary.LittleEndian.Uint64(word[:])
+	}
 	switch name {
 	case "f8":
-		value = func(b []byte) grid.Value { return grid.FloatOf(math.Float64frombits(bitsAt(b, 0, width))) }
+		value = func(b []byte) grid.Value { return grid.FloatOf(math.Float64frombits(binary.LittleEndian.Uint64(b))) }
 	case "f4":
-		value = func(b []byte) grid.Value {
-			return grid.FloatOf(float64(math.Float32frombits(uint32(bitsAt(b, 0, width)))))
-		}
+		value = func(b []byte) grid.Value { return grid.FloatOf(float64(math.Float32frombits(uint32(bits(b))))) }
 	case "i1", "i2", "i4", "i8":
-		value = func(b []byte) grid.Value {
-			return grid.IntOf(int64(bitsAt(b, 0, width)) << (64 - width) >> (64 - width))
-		}
+		value = func(b []byte) grid.Value { return grid.IntOf(int64(bits(b)) << (64 - 8*size) >> (64 - 8*size)) }
 	case "b1", "u1", "u2", "u4", "u8":
-		value = func(b []byte) grid.Value { return grid.UintOf(bitsAt(b, 0, width)) }
+		value = func(b []byte) grid.Value { return grid.UintOf(bits(b)) }
 	}
 	return size, value
 }

@@ -6,40 +6,34 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"math/bits"
+	"slices"
+	"sync"
 
+	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
+	"github.com/apache/arrow/go/v17/parquet/schema"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
-
-	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
-// A chunk is a column's pages in one row group.
-type chunk struct {
-	file        File
-	meta        *metadata.ColumnChunkMetaData
-	codecs      *codecs
-	offset      int64 // of the next page
-	unread      int64 // levels in the pages to come
-	inPage      int64 // levels left in this one
-	dictionary  []grid.Value
-	repetitions hybrid
-	definitions hybrid
-	values      func() grid.Value
+// pages hands the pages of one column of a row group to Arrow's column reader.
+// Arrow's own page reader lacks LZ4, ignores checksums, and allocates whatever a page declares.
+type pages struct {
+	file.PageReader // for the methods that a column reader does not call
+	source          File
+	column          *schema.Column
+	meta            *metadata.ColumnChunkMetaData
+	offset          int64 // of the next page
+	unread          int64 // levels in the pages to come
+	page            file.Page
 }
 
-func (c *chunk) start(f File, meta *metadata.ColumnChunkMetaData, codecs *codecs) {
-	*c = chunk{file: f, meta: meta, codecs: codecs, offset: meta.DataPageOffset(), unread: meta.NumValues()}
-	if at := meta.DictionaryPageOffset(); meta.HasDictionaryPage() && at > 0 && at < c.offset {
-		c.offset = at
-	}
-}
-
-// Fields of parquet.thrift's PageHeader. Those of an inner struct are numbered
-// ten times its own field plus theirs.
+// Fields of parquet.thrift's PageHeader, as readNumbers numbers them, and its types of page.
 const (
 	pageType, pageSize, pageStoredSize, pageCRC = 1, 2, 3, 4
 	v1Levels, v1Encoding                        = 51, 52
@@ -52,134 +46,193 @@ const (
 	dataPageV1, dictionaryPage, dataPageV2 = 0, 2, 3
 )
 
-// nextPage moves to the next page that holds levels.
-func (l *leaf) nextPage() {
-	for l.inPage == 0 {
-		must(l.unread > 0, "a column is shorter than its row group")
-		header, stored := l.readPage()
+// What Parquet has gained since Arrow v17.
+const (
+	byteStreamSplit parquet.Encoding     = 9
+	lz4Raw          compress.Compression = 7
+)
+
+func (p *pages) Page() file.Page { return p.page }
+
+func (*pages) Err() error { return nil } // a failure panics, for guard
+
+// Next moves to the next dictionary, or the next page that holds levels.
+func (p *pages) Next() bool {
+	for p.unread > 0 {
+		header, stored := p.read()
 		size := header[pageSize]
-		must(size >= 0 && size <= l.meta.TotalUncompressedSize(), "a page is larger than its column")
-		var encoding int64
-		var data []byte
-		switch header[pageType] {
-		case dictionaryPage:
-			l.readDictionary(l.codecs.decompress(l.meta.Compression(), stored, size), header[dictionaryLength])
-			continue
-		case dataPageV1:
-			l.inPage, encoding = header[v1Levels], header[v1Encoding]
-			data = l.codecs.decompress(l.meta.Compression(), stored, size)
-			l.repetitions, data = levelsV1(data, l.MaxRepetitionLevel(), header[v1RepetitionEncoding])
-			l.definitions, data = levelsV1(data, l.MaxDefinitionLevel(), header[v1DefinitionEncoding])
-		case dataPageV2:
-			l.inPage, encoding = header[v2Levels], header[v2Encoding]
+		switch kind := header[pageType]; {
+		case kind == dictionaryPage:
+			values, _ := p.decodable(p.decompress(stored, size), parquet.Encodings.Plain, 0)
+			n := header[dictionaryLength]
+			must(n >= 0 && n <= 8*int64(len(values)), "a dictionary is longer than its page")
+			p.page = file.NewDictionaryPage(memory.NewBufferBytes(values), int32(n), parquet.Encodings.Plain)
+			return true
+		case kind == dataPageV1 && header[v1Levels] != 0:
+			repetitions, rest := cutLevels(p.decompress(stored, size), p.column.MaxRepetitionLevel(), header[v1RepetitionEncoding])
+			definitions, values := cutLevels(rest, p.column.MaxDefinitionLevel(), header[v1DefinitionEncoding])
+			p.setData(header[v1Levels], header[v1Encoding], repetitions, definitions, values)
+			return true
+		case kind == dataPageV2 && header[v2Levels] != 0:
 			split, end := header[v2RepetitionBytes], header[v2RepetitionBytes]+header[v2DefinitionBytes]
-			l.repetitions, l.definitions = levels(stored[:split], l.MaxRepetitionLevel()), levels(stored[split:end], l.MaxDefinitionLevel())
-			if data = stored[end:]; header[v2Compressed] != 0 {
-				data = l.codecs.decompress(l.meta.Compression(), data, size-end)
+			values := stored[end:]
+			if header[v2Compressed] != 0 {
+				values = p.decompress(values, size-end)
 			}
-		default:
-			continue
-		}
-		must(l.inPage >= 0 && l.inPage <= l.unread, "a page is longer than its column")
-		l.unread -= l.inPage
-		// A page of nulls may lack even the header of its encoding, so wait for a value.
-		l.values = func() grid.Value {
-			l.values = l.decoder(parquet.Encoding(encoding), data)
-			return l.values()
+			p.setData(header[v2Levels], header[v2Encoding], stored[:split], stored[split:end], values)
+			return true
 		}
 	}
+	return false
 }
 
-func (l *leaf) readDictionary(data []byte, n int64) {
-	must(n >= 0 && (n <= int64(len(data)) || n <= 2), "a dictionary is longer than its page")
-	next := l.decoder(parquet.Encodings.Plain, data)
-	l.dictionary = make([]grid.Value, n)
-	for i := range l.dictionary {
-		l.dictionary[i] = next()
-	}
-}
-
-func levels(data []byte, highest int16) hybrid {
-	return hybrid{data: data, width: uint(bits.Len16(uint16(highest)))}
-}
-
-func levelsV1(data []byte, highest int16, encoding int64) (hybrid, []byte) {
-	if highest == 0 {
-		return hybrid{}, data
-	}
-	must(parquet.Encoding(encoding) == parquet.Encodings.RLE, "its levels have an obsolete encoding")
-	end := 4 + int(binary.LittleEndian.Uint32(data))
-	return levels(data[4:end], highest), data[end:]
-}
-
-func (c *chunk) readPage() (header map[int]int64, stored []byte) {
-	must(c.offset >= 0, "a page lies before its start")
-	section := io.NewSectionReader(c.file, c.offset, c.file.Size()-c.offset)
-	buffered := bufio.NewReaderSize(section, 512)
+func (p *pages) read() (header map[int]int64, stored []byte) {
+	must(p.offset >= 0, "a page lies before its start")
+	section := io.NewSectionReader(p.source, p.offset, p.source.Size()-p.offset)
+	buffered := bufio.NewReader(section)
 	header = map[int]int64{v2Compressed: 1}
 	readNumbers(compactProtocol(buffered, section.Size()), header, 0)
 	read, _ := section.Seek(0, io.SeekCurrent)
-	c.offset += read - int64(buffered.Buffered())
-	stored = bytesAt(c.file, c.offset, header[pageStoredSize])
-	c.offset += int64(len(stored))
-	if sum, has := header[pageCRC]; has {
-		must(uint32(sum) == crc32.ChecksumIEEE(stored), "a page fails its checksum")
-	}
+	p.offset += read - int64(buffered.Buffered())
+	stored = bytesAt(p.source, p.offset, header[pageStoredSize])
+	p.offset += int64(len(stored))
+	sum, hasSum := header[pageCRC]
+	must(!hasSum || uint32(sum) == crc32.ChecksumIEEE(stored), "a page fails its checksum")
+	must(header[pageSize] <= p.meta.TotalUncompressedSize(), "a page is larger than its column")
 	return header, stored
 }
 
-// codecs keeps what is worth keeping between pages.
-type codecs struct{ zstd *zstd.Decoder }
+// cutLevels parts the levels at the start of a page of version 1 from the rest.
+func cutLevels(data []byte, highest int16, encoding int64) (levels, rest []byte) {
+	if highest == 0 {
+		return nil, data
+	}
+	must(parquet.Encoding(encoding) == parquet.Encodings.RLE, "its levels have an obsolete encoding")
+	end := 4 + int(binary.LittleEndian.Uint32(data))
+	return data[4:end], data[end:]
+}
 
-const lz4Raw compress.Compression = 7
+func (p *pages) setData(levels, stated int64, repetitions, definitions, values []byte) {
+	must(levels > 0 && levels <= p.unread, "a page is longer than its column")
+	p.unread -= levels
+	// Arrow's reader loops for ever on a page that yields nothing. So every page has definitions, and enough.
+	if p.column.MaxDefinitionLevel() == 0 {
+		definitions = append(binary.AppendUvarint(nil, 2*uint64(levels)), 1)
+	}
+	checkRuns(definitions, bits.Len16(uint16(max(1, p.column.MaxDefinitionLevel()))), levels)
+	values, encoding := p.decodable(values, parquet.Encoding(stated), levels)
+	data := memory.NewBufferBytes(slices.Concat(repetitions, definitions, values))
+	p.page = file.NewDataPageV2(data, int32(levels), 0, 0, encoding, int32(len(definitions)), int32(len(repetitions)), 0, false)
+}
 
-func (c *codecs) decompress(codec compress.Compression, stored []byte, size int64) []byte {
+// checkRuns checks that runs, each of one repeated value or of packed ones, hold so many levels.
+func checkRuns(runs []byte, width int, levels int64) {
+	for levels > 0 {
+		header, n := binary.Uvarint(runs)
+		count, size := int(header/2), (width+7)/8
+		if header%2 == 1 {
+			count, size = 8*count, count*width
+		}
+		must(0 < n && n <= binary.MaxVarintLen32 && 0 < count && count <= math.MaxInt32 && n+size <= len(runs), "a page has too few levels")
+		runs, levels = runs[n+size:], levels-int64(count)
+	}
+}
+
+// decodable returns at most so many values in a form that Arrow decodes, and safely.
+func (p *pages) decodable(values []byte, encoding parquet.Encoding, most int64) ([]byte, parquet.Encoding) {
+	isFixed, width := p.column.PhysicalType() == parquet.Types.FixedLenByteArray, p.column.PhysicalType().ByteSize()
+	if isFixed {
+		width = p.column.TypeLength()
+	}
+	switch {
+	case len(values) == 0: // a page of nulls may lack even the header of its encoding
+		return nil, parquet.Encodings.Plain
+	case encoding == byteStreamSplit: // as DuckDB writes numbers
+		joined, n := make([]byte, len(values)), len(values)/width
+		for at, b := range values {
+			joined[at%n*width+at/n] = b
+		}
+		values, encoding = joined, parquet.Encodings.Plain
+	case encoding == parquet.Encodings.DeltaBinaryPacked, encoding == parquet.Encodings.DeltaLengthByteArray:
+		skipDeltas(values, most)
+	case encoding == parquet.Encodings.DeltaByteArray:
+		skipDeltas(skipDeltas(values, most), most)
+	}
+	if !isFixed || encoding != parquet.Encodings.Plain {
+		return values, encoding
+	}
+	// Arrow has DeltaByteArray only for arrays of any length, so fixed ones are read as those.
+	var prefixed []byte
+	for value := range slices.Chunk(values, width) {
+		prefixed = append(binary.LittleEndian.AppendUint32(prefixed, uint32(width)), value...)
+	}
+	return prefixed, encoding
+}
+
+// skipDeltas returns what follows blocks of packed differences, and checks the counts that Arrow will allocate.
+func skipDeltas(data []byte, most int64) []byte {
+	next := func() uint64 {
+		value, n := binary.Uvarint(data)
+		must(n > 0, "a page ends early")
+		data = data[n:]
+		return value
+	}
+	perBlock, miniblocks, count, _ := next(), next(), next(), next()
+	must(count <= uint64(most) && miniblocks <= perBlock && perBlock <= math.MaxInt16+1, "a page has more differences than values")
+	checkExpansion(int64(len(data)), 4*most)
+	for covered := uint64(1); covered < count; {
+		next() // the least difference
+		widths := data[:miniblocks]
+		data = data[miniblocks:]
+		for m := 0; m < len(widths) && covered < count; m++ {
+			data = data[min(perBlock/miniblocks*uint64(widths[m])/8, uint64(len(data))):]
+			covered += perBlock / miniblocks
+		}
+	}
+	return data
+}
+
+// unzstd never unpacks beyond the room that it is given.
+var unzstd = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true)) })
+
+func (p *pages) decompress(stored []byte, size int64) []byte {
+	codec := p.meta.Compression()
 	if codec == compress.Codecs.Uncompressed || size == 0 {
-		return stored
+		return stored[:size]
 	}
 	checkExpansion(int64(len(stored)), size)
 	data := make([]byte, size)
-	var err error
 	switch codec {
 	case compress.Codecs.Zstd:
-		if c.zstd == nil {
-			c.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
-			check(err)
-		}
-		data, err = c.zstd.DecodeAll(stored, data[:0])
+		data = checked(checked(unzstd()).DecodeAll(stored, data[:0]))
 	case lz4Raw, compress.Codecs.Lz4:
-		data, err = unLZ4(data, stored, codec != lz4Raw)
+		data = unLZ4(data, stored, codec != lz4Raw)
 	default:
-		if declared, _ := binary.Uvarint(stored); codec == compress.Codecs.Snappy {
-			must(declared == uint64(size), "a page has two sizes")
-		}
+		declared, _ := binary.Uvarint(stored)
+		must(codec != compress.Codecs.Snappy || declared == uint64(size), "a page has two sizes")
 		decoder, err := compress.GetCodec(codec)
 		if err != nil {
 			panic(failure{fmt.Errorf("it is compressed with %v, which is not supported; write it with zstd or snappy", codec)})
 		}
 		data = decoder.Decode(data, stored)
 	}
-	check(err)
 	must(int64(len(data)) == size, "a page has the wrong size")
 	return data
 }
 
 // unLZ4 decompresses one block or, if they may be there, Hadoop's frames of them.
-func unLZ4(data, stored []byte, framed bool) ([]byte, error) {
+func unLZ4(data, stored []byte, framed bool) []byte {
 	done := 0
 	for rest := stored; framed && len(rest) > 8; {
 		end := 8 + int(binary.BigEndian.Uint32(rest[4:]))
-		if end > len(rest) {
+		n, err := lz4.UncompressBlock(rest[8:min(end, len(rest))], data[done:])
+		if end > len(rest) || err != nil || n != int(binary.BigEndian.Uint32(rest)) {
 			break
 		}
-		n, err := lz4.UncompressBlock(rest[8:end], data[done:])
-		if err != nil || n != int(binary.BigEndian.Uint32(rest)) {
-			break
-		}
-		if done, rest = done+n, rest[end:]; len(rest) == 0 {
-			return data[:done], nil
+		done, rest = done+n, rest[end:]
+		if len(rest) == 0 {
+			return data[:done]
 		}
 	}
-	n, err := lz4.UncompressBlock(stored, data)
-	return data[:n], err
+	return data[:checked(lz4.UncompressBlock(stored, data))]
 }

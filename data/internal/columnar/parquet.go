@@ -17,27 +17,15 @@ import (
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
-// parquetFile reads the leaves of a Parquet schema as columns. Arrow's library
-// parses the footer. Its column readers lack encodings that DuckDB writes, drop
-// errors, and allocate what a page declares, so the pages are decoded here.
+// parquetFile reads the leaves of a Parquet schema as columns, and only those that are wanted.
 type parquetFile struct {
 	file    File
 	meta    *metadata.FileMetaData
 	columns []grid.Column
 	leaves  []leaf
-	codecs  codecs
 	group   int   // the next row group
 	left    int64 // rows of the current one
 	row     grid.Row
-}
-
-// A leaf is a column, and the place reached in it.
-type leaf struct {
-	*schema.Column
-	// The definition levels of a list that is empty, and of a value that is there.
-	empty, present uint64
-	convert        func(grid.Value) grid.Value // from the physical type to the logical
-	chunk
 }
 
 // OpenParquet starts to read a Parquet file.
@@ -55,8 +43,7 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 	length := int64(binary.LittleEndian.Uint32(tail))
 	footer := bytesAt(f, f.Size()-8-length, length)
 	checkParquetFooter(footer)
-	meta, err := metadata.NewFileMetaData(footer, nil)
-	check(err)
+	meta := checked(metadata.NewFileMetaData(footer, nil))
 	p := &parquetFile{file: f, meta: meta, columns: []grid.Column{}}
 	for c := range meta.Schema.NumColumns() {
 		column, leaf := describeLeaf(meta.Schema.Column(c))
@@ -75,8 +62,8 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 func describeLeaf(c *schema.Column) (grid.Column, leaf) {
 	var column grid.Column
 	var names []string
-	l := leaf{Column: c, present: uint64(c.MaxDefinitionLevel()), convert: converter(c)}
-	level := l.present
+	l := leaf{Column: c, present: max(1, c.MaxDefinitionLevel()), convert: converter(c)}
+	level := c.MaxDefinitionLevel()
 	for node := c.SchemaNode(); node.Parent() != nil; node = node.Parent() {
 		parent := node.Parent()
 		if node.RepetitionType() != parquet.Repetitions.Required {
@@ -115,7 +102,8 @@ func converter(c *schema.Column) func(grid.Value) grid.Value {
 		return func(v grid.Value) grid.Value {
 			digits := big.NewInt(v.Int)
 			if v.Text != "" { // big-endian two's complement
-				if digits.SetBytes([]byte(v.Text)); v.Text[0] >= 0x80 {
+				digits.SetBytes([]byte(v.Text))
+				if v.Text[0] >= 0x80 {
 					digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v.Text))))
 				}
 			}
@@ -138,9 +126,13 @@ func (p *parquetFile) Columns() []grid.Column { return p.columns }
 func (p *parquetFile) Next(wanted []int) (_ *grid.Row, err error) {
 	defer guard(&err)
 	for p.left == 0 {
-		if !p.nextGroup(wanted) {
+		for _, c := range wanted {
+			must(p.leaves[c].ended(), "a column is longer than its row group")
+		}
+		if p.group == len(p.meta.RowGroups) {
 			return nil, io.EOF
 		}
+		p.nextGroup(wanted)
 	}
 	p.left--
 	p.row.Number++
@@ -149,71 +141,27 @@ func (p *parquetFile) Next(wanted []int) (_ *grid.Row, err error) {
 		case grid.Other:
 			cell.Kind = grid.Other
 		case grid.List:
-			if !l.list(cell) {
+			l.advance()
+			l.list(cell)
+			if len(cell.Items) > grid.MaxCells {
 				return nil, fmt.Errorf("row %d: %w", p.row.Number, grid.ErrTooWide)
 			}
 		default:
-			l.scalar(cell)
+			l.advance()
+			cell.Value = l.take()
 		}
 	}
 	return &p.row, nil
 }
 
-func (p *parquetFile) nextGroup(wanted []int) bool {
-	for _, c := range wanted {
-		must(p.leaves[c].unread == 0 && p.leaves[c].inPage == 0, "a column is longer than its row group")
-	}
-	if p.group == len(p.meta.RowGroups) {
-		return false
-	}
+func (p *parquetFile) nextGroup(wanted []int) {
 	group := p.meta.RowGroup(p.group)
 	p.group, p.left = p.group+1, group.NumRows()
 	for _, c := range wanted {
 		if p.columns[c].Kind != grid.Other && p.left > 0 {
-			meta, err := group.ColumnChunk(c)
-			check(err)
+			meta := checked(group.ColumnChunk(c))
 			must(meta.Type() == p.leaves[c].PhysicalType(), "a column has two types")
-			p.leaves[c].start(p.file, meta, &p.codecs)
+			p.leaves[c].start(p.file, meta)
 		}
 	}
-	return true
-}
-
-func (l *leaf) scalar(cell *grid.Cell) {
-	if l.inPage == 0 {
-		l.nextPage()
-	}
-	l.inPage--
-	if l.present == 0 || l.definitions.next() == l.present {
-		cell.Value = l.values()
-	} else {
-		cell.Value = grid.Value{}
-	}
-}
-
-// list reads levels up to the one that starts the next row, and reports whether the list is within the limit.
-func (l *leaf) list(cell *grid.Cell) bool {
-	if l.inPage == 0 {
-		l.nextPage()
-		must(l.repetitions.next() == 0, "a column starts inside a list")
-	}
-	cell.Kind = grid.List
-	items := cell.Items[:0]
-	for len(items) <= grid.MaxCells {
-		if level := l.definitions.next(); level == l.present {
-			items = append(items, l.values())
-		} else if level < l.empty {
-			cell.Kind = grid.Null
-		} else if level > l.empty {
-			items = append(items, grid.Value{})
-		}
-		if l.inPage--; l.inPage == 0 && l.unread > 0 {
-			l.nextPage()
-		}
-		if l.inPage == 0 || l.repetitions.next() == 0 {
-			break
-		}
-	}
-	cell.Items = items
-	return len(items) <= grid.MaxCells
 }
