@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -28,8 +28,8 @@ func generate(args []string) error {
 	switch kind, numbers, _ := strings.Cut(strings.NewReplacer("_", " ", ".", " ").Replace(name), " "); kind {
 	case "baskets":
 		_, _ = fmt.Sscan(numbers, &items, &count, &least, &most)
-		format, _ := data.FormatOf(name, data.Parquet, data.JSONLines, data.CSV)
-		err = baskets(data.NewWriter(out, format, false), rng, items, count, least, most)
+		format, _ := records.FormatOf(name, records.Parquet, records.JSONLines, records.CSV)
+		err = baskets(records.NewSubsetWriter(out, format, false), rng, items, count, least, most)
 	case "graphs":
 		_, _ = fmt.Sscan(numbers, &items, &count, &most)
 		graphs(out, rng, items, count, most)
@@ -43,7 +43,7 @@ func generate(args []string) error {
 // baskets are like a shop's, and come from no DPP: popularity falls with an item's
 // number, each of four segments favours a part of the catalogue, and the items of
 // each group of three are seldom bought together.
-func baskets(w *data.Writer, rng *rand.Rand, items, count, least, most int) error {
+func baskets(w *records.SubsetWriter, rng *rand.Rand, items, count, least, most int) error {
 	var groups []int
 	var labels []string
 	for range count {

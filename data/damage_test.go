@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 // smallFiles returns the contents of the small files in a folder of testdata.
@@ -114,7 +115,7 @@ func FuzzText(f *testing.F) {
 		}
 		// What was read can be written and read again.
 		again := data.Options{WeightColumn: "count", Items: append([]string{}, table.Catalogue().Names()...)}
-		wantSame(t, "again", table, again, func(w io.Writer) error { return data.WriteTable(w, data.JSONLines, table) })
+		wantSame(t, "again", table, again, func(w io.Writer) error { return records.WriteTable(w, records.JSONLines, table) })
 	})
 }
 

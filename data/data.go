@@ -1,4 +1,4 @@
-// Package data reads subsets from the files that people have, and writes them.
+// Package data reads subsets from the files that people have.
 //
 // It knows Parquet, Arrow, CSV and its kin, and JSON, compressed or not, and in
 // each a list a row, a long table, one-hot columns and a table of edges. Where

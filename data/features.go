@@ -56,7 +56,8 @@ func (f *Features) read(numbers numberReader, labelColumn int) error {
 		case seen[label] != 0:
 			return fmt.Errorf("item %q already has features, in %s", label, numbers.Place(seen[label]))
 		}
-		if f.Values, err = numbers.append(f.Values, row); err != nil {
+		f.Values, err = numbers.append(f.Values, row)
+		if err != nil {
 			return fmt.Errorf("item %q: %w", label, err)
 		}
 		seen[label], f.Labels, f.Dim = row.Number, append(f.Labels, label), numbers.width

@@ -25,7 +25,8 @@ func ReadItems(ctx context.Context, opts Options, path string) ([]string, error)
 		// Only a header shows that the lines of such a file are divided.
 		divided := from
 		divided.Text.Default = ','
-		if labels, err := readItems(ctx, path, divided, true); !errors.Is(err, errNoHeader) {
+		labels, err := readItems(ctx, path, divided, true)
+		if !errors.Is(err, errNoHeader) {
 			return labels, err
 		}
 	}

@@ -1,64 +1,20 @@
 package data
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
 	"github.com/dppfit/dppfit/data/internal/collect"
-	"github.com/dppfit/dppfit/data/internal/encode"
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/layout"
 	"github.com/dppfit/dppfit/data/internal/source"
 )
 
-// A Matrix is numbers to be written, a row at a time.
-type Matrix struct {
-	Header    []string // a name for each column of numbers
-	RowLabels []string // nil, or a first column, which is called item
-	Rows      int
-	Row       func(i int, dst []float64) // fills dst, which is as long as Header
-}
-
-// WriteMatrix writes a matrix at full precision. NumPy's format has no place for its labels.
-func WriteMatrix(w io.Writer, format Format, m Matrix) error {
-	var fields []Field
-	if m.RowLabels != nil && format != NumPy {
-		fields = append(fields, Field{"item", Label})
-	}
-	first := len(fields)
-	for _, name := range m.Header {
-		fields = append(fields, Field{name, Number})
-	}
-	var out *RecordWriter
-	if format == NumPy {
-		buffer := bufio.NewWriter(w)
-		out = &RecordWriter{out: buffer, encoder: encode.NumPy(buffer, m.Rows, len(fields)), row: make([]grid.Cell, len(fields))}
-	} else {
-		out = NewRecordWriter(w, format, fields...)
-	}
-	numbers := make([]float64, len(m.Header))
-	for i := range m.Rows {
-		if first > 0 {
-			out.row[0].Value = labelOf(m.RowLabels[i])
-		}
-		m.Row(i, numbers)
-		for j, x := range numbers {
-			out.row[first+j].Value = grid.FloatOf(x)
-		}
-		if err := out.writeRow(); err != nil {
-			return err
-		}
-	}
-	return out.Close()
-}
-
-// MaxMatrix is the most rows of a matrix that ReadMatrix reads.
-const MaxMatrix = 10_000
+// maxMatrix is the most rows of a matrix that ReadMatrix reads.
+const maxMatrix = 10_000
 
 // ReadMatrix reads a square matrix, by rows, with its labels in the file's
 // order, which need not be a catalogue's. They come from a header, from a
@@ -68,10 +24,11 @@ func ReadMatrix(ctx context.Context, opts Options, path string) (labels []string
 	from := opts.source()
 	from.Text.Default = ','
 	err = source.With(ctx, path, from, func(t *grid.Table) error {
-		m := matrixReader{index: -1}
-		if m.Sheet, err = layout.NewSheet(t, layout.NumbersHeader); err != nil {
+		sheet, err := layout.NewSheet(t, layout.NumbersHeader)
+		if err != nil {
 			return err
 		}
+		m := matrixReader{Sheet: sheet, index: sheet.KeyColumn()}
 		if err := m.read(); err != nil {
 			return err
 		}
@@ -95,7 +52,7 @@ func (m *matrixReader) read() error {
 		return errors.New("there is no matrix")
 	}
 	columns := grid.All(m.Width())
-	if m.index = m.KeyColumn(); m.index >= 0 {
+	if m.index >= 0 {
 		columns = slices.Delete(columns, m.index, m.index+1)
 	}
 	if m.Names != nil && (len(columns) != 1 || !m.IsList(columns[0])) {
@@ -121,11 +78,13 @@ func (m *matrixReader) read() error {
 			}
 			m.rowLabels = append(m.rowLabels, label)
 		}
-		if m.values, err = numbers.append(m.values, row); err != nil {
+		m.values, err = numbers.append(m.values, row)
+		if err != nil {
 			return err
 		}
-		if m.rows, m.width = m.rows+1, numbers.width; m.width > MaxMatrix {
-			return fmt.Errorf("the matrix has %d columns, and the limit is %d", m.width, MaxMatrix)
+		m.rows, m.width = m.rows+1, numbers.width
+		if m.width > maxMatrix {
+			return fmt.Errorf("the matrix has %d columns, and the limit is %d", m.width, maxMatrix)
 		} else if m.rows > m.width+1 {
 			return fmt.Errorf("the matrix has more rows than its %d columns, and a kernel is square", m.width)
 		}

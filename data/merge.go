@@ -47,10 +47,12 @@ type batch struct {
 	weights []float64
 }
 
+// A batch is worth a goroutine at so many subsets, or at eight times as many items.
 const batchSize = 1 << 15
 
 func (m *merger) add(s *collect.Subset) error {
-	if m.added++; m.alone || m.added <= batchSize {
+	m.added++
+	if m.alone || m.added <= batchSize {
 		m.builder.Add(s.Items, s.Weight)
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 func TestMatricesSurviveEveryFormat(t *testing.T) {
@@ -19,11 +20,11 @@ func TestMatricesSurviveEveryFormat(t *testing.T) {
 		for i := range want {
 			want[i] = random.NormFloat64() * []float64{1, 1e-300, 1e20, 0}[i%4]
 		}
-		for _, format := range append(formats, data.NumPy) {
+		for _, format := range append(formats, records.NumPy) {
 			var file bytes.Buffer
-			m := data.Matrix{Header: labels, Rows: n, Row: func(i int, dst []float64) { copy(dst, want[i*n:]) }}
-			opts := data.Options{Stdin: must(&file, data.WriteMatrix(&file, format, m))}
-			if format == data.NumPy {
+			m := records.Matrix{Header: labels, Rows: n, Row: func(i int, dst []float64) { copy(dst, want[i*n:]) }}
+			opts := data.Options{Stdin: must(&file, records.WriteMatrix(&file, format, m))}
+			if format == records.NumPy {
 				opts.Items = labels
 			}
 			gotLabels, gotN, got, err := data.ReadMatrix(t.Context(), opts, "-")
@@ -37,8 +38,8 @@ func TestMatricesSurviveEveryFormat(t *testing.T) {
 func TestFormulasStayText(t *testing.T) {
 	var file bytes.Buffer
 	labels := []string{"=1+1", "+A1", "-2+3", "@x", "-3", "o'clock", "'=1"}
-	m := data.Matrix{Header: labels, RowLabels: labels[:1], Rows: 1, Row: func(_ int, dst []float64) { dst[0] = -0.5 }}
-	rows := must(csv.NewReader(must(&file, data.WriteMatrix(&file, data.CSV, m))).ReadAll())
+	m := records.Matrix{Header: labels, RowLabels: labels[:1], Rows: 1, Row: func(_ int, dst []float64) { dst[0] = -0.5 }}
+	rows := must(csv.NewReader(must(&file, records.WriteMatrix(&file, records.CSV, m))).ReadAll())
 	if got, want := fmt.Sprint(rows[0], rows[1][:2]), "[item '=1+1 '+A1 '-2+3 '@x -3 o'clock ''=1] ['=1+1 -0.5]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

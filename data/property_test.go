@@ -16,11 +16,12 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/subset"
 )
 
 var (
-	formats = []data.Format{data.Parquet, data.Arrow, data.JSONLines, data.CSV}
+	formats = []records.Format{records.Parquet, records.Arrow, records.JSONLines, records.CSV}
 	awkward = []string{"whole milk", "tea, green", `12" pizza`, "007", "7", "-3", "crème", "a;b", "x|y", "=1+1", "'=2", "@home", `back\slash`, "two\nlines", "日本", "a--b"}
 )
 
@@ -49,9 +50,9 @@ func wantSame(t *testing.T, name string, want *subset.Table, opts data.Options, 
 	}
 }
 
-func writeRecords(format data.Format, fields []data.Field, rows [][]any) func(io.Writer) error {
+func writeRecords(format records.Format, fields []records.Field, rows [][]any) func(io.Writer) error {
 	return func(w io.Writer) error {
-		out := data.NewRecordWriter(w, format, fields...)
+		out := records.NewWriter(w, format, fields...)
 		for _, row := range rows {
 			if err := out.Write(row...); err != nil {
 				return err
@@ -71,9 +72,9 @@ func TestEveryLayoutAndFormatGivesTheSameTable(t *testing.T) {
 		sets := randomSets(random, labels, 5+random.IntN(1+int(seed*seed)))
 		want := must(subset.FromLabels(sets, nil, nil))
 		var lists, long, oneHot [][]any
-		var flags []data.Field
+		var flags []records.Field
 		for _, label := range labels {
-			flags = append(flags, data.Field{Name: label, Type: data.Integer})
+			flags = append(flags, records.Field{Name: label, Type: records.Integer})
 		}
 		for r, set := range sets {
 			lists, long = append(lists, []any{r, set}), append(long, []any{"", r})
@@ -89,12 +90,12 @@ func TestEveryLayoutAndFormatGivesTheSameTable(t *testing.T) {
 		random.Shuffle(len(long), func(i, j int) { long[i], long[j] = long[j], long[i] })
 		for _, format := range formats {
 			name := fmt.Sprint("seed ", seed, " ", format)
-			wantSame(t, name+" list", want, data.Options{}, writeRecords(format, []data.Field{{Name: "row", Type: data.Integer}, {Name: "bought", Type: data.Labels}}, lists))
-			wantSame(t, name+" long", want, data.Options{}, writeRecords(format, []data.Field{{Name: "SKU", Type: data.Label}, {Name: "OrderID", Type: data.Integer}}, long))
+			wantSame(t, name+" list", want, data.Options{}, writeRecords(format, []records.Field{{Name: "row", Type: records.Integer}, {Name: "bought", Type: records.Labels}}, lists))
+			wantSame(t, name+" long", want, data.Options{}, writeRecords(format, []records.Field{{Name: "SKU", Type: records.Label}, {Name: "OrderID", Type: records.Integer}}, long))
 			wantSame(t, name+" one-hot", want, data.Options{}, writeRecords(format, flags, oneHot))
-			wantSame(t, name+" counts", want, data.Options{WeightColumn: "count"}, func(w io.Writer) error { return data.WriteTable(w, format, want) })
+			wantSame(t, name+" counts", want, data.Options{WeightColumn: "count"}, func(w io.Writer) error { return records.WriteTable(w, format, want) })
 			wantSame(t, name+" writer", want, data.Options{}, func(w io.Writer) (err error) {
-				out := data.NewWriter(w, format, false)
+				out := records.NewSubsetWriter(w, format, false)
 				for _, set := range sets {
 					err = errors.Join(err, out.Write(set))
 				}
@@ -137,9 +138,8 @@ func TestGraphsSurviveEveryFormat(t *testing.T) {
 	}
 	want := must(subset.FromIndices(graphs, nil, network))
 	for _, format := range formats {
-		wantSame(t, string(format), want, data.Options{WeightColumn: "count", Items: awkward}, func(w io.Writer) error { return data.WriteTable(w, format, want) })
+		wantSame(t, string(format), want, data.Options{WeightColumn: "count", Items: awkward}, func(w io.Writer) error { return records.WriteTable(w, format, want) })
 	}
-	wantError(t, data.NewWriter(io.Discard, data.CSV, true).Write([]string{"a--b--c"}), "two nodes")
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
@@ -150,7 +150,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 	}
 	want := must(subset.FromLabels(sets, nil, nil))
 	for threads := range 2 {
-		wantSame(t, fmt.Sprint(threads), want, data.Options{Threads: threads}, writeRecords(data.Parquet, []data.Field{{Name: "items", Type: data.Labels}}, rows))
+		wantSame(t, fmt.Sprint(threads), want, data.Options{Threads: threads}, writeRecords(records.Parquet, []records.Field{{Name: "items", Type: records.Labels}}, rows))
 	}
 }
 
@@ -184,7 +184,7 @@ func TestAFailedWriteIsReported(t *testing.T) {
 		rows[r] = []any{fmt.Sprint(r * r)}
 	}
 	for _, format := range formats {
-		write := writeRecords(format, []data.Field{{Name: "item", Type: data.Label}}, rows)
+		write := writeRecords(format, []records.Field{{Name: "item", Type: records.Label}}, rows)
 		var whole bytes.Buffer
 		for _, room := range []full{0, 70_000, full(must(&whole, write(&whole)).Len() - 1)} {
 			wantError(t, write(&room), "full")

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,10 +83,8 @@ func Scan(ctx context.Context, opts Options, visit func(Row) error, paths ...str
 	if err != nil {
 		return Summary{}, err
 	}
-	if err = r.files(ctx, paths); stopped != nil {
-		err = stopped
-	}
-	return r.summary, err
+	err = r.files(ctx, paths)
+	return r.summary, cmp.Or(stopped, err)
 }
 
 // A reading is one call's way through its files.

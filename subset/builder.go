@@ -44,7 +44,7 @@ func (b *Builder) Add(items []int32, weight float64) int {
 	b.rows.starts = append(roomFor(b.rows.starts, 1), len(b.rows.members))
 	b.weights = append(roomFor(b.weights, 1), weight)
 	b.slots[at] = hash<<32 | uint64(len(b.weights))
-	if 3*len(b.weights) > 2*len(b.slots) {
+	if 3*len(b.weights) > 2*len(b.slots) { // probes grow long in a table that is over two thirds full
 		b.growSlots()
 	}
 	return len(set)

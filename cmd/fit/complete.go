@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/internal/parallel"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -95,7 +95,7 @@ func (a *app) complete(ctx context.Context, f *completeFlags, paths []string) er
 	})
 }
 
-func (a *app) completeEach(ctx context.Context, f *completeFlags, m *model.Model, format data.Format, paths []string) error {
+func (a *app) completeEach(ctx context.Context, f *completeFlags, m *model.Model, format records.Format, paths []string) error {
 	if f.where.sized() {
 		if err := m.CheckSize(f.where.size); err != nil {
 			return err
@@ -135,15 +135,15 @@ func (a *app) completeEach(ctx context.Context, f *completeFlags, m *model.Model
 	return a.printWritten(f.output.path, subsets)
 }
 
-func (f *completeFlags) fields() []data.Field {
-	fields := []data.Field{{Name: "rank", Type: data.Integer}, {Name: "item", Type: data.Label}, {Name: "probability", Type: data.Number}}
+func (f *completeFlags) fields() []records.Field {
+	fields := []records.Field{{Name: "rank", Type: records.Integer}, {Name: "item", Type: records.Label}, {Name: "probability", Type: records.Number}}
 	if f.where.sized() {
-		fields = []data.Field{{Name: "items", Type: data.Labels}}
+		fields = []records.Field{{Name: "items", Type: records.Labels}}
 	}
-	return slices.Concat(fields, []data.Field{{Name: "note", Type: data.Label}})
+	return slices.Concat(fields, []records.Field{{Name: "note", Type: records.Label}})
 }
 
-func (f *completeFlags) write(out *data.RecordWriter, row numberedRow, c completion) error {
+func (f *completeFlags) write(out *records.Writer, row numberedRow, c completion) error {
 	switch {
 	case f.where.sized():
 		return row.write(out, c.Subset, note(c.err))

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 type convertFlags struct {
@@ -37,7 +38,7 @@ A subset with a count is repeated, unless --merge is set. The file - is standard
 }
 
 func (a *app) convert(ctx context.Context, f *convertFlags, paths []string) (err error) {
-	format, written := data.JSONLines, 0
+	format, written := records.JSONLines, 0
 	write := func(w io.Writer) (err error) {
 		if !f.merge {
 			written, err = a.copySubsets(ctx, &f.data, paths, w, format)
@@ -48,12 +49,13 @@ func (a *app) convert(ctx context.Context, f *convertFlags, paths []string) (err
 			return err
 		}
 		written = table.Len()
-		return data.WriteTable(w, format, table)
+		return records.WriteTable(w, format, table)
 	}
 	if f.output.path == "" {
 		return write(stoppable{ctx, a.stdout})
 	}
-	if format, err = data.FormatOf(f.output.path); err != nil {
+	format, err = records.FormatOf(f.output.path)
+	if err != nil {
 		return usageError{err}
 	}
 	if err := f.output.check(append([]string{f.data.items}, paths...)...); err != nil {
@@ -72,11 +74,11 @@ func (a *app) convert(ctx context.Context, f *convertFlags, paths []string) (err
 // maxRepeats is the largest count that is written out as that many subsets.
 const maxRepeats = 10_000_000
 
-func (a *app) copySubsets(ctx context.Context, f *dataFlags, paths []string, w io.Writer, format data.Format) (written int, err error) {
-	var out *data.Writer
+func (a *app) copySubsets(ctx context.Context, f *dataFlags, paths []string, w io.Writer, format records.Format) (written int, err error) {
+	var out *records.SubsetWriter
 	err = a.scanSubsets(ctx, f, paths, false, func(row data.Row) (err error) {
 		if out == nil {
-			out = data.NewWriter(w, format, row.Edges != nil)
+			out = records.NewSubsetWriter(w, format, row.Edges != nil)
 		}
 		if row.Weight != math.Trunc(row.Weight) || row.Weight > maxRepeats {
 			return fmt.Errorf("%s: row %d has the weight %v, which is no count to repeat it by: add --merge to write weights", row.Path, row.Number, row.Weight)

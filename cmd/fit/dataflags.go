@@ -40,7 +40,8 @@ func (a *app) dataOptions(ctx context.Context, f *dataFlags, network bool) (opts
 		return opts, usageError{err}
 	}
 	if f.items != "" && f.opts.Items == nil {
-		if f.opts.Items, err = data.ReadItems(ctx, f.opts, f.items); err != nil {
+		f.opts.Items, err = data.ReadItems(ctx, f.opts, f.items)
+		if err != nil {
 			return opts, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -137,12 +137,12 @@ func (r *rankingResult) print(p *page) {
 // writeScores writes each subset's probability. Since the data may be a pipe, it
 // also merges the subsets that the model knows, and weighs the others.
 func (a *app) writeScores(
-	ctx context.Context, f *dataFlags, m *model.Model, paths []string, w io.Writer, format data.Format,
+	ctx context.Context, f *dataFlags, m *model.Model, paths []string, w io.Writer, format records.Format,
 ) (known *subset.Table, skipped float64, err error) {
 	out, builder := newRowWriter(w, format,
-		data.Field{Name: "items", Type: data.Labels}, data.Field{Name: "size", Type: data.Integer},
-		data.Field{Name: "log_probability", Type: data.Number}, data.Field{Name: "joint_log_probability", Type: data.Number},
-		data.Field{Name: "component", Type: data.Integer}, data.Field{Name: "note", Type: data.Label},
+		records.Field{Name: "items", Type: records.Labels}, records.Field{Name: "size", Type: records.Integer},
+		records.Field{Name: "log_probability", Type: records.Number}, records.Field{Name: "joint_log_probability", Type: records.Number},
+		records.Field{Name: "component", Type: records.Integer}, records.Field{Name: "note", Type: records.Label},
 	), subset.NewBuilder(m.Catalogue)
 	err = a.scanBatches(ctx, f, paths, m.Catalogue.IsNetwork(), 1<<14, func(rows []numberedRow) error {
 		subsets := make([][]string, len(rows))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
@@ -52,7 +52,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	if f.output.path == "" {
 		return usagef("name the file to write with -o, as in -o L.csv")
 	}
-	format, err := data.FormatOf(f.output.path, data.CSV, data.NumPy, data.Parquet)
+	format, err := records.FormatOf(f.output.path, records.CSV, records.NumPy, records.Parquet)
 	if err != nil {
 		return usageError{err}
 	}
@@ -75,7 +75,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if err := a.write(ctx, f.output.path, func(w io.Writer) error { return data.WriteMatrix(w, format, headed(matrix, form)) }); err != nil {
+	if err := a.write(ctx, f.output.path, func(w io.Writer) error { return records.WriteMatrix(w, format, headed(matrix, form)) }); err != nil {
 		return err
 	}
 	if form == model.FormK && m.Law != likelihood.DPP {
@@ -84,7 +84,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	result := exportResult{f.output.path, form, len(matrix.Labels), matrix.Cols, matrix.Labels}
 	return a.print(result, func(p *page) {
 		p.field("Matrix", "%s, %s by %s", form, count(result.Rows), count(result.Columns))
-		if format == data.NumPy {
+		if format == records.NumPy {
 			p.field("Order", "by label, from %s to %s; --json lists them", shown(matrix.Labels[0]), shown(matrix.Labels[result.Rows-1]))
 		}
 		p.field("Saved", "%s", f.output.path)
@@ -92,8 +92,8 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 }
 
 // headed names a matrix's columns.
-func headed(m model.Matrix, form model.Form) data.Matrix {
-	table := data.Matrix{Header: m.Labels, Rows: len(m.Labels), Row: m.Row}
+func headed(m model.Matrix, form model.Form) records.Matrix {
+	table := records.Matrix{Header: m.Labels, Rows: len(m.Labels), Row: m.Row}
 	if form == model.FormFactor {
 		table.RowLabels, table.Header = m.Labels, []string{"quality"}
 		for feature := 1; feature < m.Cols; feature++ {

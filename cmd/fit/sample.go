@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 type sampleFlags struct {
@@ -55,7 +55,7 @@ func (a *app) sample(ctx context.Context, f *sampleFlags, path string) error {
 		return err
 	}
 	err = a.stream(ctx, f.output.path, func(w io.Writer) error {
-		out := data.NewWriter(w, format, m.Catalogue.IsNetwork())
+		out := records.NewSubsetWriter(w, format, m.Catalogue.IsNetwork())
 		for items, err := range d.Draws(ctx, f.seed, f.count) {
 			if err == nil {
 				err = out.WriteItems(m.Catalogue, items)

@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/data"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 const tableFormats = ": .parquet, .arrow, .jsonl or .csv"
 
 // checkTable is check for a table, and returns its format. Standard output takes JSON Lines.
-func (o *outputFlags) checkTable(inputs ...string) (data.Format, error) {
+func (o *outputFlags) checkTable(inputs ...string) (records.Format, error) {
 	if o.path == "" {
-		return data.JSONLines, nil
+		return records.JSONLines, nil
 	}
-	format, err := data.FormatOf(o.path)
+	format, err := records.FormatOf(o.path)
 	if err != nil {
 		return format, usageError{err}
 	}
@@ -47,12 +48,12 @@ type numberedRow struct {
 }
 
 // newRowWriter returns a writer of results, whose first fields tell which subset each is about.
-func newRowWriter(w io.Writer, format data.Format, fields ...data.Field) *data.RecordWriter {
-	which := []data.Field{{Name: "subset", Type: data.Integer}, {Name: "row", Type: data.Integer}, {Name: "id", Type: data.Label}}
-	return data.NewRecordWriter(w, format, append(which, fields...)...)
+func newRowWriter(w io.Writer, format records.Format, fields ...records.Field) *records.Writer {
+	which := []records.Field{{Name: "subset", Type: records.Integer}, {Name: "row", Type: records.Integer}, {Name: "id", Type: records.Label}}
+	return records.NewWriter(w, format, append(which, fields...)...)
 }
 
-func (r numberedRow) write(out *data.RecordWriter, values ...any) error {
+func (r numberedRow) write(out *records.Writer, values ...any) error {
 	return out.Write(append([]any{r.place, r.Number, r.ID}, values...)...)
 }
 

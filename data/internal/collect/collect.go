@@ -17,7 +17,12 @@ const (
 	MaxSize  = 100_000    // items in a subset
 	MaxItems = 10_000_000 // items in a catalogue
 	MaxLabel = 10_000     // bytes in a label
+
+	maxWeight = 1e100 // leaves room for sums and products of weights
 )
+
+// checkEvery is how many rows pass between looks at the context, which take a lock.
+const checkEvery = 1024
 
 // A Subset is one observation, valid until the next.
 type Subset struct {
@@ -58,7 +63,8 @@ func New(items []string, emit func(*Subset) error) (*Collector, error) {
 	c := &Collector{emit: emit}
 	c.labels, c.groups.ids = newNumbering(c.admit), newNumbering(c.groups.admit)
 	for _, label := range items {
-		if _, err := c.labels.ofText(label); err != nil {
+		_, err := c.labels.ofText(label)
+		if err != nil {
 			return nil, fmt.Errorf("Options.Items: %w", err)
 		}
 	}
@@ -111,7 +117,8 @@ func (c *Collector) Read(ctx context.Context, plan *layout.Plan, path, whole str
 	}
 	columns := len(plan.Columns())
 	return plan.Each(plan.Wanted(), func(row *grid.Row) error {
-		if c.Rows++; c.Rows%1024 == 0 && ctx.Err() != nil {
+		c.Rows++
+		if c.Rows%checkEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if plan.Layout == layout.OneHot && plan.Lines && len(plan.Columns()) > columns {
@@ -150,7 +157,8 @@ func Number(v grid.Value, separator byte) (float64, error) {
 	f, ok := v.Number()
 	if !ok {
 		var err error
-		if f, ok, err = withComma(v.String(), separator); err != nil {
+		f, ok, err = withComma(v.String(), separator)
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -38,7 +38,7 @@ func (r *rowReader) labelledEdges(labels []grid.Value) error {
 			r.EmptyItems++
 			continue
 		}
-		source, target, err := Nodes(label.String())
+		source, target, err := nodes(label.String())
 		if err == nil {
 			err = r.edge(grid.TextOf(source), grid.TextOf(target))
 		}
@@ -49,8 +49,8 @@ func (r *rowReader) labelledEdges(labels []grid.Value) error {
 	return nil
 }
 
-// Nodes splits the label of an edge, if there is only one way to.
-func Nodes(label string) (source, target string, err error) {
+// nodes splits the label of an edge, if there is only one way to.
+func nodes(label string) (source, target string, err error) {
 	at := strings.Index(label, subset.EdgeMark)
 	if at < 0 || at != strings.LastIndex(label, subset.EdgeMark) {
 		return "", "", fmt.Errorf("%q is not two nodes with one %s between them; use a table with the columns graph, source and target", label, subset.EdgeMark)

@@ -23,6 +23,9 @@ type group struct {
 	joined     bool
 }
 
+// maxGroupRows allows for items that a subset repeats.
+const maxGroupRows = 100 * MaxSize
+
 type member struct{ group, item int32 }
 
 func (g *groups) admit(grid.Value) error {
@@ -55,8 +58,9 @@ func (c *Collector) join(id grid.Value) error {
 		in.joined = true
 		c.Joined++
 	}
-	if in.size += int32(len(s.Items)); in.size > 100*MaxSize {
-		return fmt.Errorf("%q has more than %d rows, and a subset is limited to %d items", id.String(), 100*MaxSize, MaxSize)
+	in.size += int32(len(s.Items))
+	if in.size > maxGroupRows {
+		return fmt.Errorf("%q has more than %d rows, and a subset is limited to %d items", id.String(), maxGroupRows, MaxSize)
 	}
 	for _, i := range s.Items {
 		g.members = append(g.members, member{n, i})
@@ -78,7 +82,7 @@ func (c *Collector) Finish(ctx context.Context) error {
 	}
 	g.members = nil
 	for n, in := range g.all {
-		if n%1024 == 0 && ctx.Err() != nil {
+		if n%checkEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		c.subset = Subset{Items: items[ends[n]-int(in.size) : ends[n]], Weight: in.weight, Path: c.paths[in.file], Row: in.row, ID: g.ids.values[n]}

@@ -26,7 +26,11 @@ type numbering struct {
 	admit func(grid.Value) error
 }
 
-const smallLimit = 1 << 22
+const (
+	smallLimit  = 1 << 22 // integers below it index a slice, of at most 16 MB
+	cachedTexts = 1 << 16 // in a larger map, looking an integer up is slower than parsing it
+	exactFloats = 1 << 53 // above it, a float64 skips integers
+)
 
 func newNumbering(admit func(grid.Value) error) numbering {
 	return numbering{ints: map[int64]int32{}, texts: map[string]int32{}, admit: admit}
@@ -73,23 +77,24 @@ func (n *numbering) ofInt(i int64) (int32, error) {
 
 func (n *numbering) ofText(written string) (number int32, err error) {
 	clean := subset.Clean(written)
-	if i, whole := wholeNumber(clean); whole {
-		if number, err = n.ofInt(i); len(n.texts) > 1<<16 {
-			return number, err // parsing is quicker than a large map
-		}
-	} else if clean == "" {
+	i, whole := wholeNumber(clean)
+	if whole && len(n.texts) > cachedTexts {
+		return n.ofInt(i)
+	}
+	number, known := n.texts[clean]
+	switch {
+	case clean == "":
 		return none, nil
-	} else if known, isKnown := n.texts[clean]; isKnown {
-		number = known
-	} else {
+	case whole:
+		number, err = n.ofInt(i)
+	case !known:
 		clean = strings.Clone(clean)
-		if number, err = n.add(grid.TextOf(clean)); clean == written {
-			n.texts[clean] = number
-			return number, err
-		}
+		number, err = n.add(grid.TextOf(clean))
 		n.texts[clean] = number
 	}
-	n.texts[strings.Clone(written)] = number
+	if whole || clean != written {
+		n.texts[strings.Clone(written)] = number
+	}
 	return number, err
 }
 
@@ -118,7 +123,7 @@ func Plain(v grid.Value) (grid.Value, error) {
 		f, _ := v.Number()
 		if f != math.Trunc(f) || math.IsInf(f, 0) {
 			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with Options.Column", f)
-		} else if math.Abs(f) > 1<<53 {
+		} else if math.Abs(f) > exactFloats {
 			return v, fmt.Errorf("it holds %v, a float too large to have kept its digits; store the column as integers or text", f)
 		}
 		return grid.IntOf(int64(f)), nil

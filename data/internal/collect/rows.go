@@ -22,7 +22,8 @@ func newRowReader(c *Collector, plan *layout.Plan, whole string) (*rowReader, er
 	r := &rowReader{Collector: c, plan: plan, columns: plan.Items, whole: grid.TextOf(whole)}
 	if plan.Layout == layout.OneHot && !c.closed {
 		for _, column := range plan.Items {
-			if _, err := c.labels.ofText(plan.Name(column)); err != nil {
+			_, err := c.labels.ofText(plan.Name(column))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -119,8 +120,8 @@ func (r *rowReader) weight(row *grid.Row, blank bool) (float64, error) {
 	weight, err := Number(cell.Value, r.plan.Separator)
 	if err == nil && weight < 0 {
 		err = fmt.Errorf("the weight %v is negative", weight)
-	} else if weight > 1e100 {
-		err = fmt.Errorf("the weight %v is above 1e100, which is the limit", weight)
+	} else if weight > maxWeight {
+		err = fmt.Errorf("the weight %v is above %v, which is the limit", weight, maxWeight)
 	}
 	if err != nil {
 		return 0, r.inColumn(r.plan.Weight, err)
@@ -153,7 +154,7 @@ func (r *rowReader) flags(row *grid.Row) error {
 			return err
 		}
 		r.subset.Items = append(r.subset.Items, i)
-		r.Repeats += int(min(n, 1<<30)) - 1
+		r.Repeats += int(min(n, maxGroupRows)) - 1
 	}
 	return nil
 }

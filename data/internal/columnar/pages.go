@@ -30,6 +30,7 @@ type pages struct {
 	meta            *metadata.ColumnChunkMetaData
 	offset          int64 // of the next page
 	unread          int64 // levels in the pages to come
+	entries         int64 // of the dictionary
 	page            file.Page
 }
 
@@ -64,9 +65,9 @@ func (p *pages) Next() bool {
 		switch kind := header[pageType]; {
 		case kind == dictionaryPage:
 			values, _ := p.decodable(p.decompress(stored, size), parquet.Encodings.Plain, 0)
-			n := header[dictionaryLength]
-			must(n >= 0 && n <= 8*int64(len(values)), "a dictionary is longer than its page")
-			p.page = file.NewDictionaryPage(memory.NewBufferBytes(values), int32(n), parquet.Encodings.Plain)
+			p.entries = header[dictionaryLength]
+			must(p.entries >= 0 && p.entries <= 8*int64(len(values)), "a dictionary is longer than its page")
+			p.page = file.NewDictionaryPage(memory.NewBufferBytes(values), int32(p.entries), parquet.Encodings.Plain)
 			return true
 		case kind == dataPageV1 && header[v1Levels] != 0:
 			repetitions, rest := cutLevels(p.decompress(stored, size), p.column.MaxRepetitionLevel(), header[v1RepetitionEncoding])
@@ -119,22 +120,40 @@ func (p *pages) setData(levels, stated int64, repetitions, definitions, values [
 	if p.column.MaxDefinitionLevel() == 0 {
 		definitions = append(binary.AppendUvarint(nil, 2*uint64(levels)), 1)
 	}
-	checkRuns(definitions, bits.Len16(uint16(max(1, p.column.MaxDefinitionLevel()))), levels)
+	for runs, found := definitions, int64(0); found < levels; {
+		_, count, rest := cutRun(runs, bits.Len16(uint16(max(1, p.column.MaxDefinitionLevel()))))
+		must(0 < count && count <= math.MaxInt32, "a page has too few levels")
+		runs, found = rest, found+int64(count)
+	}
 	values, encoding := p.decodable(values, parquet.Encoding(stated), levels)
 	data := memory.NewBufferBytes(slices.Concat(repetitions, definitions, values))
 	p.page = file.NewDataPageV2(data, int32(levels), 0, 0, encoding, int32(len(definitions)), int32(len(repetitions)), 0, false)
 }
 
-// checkRuns checks that runs, each of one repeated value or of packed ones, hold so many levels.
-func checkRuns(runs []byte, width int, levels int64) {
-	for levels > 0 {
-		header, n := binary.Uvarint(runs)
-		count, size := int(header/2), (width+7)/8
-		if header%2 == 1 {
-			count, size = 8*count, count*width
+// cutRun parts the first run from the rest. It holds count values of a width, packed or as one that repeats.
+func cutRun(runs []byte, width int) (run []byte, count int, rest []byte) {
+	header, n := binary.Uvarint(runs)
+	must(0 < n && n <= binary.MaxVarintLen32, "a page ends early")
+	count, size := int(header/2), (width+7)/8
+	if header%2 == 1 {
+		count, size = 8*count, count*width
+	}
+	if n+size > len(runs) {
+		return runs[n:], 0, nil
+	}
+	return runs[n : n+size], count, runs[n+size:]
+}
+
+// checkIndices refuses an index far beyond the dictionary, for which Arrow would allocate room.
+func (p *pages) checkIndices(width int, runs []byte) {
+	const harmlessBits = 16
+	needed := max(harmlessBits, bits.Len(uint(p.entries)))
+	for width > needed && len(runs) > 0 {
+		var run []byte
+		run, _, runs = cutRun(runs, width)
+		for bit := range 8 * len(run) {
+			must(bit%width < needed || run[bit/8]>>(bit%8)&1 == 0, "an index lies beyond its dictionary")
 		}
-		must(0 < n && n <= binary.MaxVarintLen32 && 0 < count && count <= math.MaxInt32 && n+size <= len(runs), "a page has too few levels")
-		runs, levels = runs[n+size:], levels-int64(count)
 	}
 }
 
@@ -153,6 +172,8 @@ func (p *pages) decodable(values []byte, encoding parquet.Encoding, most int64) 
 			joined[at%n*width+at/n] = b
 		}
 		values, encoding = joined, parquet.Encodings.Plain
+	case encoding == parquet.Encodings.RLEDict, encoding == parquet.Encodings.PlainDict:
+		p.checkIndices(int(values[0]), values[1:])
 	case encoding == parquet.Encodings.DeltaBinaryPacked, encoding == parquet.Encodings.DeltaLengthByteArray:
 		skipDeltas(values, most)
 	case encoding == parquet.Encodings.DeltaByteArray:
@@ -178,7 +199,8 @@ func skipDeltas(data []byte, most int64) []byte {
 		return value
 	}
 	perBlock, miniblocks, count, _ := next(), next(), next(), next()
-	must(count <= uint64(most) && miniblocks <= perBlock && perBlock <= math.MaxInt16+1, "a page has more differences than values")
+	const maxBlock = 1 << 16 // writers use 128 to 2,048
+	must(count <= uint64(most) && miniblocks <= perBlock && perBlock <= maxBlock, "a page has more differences than values")
 	checkExpansion(int64(len(data)), 4*most)
 	for covered := uint64(1); covered < count; {
 		next() // the least difference

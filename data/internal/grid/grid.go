@@ -92,22 +92,24 @@ type Table struct {
 
 // The head of a table ends at whichever of these comes first.
 const (
-	headRows  = 1000
-	headCells = 1 << 20
+	headRows   = 1000
+	headCells  = 1 << 20
+	valueBytes = 32 // text counts as the values that would take its memory
 )
 
 // Head returns the first rows, which Next will return again.
 func (t *Table) Head(wanted []int) ([]*Row, error) {
 	for cells := 0; !t.ended && len(t.head) < headRows && cells < headCells; {
 		row, err := t.Next(wanted)
-		if t.ended = errors.Is(err, io.EOF); t.ended {
+		t.ended = errors.Is(err, io.EOF)
+		if t.ended {
 			break
 		} else if err != nil {
 			return nil, err
 		}
 		t.head = append(t.head, row.clone())
 		for _, cell := range row.Cells {
-			cells += 1 + len(cell.Items) + len(cell.Text)/32
+			cells += 1 + len(cell.Items) + len(cell.Text)/valueBytes
 		}
 	}
 	return t.head, nil
@@ -124,7 +126,8 @@ func (t *Table) Each(wanted []int, visit func(*Row) error) error {
 		case t.ended:
 			return nil
 		default:
-			if row, err = t.Next(wanted); errors.Is(err, io.EOF) {
+			row, err = t.Next(wanted)
+			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err

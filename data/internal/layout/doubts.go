@@ -20,7 +20,8 @@ func (r *recogniser) bareRows() error {
 		if !asked && r.opts.Separator == 0 && all(r.Sample(0), func(v grid.Value) bool { return strings.Count(v.Text, "::") > 1 }) {
 			return errors.New(`is it divided by "::"? Pass Options.Separator ":" and count the empty columns too, or Options.Layout "list" if each line is one label`)
 		}
-		if r.Packed = r.packing(0); r.Packed != 0 {
+		r.Packed = r.packing(0)
+		if r.Packed != 0 {
 			r.Items = r.free
 			return nil
 		}
@@ -40,7 +41,7 @@ func (r *recogniser) bareRows() error {
 // table's do. The items of a list turn up in any column.
 func (r *recogniser) hasOwnColumn() bool {
 	if !isRectangular(r.rows) && !r.isPadded() {
-		return all(r.Sample(0), isMeasure) && !all(r.Sample(1), isMeasure) && len(r.rows) > 2
+		return all(r.Sample(0), isMeasure) && !all(r.Sample(1), isMeasure) && len(r.rows) >= fewTimes
 	}
 	rows, sorted := r.distinctRows()
 	everywhere := map[string]int{}
@@ -50,7 +51,7 @@ func (r *recogniser) hasOwnColumn() bool {
 		}
 	}
 	for _, c := range r.free {
-		if values := column(rows, c); 10*len(values) >= 9*len(rows) && (all(values, isMeasure) || keepsApart(values, everywhere, sorted)) {
+		if values := column(rows, c); reaches(len(values), len(rows), nearlyAll) && (all(values, isMeasure) || keepsApart(values, everywhere, sorted)) {
 			return true
 		}
 	}
@@ -80,14 +81,14 @@ func keepsApart(values []grid.Value, everywhere map[string]int, sorted bool) boo
 		repeated, shared = repeated+min(1, n-1), shared+min(1, everywhere[value]-n)
 	}
 	if surplus := len(values) - len(counts); shared == 0 {
-		return repeated >= 2 && (surplus >= 10 || surplus >= 3 && inRuns(values))
+		return repeated >= 2 && (surplus >= manyTimes || surplus >= fewTimes && inRuns(values))
 	}
-	return !sorted && repeated >= 2*shared+10
+	return !sorted && repeated >= 2*shared+manyTimes
 }
 
 // isPadded reports whether every row has the same cells, and some have gaps: a table with missing values.
 func (r *recogniser) isPadded() bool {
-	return !slices.ContainsFunc(r.rows, func(row *grid.Row) bool { return len(row.Cells) != len(r.rows[0].Cells) }) && len(r.Sample(1)) == len(r.rows)
+	return (len(r.rows) == 0 || all(r.rows, func(row *grid.Row) bool { return len(row.Cells) == len(r.rows[0].Cells) })) && len(r.Sample(1)) == len(r.rows)
 }
 
 func (r *recogniser) samples(columns []int) (values []grid.Value) {
@@ -99,8 +100,13 @@ func (r *recogniser) samples(columns []int) (values []grid.Value) {
 
 // idsBesideWords reports whether one column is numbers that repeat, and another has no number.
 func (r *recogniser) idsBesideWords() bool {
-	return slices.ContainsFunc(r.free, func(c int) bool { v := r.Sample(c); return all(v, isNumber) && !areDistinct(v) && len(tally(v)) > 1 }) &&
-		slices.ContainsFunc(r.free, func(c int) bool { return all(r.Sample(c), func(v grid.Value) bool { return !isNumber(v) }) })
+	ids, words := false, false
+	for _, c := range r.free {
+		values := r.Sample(c)
+		ids = ids || all(values, isNumber) && !areDistinct(values) && len(tally(values)) > 1
+		words = words || len(values) > 0 && count(values, isNumber) == 0
+	}
+	return ids && words
 }
 
 // countsUp reports whether the first column rises in runs, as ids do, whatever
@@ -108,7 +114,7 @@ func (r *recogniser) idsBesideWords() bool {
 func (r *recogniser) countsUp() bool {
 	ids := r.Sample(r.free[0])
 	distinct := len(tally(ids))
-	if len(r.free) < 2 || distinct < 4 || 5*distinct > 4*len(ids) || !all(ids, isNumber) || !inRuns(ids) {
+	if len(r.free) < 2 || distinct <= fewTimes || reaches(distinct, len(ids), nearlyAll) || !all(ids, isNumber) || !inRuns(ids) {
 		return false
 	}
 	byNumber, byText, twice := true, true, false
@@ -118,13 +124,13 @@ func (r *recogniser) countsUp() bool {
 		b, _ := second.Number()
 		byNumber, byText, twice = byNumber && a < b, byText && first.String() < second.String(), twice || a == b
 	}
-	return twice || !byNumber && !byText && len(ids) >= 12
+	return twice || !byNumber && !byText && len(ids) > manyTimes
 }
 
 // startsWithID reports whether the first cell of each row is one of a kind, unlike the other cells.
 func (r *recogniser) startsWithID() bool {
 	ids, others := r.Sample(0), r.samples(r.free[1:])
-	if len(ids) < 5 || len(ids) < len(r.rows) || !areDistinct(ids) {
+	if len(ids) <= fewTimes+1 || len(ids) < len(r.rows) || !areDistinct(ids) {
 		return false
 	}
 	elsewhere, shared, steps := tally(others), 0, 0
@@ -135,11 +141,12 @@ func (r *recogniser) startsWithID() bool {
 			steps++
 		}
 	}
-	recur := 3*len(elsewhere) <= 2*len(others)
+	const usesOfAnItem = 1.5 // on average, even in a short list
+	recur := reaches(len(others), len(elsewhere), usesOfAnItem)
 	if steps == len(ids)-1 {
-		return 2*shared < len(ids) && (recur || len(ids) >= 20) || len(ids) >= 20 && recur
+		return 2*shared < len(ids) && (recur || len(ids) >= 2*manyTimes) || len(ids) >= 2*manyTimes && recur
 	}
-	return 10*shared < len(ids) && (recur && len(ids) >= 10 || r.width == 2 && packing(others, false) != 0)
+	return !reaches(shared, len(ids), 1-nearlyAll) && (recur && len(ids) >= manyTimes || r.width == 2 && packing(others, false) != 0)
 }
 
 // checkLabels looks at the first labels of delimited text, where numbers are text too.
@@ -154,7 +161,7 @@ func (r *recogniser) checkLabels() error {
 		}
 	}
 	ids := r.Sample(r.ID)
-	r.NumericID = 10*len(slices.DeleteFunc(ids, isNumber)) < len(ids)
+	r.NumericID = len(ids) > 0 && reaches(count(ids, isNumber), len(ids), nearlyAll)
 	known := slices.DeleteFunc(slices.Clone(labels), IsMissing)
 	if !all(known, isNumber) {
 		if at := slices.IndexFunc(labels, IsMissing); at >= 0 {
@@ -163,7 +170,8 @@ func (r *recogniser) checkLabels() error {
 		return nil
 	}
 	at := slices.IndexFunc(known, isMeasure)
-	if r.Numeric = at < 0; at >= 0 && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
+	r.Numeric = at < 0
+	if at >= 0 && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
 		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass Options.Layout %q", known[at].String(), r.Layout)
 	}
 	return nil

@@ -11,8 +11,12 @@ import (
 	"github.com/dppfit/dppfit/data/internal/text"
 )
 
-// maxTitles is the most rows of text that are looked for above a header.
-const maxTitles = 12
+const (
+	maxTitles     = 12 // rows of text that are looked for above a header
+	titleCells    = 3  // a title may hold separators, as in "Sales, March, 2026"
+	rowsPerGap    = 5  // where blank lines are more common, they set nothing apart
+	rowsPerHeader = 3  // files that were joined have some rows under each header
+)
 
 // A top is the first filled rows of delimited text.
 type top struct {
@@ -69,7 +73,8 @@ func (t top) hasNamed(h int) bool {
 	names, found := texts(t.rows[h]), false
 	for _, name := range append([]string{t.opts.Column, t.opts.IDColumn, t.opts.WeightColumn}, t.opts.EdgeColumns...) {
 		if name != "" && !isNumber(grid.TextOf(name)) {
-			if found = slices.ContainsFunc(names, func(n string) bool { return sameName(n, name) }); !found {
+			found = count(names, func(n string) bool { return sameName(n, name) }) > 0
+			if !found {
 				return false
 			}
 		}
@@ -92,12 +97,12 @@ func (t top) isNew(h int) bool {
 	if slices.ContainsFunc(names, recurs) && (!hasID || t.knownNames(h) < 2) {
 		return false
 	}
-	return copies == 1 || 3*copies <= len(t.rows) && len(own) > 1 && t.knownNames(h) > 0
+	return copies == 1 || rowsPerHeader*copies <= len(t.rows) && len(own) > 1 && t.knownNames(h) > 0
 }
 
 func (t top) mayBeTitle(h int) bool {
 	line := strings.Join(texts(t.rows[h]), "")
-	return t.rows[h].Filled() <= max(3, widest(t.rows)/2) && (strings.ContainsFunc(line, unicode.IsLetter) || isMeasure(grid.TextOf(line))) && t.isNew(h) || isComment(t.rows[h])
+	return t.rows[h].Filled() <= max(titleCells, widest(t.rows)/2) && (strings.ContainsFunc(line, unicode.IsLetter) || isMeasure(grid.TextOf(line))) && t.isNew(h) || isComment(t.rows[h])
 }
 
 func isComment(r *grid.Row) bool {
@@ -134,7 +139,7 @@ func (t top) hasNames(h int, below []*grid.Row) bool {
 				return false
 			}
 		}
-		if isSlot(stem) || stem == "node" || len(names) >= widest(below) && t.chance(h) < 0.01 {
+		if isSlot(stem) || stem == "node" || len(names) >= widest(below) && t.chance(h) < unlikelyWithForm {
 			return true
 		}
 	}
@@ -145,12 +150,12 @@ func (t top) hasNames(h int, below []*grid.Row) bool {
 		}
 	}
 	if len(names) == 1 {
-		return isPlural(names[0]) || key && (among(" item product basket transaction subset sku ", letters(strings.TrimSuffix(strings.ToLower(names[0]), "s"))) || t.chance(h) < 0.1)
+		return isPlural(names[0]) || key && (among(" item product basket transaction subset sku ", letters(strings.TrimSuffix(strings.ToLower(names[0]), "s"))) || t.chance(h) < unlikelyWithNames)
 	}
 	if t.opts.Network && len(names) <= 3 && letters(strings.Join(names[len(names)-2:], "")) == "uv" {
 		return true
 	}
-	return key && (known >= 2 && 2*known >= len(names) || isRectangular(below) && len(names) == widest(below) && (known >= 2 || names[0] == "" || t.chance(h) < 0.1))
+	return key && (known >= 2 && 2*known >= len(names) || isRectangular(below) && len(names) == widest(below) && (known >= 2 || names[0] == "" || t.chance(h) < unlikelyWithNames))
 }
 
 // headsFlags reports whether the row names columns of true and false.
@@ -201,7 +206,7 @@ func isRange(row *grid.Row, below []*grid.Row) bool {
 			worded++
 		}
 	}
-	return len(below) > 0 && (indexed || padded || 10*worded >= 9*len(below)) && (len(names) > 1 || row.Number == 1)
+	return len(below) > 0 && (indexed || padded || reaches(worded, len(below), nearlyAll)) && (len(names) > 1 || row.Number == 1)
 }
 
 // contrasts reports whether the row is words over a column of numbers, dates or lists.
@@ -216,7 +221,7 @@ func contrasts(row *grid.Row, below []*grid.Row) bool {
 	for c := range extent(row) {
 		values := column(below, c)
 		typed := all(values, func(v grid.Value) bool { return isNumber(v) || isMeasure(v) })
-		if 10*len(values) >= 9*len(below) && len(values) > 2 && typed || all(values, text.IsList) {
+		if reaches(len(values), len(below), nearlyAll) && len(values) >= fewTimes && typed || all(values, text.IsList) {
 			return true
 		}
 	}
@@ -265,7 +270,7 @@ func (t top) withoutHeader() (titles int, header bool, err error) {
 		}
 	}
 	for h := titles; h < min(len(t.rows)-1, maxTitles) && t.mayBeTitle(h) && isPhrase(h); h++ {
-		if gapAfter(h) && 5*gaps < len(t.rows) && t.chance(h) < 0.05 && t.rows[h].Filled() <= 2 {
+		if gapAfter(h) && rowsPerGap*gaps < len(t.rows) && t.chance(h) < unlikelyWithHint && t.rows[h].Filled() <= 2 {
 			return h + 1, false, nil
 		}
 	}
@@ -279,9 +284,9 @@ func (t top) withoutHeader() (titles int, header bool, err error) {
 			longest = max(longest, len(strings.Fields(v.Text)))
 		}
 	}
-	chance, setApart := t.chance(titles), gapAfter(titles) && 5*gaps < len(t.rows)
-	likeTitle := first.Filled() == 1 && (words > max(2, longest) && (chance < 0.1 || setApart) || words > 1 && chance < 0.01 || setApart && chance < 0.05)
-	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && (chance < 1e-3 || chance < 0.05 && (t.opts.Layout == Long || t.opts.IDColumn != ""))
+	chance, setApart := t.chance(titles), gapAfter(titles) && rowsPerGap*gaps < len(t.rows)
+	likeTitle := first.Filled() == 1 && (words > max(2, longest) && (chance < unlikelyWithNames || setApart) || words > 1 && chance < unlikelyWithForm || setApart && chance < unlikelyWithHint)
+	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && (chance < unlikelyAlone || chance < unlikelyWithHint && (t.opts.Layout == Long || t.opts.IDColumn != ""))
 	if likeTitle || likeHeader {
 		return 0, false, fmt.Errorf(`line %d, %.60q, is unlike the lines below it. Pass Options.Header "yes" if it is a header, Options.Skip %[1]d if it is a title, or Options.Header "no" if it is data`,
 			first.Number, strings.Join(texts(first), ", "))
@@ -296,5 +301,5 @@ func isRectangular(rows []*grid.Row) bool {
 		extents[extent(r)]++
 		most = max(most, extents[extent(r)])
 	}
-	return 10*most >= 9*len(rows)
+	return reaches(most, len(rows), nearlyAll)
 }

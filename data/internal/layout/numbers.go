@@ -26,7 +26,7 @@ func NumbersHeader(rows []*grid.Row) (titles int, header bool, err error) {
 		return isNumeric(v) || text.IsList(v) && strings.ContainsAny(v.Text, "0123456789")
 	}
 	isTitle := func(r *grid.Row) bool {
-		return extent(r) < min(4, width) && !all(filled(r), isData) && (r.Filled() == 1 || !isData(r.At(1).Value) && extent(r) < width-1)
+		return extent(r) < min(titleCells+1, width) && !all(filled(r), isData) && (r.Filled() == 1 || !isData(r.At(1).Value) && extent(r) < width-1)
 	}
 	for titles < min(len(rows)-1, maxTitles) && isTitle(rows[titles]) {
 		titles++

@@ -37,7 +37,7 @@ func (r *recogniser) isOneHot() bool {
 	case values[0].Kind == grid.Bool:
 		return true
 	case r.Names == nil: // a list would not repeat its items in every row
-		return len(flags) > 2 && isRectangular(r.rows) && 10*len(values) >= 9*len(flags)*len(r.rows)
+		return len(flags) > 2 && isRectangular(r.rows) && reaches(len(values), len(flags)*len(r.rows), nearlyAll)
 	}
 	isLong := len(r.free) == 2 && len(r.withRole(item)) == 1 && len(r.withRole(someID, subsetID)) == 1
 	return len(flags) > 1 && !isLong
@@ -55,7 +55,8 @@ func (r *recogniser) areCounts(columns []int) bool {
 		}
 		repeating += min(1, zeros/2)
 	}
-	return 4*repeating > len(r.rows)
+	const sparseRows = 0.25 // more than a list has by repeating an item
+	return float64(repeating) > sparseRows*float64(len(r.rows))
 }
 
 func (r *recogniser) oneHot(columns []int) error {
@@ -94,7 +95,8 @@ func (r *recogniser) checkNotExploded() error {
 		on := 0.0
 		for _, c := range r.Items {
 			n, _ := Count(row.At(c).Value)
-			if on += n; on > 1 {
+			on += n
+			if on > 1 {
 				return nil
 			}
 		}

@@ -15,10 +15,12 @@ type recogniser struct {
 }
 
 func (r *recogniser) recognise() (err error) {
-	if r.ID, err = r.find("Options.IDColumn", r.opts.IDColumn); err != nil {
+	r.ID, err = r.find("Options.IDColumn", r.opts.IDColumn)
+	if err != nil {
 		return err
 	}
-	if r.Weight, err = r.find("Options.WeightColumn", r.opts.WeightColumn); err != nil {
+	r.Weight, err = r.find("Options.WeightColumn", r.opts.WeightColumn)
+	if err != nil {
 		return err
 	}
 	named, err := r.itemColumns()
@@ -86,7 +88,8 @@ func (r *recogniser) itemColumns() ([]int, error) {
 	}
 	var columns []int
 	for name := range strings.SplitSeq(strings.Trim(r.opts.Column, ","), ",") {
-		if c, err = r.find("Options.Column", name); err != nil {
+		c, err := r.find("Options.Column", name)
+		if err != nil {
 			return nil, err
 		} else if c >= 0 {
 			columns = append(columns, c)
@@ -117,7 +120,8 @@ func (r *recogniser) amongLists(lists []int) error {
 func (r *recogniser) inColumns(columns []int) error {
 	r.Items = columns
 	first := columns[0]
-	if r.Printed = r.IsList(first); r.opts.Layout != Long && (r.Printed || len(columns) > 1) {
+	r.Printed = r.IsList(first)
+	if r.opts.Layout != Long && (r.Printed || len(columns) > 1) {
 		return nil
 	}
 	others := r.where(r.free, func(c int) bool { return !r.Holds(c) })
@@ -128,7 +132,8 @@ func (r *recogniser) inColumns(columns []int) error {
 	}
 	long := r.opts.Layout == Long || r.opts.Layout == "" && r.ID >= 0
 	if r.opts.Layout != Long && (!long || areDistinct(r.Sample(r.ID)) || isPlural(r.Name(first)) && packing(r.Sample(first), false) != 0) {
-		if r.Packed = r.packing(first); r.Packed != 0 {
+		r.Packed = r.packing(first)
+		if r.Packed != 0 {
 			return nil
 		}
 	}
@@ -171,7 +176,8 @@ func (r *recogniser) findID(others []int) error {
 			if c == r.Weight || r.Holds(c) || c >= len(r.Names) || r.opts.Layout != Long && areDistinct(ids) && !r.declared(c).Aside {
 				continue
 			}
-			if r.ID = c; r.opts.Layout != Long && (!inRuns(ids) || r.declared(c).Aside && !r.role(c).isID()) && r.packing(r.Items[0]) == 0 {
+			r.ID = c
+			if r.opts.Layout != Long && (!inRuns(ids) || r.declared(c).Aside && !r.role(c).isID()) && r.packing(r.Items[0]) == 0 {
 				return r.whichColumns()
 			} else if r.opts.Layout != Long && r.packing(r.Items[0]) != 0 {
 				r.ID = -1

@@ -65,7 +65,8 @@ func (s *Sheet) take(titles int, header bool) {
 	for _, r := range s.rows[:titles] {
 		s.Title = strings.TrimSpace(s.Title + " " + strings.Join(texts(r), " "))
 	}
-	if s.rows = s.rows[titles:]; titles > 0 {
+	s.rows = s.rows[titles:]
+	if titles > 0 {
 		s.start = s.rows[0].Number
 	}
 	if !header {
@@ -76,7 +77,7 @@ func (s *Sheet) take(titles int, header bool) {
 	s.Names = texts(s.header)
 	// R's write.table gives its row names no column in the header.
 	if n := len(s.Names); n > 1 && len(s.rows) > 1 && !isPlural(s.Names[n-1]) && areDistinct(column(s.rows, 0)) &&
-		!slices.ContainsFunc(s.rows, func(r *grid.Row) bool { return extent(r) != n+1 }) {
+		all(s.rows, func(r *grid.Row) bool { return extent(r) == n+1 }) {
 		s.Names = append([]string{""}, s.Names...)
 	}
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // flagWord returns the truth of a word, and a name for the pair of words that it belongs to.
 func flagWord(v grid.Value) (on bool, pair string) {
-	if v.Kind != grid.Text || len(v.Text) > 8 {
+	if v.Kind != grid.Text || len(v.Text) > len(" falsch ") {
 		return false, ""
 	}
 	switch word := strings.ToLower(strings.TrimSpace(v.Text)); word {
@@ -33,7 +34,7 @@ func Count(v grid.Value) (n float64, ok bool) {
 	if len(v.Text) == 1 && v.Text[0]|1 == '1' {
 		return float64(v.Text[0] & 1), true
 	}
-	if n, ok = v.Number(); ok {
+	if n, ok := v.Number(); ok {
 		return n, n >= 0 && n == float64(int64(n))
 	}
 	on, pair := flagWord(v)
@@ -72,7 +73,7 @@ func areFlags(values []grid.Value) bool {
 // mostlyFlags is areFlags, but passes over a few strays, which should get an error with their row and not hide the layout.
 func mostlyFlags(values []grid.Value) (flags []grid.Value, ok bool) {
 	flags = slices.DeleteFunc(slices.Clone(values), func(v grid.Value) bool { return !areFlags([]grid.Value{v}) })
-	return flags, 20*len(flags) >= 19*len(values) && areFlags(flags)
+	return flags, reaches(len(flags), len(values), allButStrays) && areFlags(flags)
 }
 
 func isNumber(v grid.Value) bool { _, ok := v.Number(); return ok }
@@ -80,7 +81,7 @@ func isNumber(v grid.Value) bool { _, ok := v.Number(); return ok }
 // isMeasure reports whether a value is a date, a time or a fraction.
 func isMeasure(v grid.Value) bool {
 	if f, ok := v.Number(); ok {
-		return f != float64(int64(f)) && f < 1e15
+		return f != float64(int64(f)) && f < math.MaxInt64
 	}
 	s := v.String()
 	if len(s) < 3 || s[0] > '9' || strings.Trim(s, "0123456789-/.:,+ TZAPM$£€") != "" {
@@ -94,16 +95,7 @@ func isMeasure(v grid.Value) bool {
 // isRounded reports whether text is a long number as a spreadsheet shortens it, as in 4.00638E+12.
 func isRounded(v grid.Value) bool {
 	digits, _, shortened := strings.Cut(v.Text, "E+")
-	return shortened && len(digits) > 2 && len(digits) < 9 && isNumber(grid.TextOf(strings.Replace(v.Text, ",", ".", 1)))
-}
-
-func all(values []grid.Value, is func(grid.Value) bool) bool {
-	for _, v := range values {
-		if !is(v) {
-			return false
-		}
-	}
-	return len(values) > 0
+	return shortened && len(digits) >= len("4.1") && len(digits) <= len("4.006381") && isNumber(grid.TextOf(strings.Replace(v.Text, ",", ".", 1)))
 }
 
 // areLists reports whether the values are lists, or lists printed as text. R prints a list of one bare.

@@ -73,10 +73,13 @@ func with(ctx context.Context, path string, opts Options, read func(*grid.Table)
 	return read(table)
 }
 
+// magicBytes reaches past the signature that lies deepest, which is tar's.
+const magicBytes = 512
+
 // open looks at the first bytes of in. If it is a plain file, whole is the same bytes.
 func open(in io.Reader, whole columnar.File, opts text.Options, layers int) (*grid.Table, error) {
 	r := bufio.NewReader(in)
-	first, err := r.Peek(512)
+	first, err := r.Peek(magicBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}

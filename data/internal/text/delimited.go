@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/internal/records"
 )
 
 var (
@@ -42,10 +43,12 @@ func (d *delimited) Next([]int) (*grid.Row, error) {
 	}
 	for more := line != ""; more; {
 		var value grid.Value
-		if value, line, more, err = d.cell(line); err != nil {
+		value, line, more, err = d.cell(line)
+		if err != nil {
 			return nil, err
 		}
-		if d.row.Cells = append(d.row.Cells, grid.Cell{Value: value}); len(d.row.Cells) > grid.MaxCells {
+		d.row.Cells = append(d.row.Cells, grid.Cell{Value: value})
+		if len(d.row.Cells) > grid.MaxCells {
 			return nil, lineError(d.row.Number, grid.ErrTooWide)
 		}
 	}
@@ -65,7 +68,7 @@ func (d *delimited) cell(line string) (value grid.Value, rest string, more bool,
 		end++
 	}
 	if text := line[:end]; text != `\N` && (!d.bareNA || text != "NA") {
-		value = grid.TextOf(unguard(text))
+		value = grid.TextOf(records.Unguard(text))
 	}
 	return value, line[min(end+1, len(line)):], end < len(line), nil
 }
@@ -89,7 +92,8 @@ func (d *delimited) quoted(line string) (value grid.Value, rest string, more boo
 		case len(text) > grid.MaxLine:
 			return value, "", false, lineError(d.row.Number, errUnclosed)
 		case at == len(line):
-			if line, err = d.in.next(); errors.Is(err, io.EOF) {
+			line, err = d.in.next()
+			if errors.Is(err, io.EOF) {
 				err = lineError(d.row.Number, errUnclosed)
 			}
 			if err != nil {
@@ -107,7 +111,7 @@ func (d *delimited) quoted(line string) (value grid.Value, rest string, more boo
 					return value, "", false, lineError(d.row.Number, errQuote)
 				}
 			}
-			return grid.TextOf(unguard(string(text))), line[min(at+1, len(line)):], at < len(line), nil
+			return grid.TextOf(records.Unguard(string(text))), line[min(at+1, len(line)):], at < len(line), nil
 		}
 	}
 }
@@ -118,10 +122,12 @@ func Split(items []grid.Value, cell string, separator byte) ([]grid.Value, error
 	for more := true; more; {
 		var value grid.Value
 		var err error
-		if value, cell, more, err = d.cell(cell); err != nil {
+		value, cell, more, err = d.cell(cell)
+		if err != nil {
 			return nil, errors.Unwrap(err) // without its line
 		}
-		if items = append(items, value); len(items) > grid.MaxCells {
+		items = append(items, value)
+		if len(items) > grid.MaxCells {
 			return nil, grid.ErrTooWide
 		}
 	}

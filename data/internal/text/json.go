@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -8,8 +9,9 @@ import (
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
-// records reads JSON: an array or an object a line, or one array of them.
-type records struct {
+// jsonReader reads JSON: an array or an object a line, or one array of them. It shares
+// the parser of printed lists, since encoding/json would take several times as long.
+type jsonReader struct {
 	in       *lines
 	p        parser
 	enclosed bool // the records are the elements of one array
@@ -25,80 +27,109 @@ func isJSON(in *lines) bool {
 	p := afterNulls(in.rest)
 	switch p.peek() {
 	case '{':
-		p.take("{")
+		p.skip("{")
 		return p.peek() == '"' || p.peek() == '}'
 	case '[':
 		_, err := p.list(nil)
-		if after, _, _ := strings.Cut(strings.ReplaceAll(p.rest[:min(len(p.rest), 80)], "\r", "\n"), "\n"); err == nil {
-			return strings.Trim(after, " \t,") == ""
-		}
-		return true
+		after := strings.TrimLeft(p.rest, " \t,")
+		return err != nil || after == "" || after[0] == '\r' || after[0] == '\n'
 	}
 	return false
 }
 
 // afterNulls returns a parser at the first line that shows what the records are.
-func afterNulls(text string) parser {
-	for p := (parser{rest: text}); ; {
-		if !p.take("null\n") && !p.take("null\r") {
-			return p
-		}
+func afterNulls(text string) *parser {
+	p := &parser{rest: text}
+	for p.at("null\n") || p.at("null\r") {
+		p.skip("null")
 	}
+	return p
 }
 
-func openJSON(in *lines) (*grid.Table, error) {
-	r := &records{in: in, index: map[string]int{}}
-	p := parser{rest: in.rest}
-	if r.enclosed = p.take("[") && (p.peek() == '[' || p.peek() == '{'); r.enclosed {
-		if err := r.skipSpace(); err != nil {
-			return nil, err
+func openJSON(in *lines) *grid.Table {
+	r := &jsonReader{in: in, columns: []grid.Column{}, index: map[string]int{}}
+	table := &grid.Table{Reader: r, Format: "JSON Lines", Lines: true}
+	first := afterNulls(in.rest)
+	if inner := (parser{rest: in.rest}); inner.at("[") {
+		inner.skip("[")
+		if inner.at("[") || inner.at("{") {
+			first, r.enclosed, table.Format = &inner, true, "JSON"
+			r.p.more = in
+			r.p.skip("[")
 		}
-		r.p.take("[")
-	} else {
-		p = afterNulls(in.rest)
 	}
-	if r.objects = p.peek() == '{'; !r.objects {
+	r.objects = first.at("{")
+	if !r.objects {
 		r.columns = []grid.Column{{Name: "items", Kind: grid.List}}
+		r.row.Cells = make([]grid.Cell, 1)
 	}
+	return table
+}
+
+func (r *jsonReader) Columns() []grid.Column { return r.columns }
+
+func (r *jsonReader) Next([]int) (*grid.Row, error) {
+	next := r.nextLine
 	if r.enclosed {
-		return &grid.Table{Reader: r, Format: "JSON", Lines: true}, nil
+		next = r.nextElement
 	}
-	return &grid.Table{Reader: r, Format: "JSON Lines", Lines: true}, nil
+	for c := range r.row.Cells {
+		r.row.Cells[c].Value, r.row.Cells[c].Items = grid.Value{}, r.row.Cells[c].Items[:0]
+	}
+	r.p.pulled = 0
+	row, err := next()
+	return row, cmp.Or(r.p.failed, err)
 }
 
-func (r *records) Columns() []grid.Column {
-	if r.columns == nil {
-		return []grid.Column{}
-	}
-	return r.columns
-}
-
-// skipSpace moves to the next text, on whichever line it is.
-func (r *records) skipSpace() (err error) {
-	for r.p.peek() == 0 && err == nil {
-		r.p.rest, err = r.in.next()
-	}
-	return err
-}
-
-func (r *records) Next([]int) (*grid.Row, error) {
-	var err error
-	if r.enclosed {
-		err = r.nextElement()
-	} else if r.p.rest, err = r.in.next(); err == nil && r.p.peek() == 0 {
-		return &grid.Row{Number: r.in.number}, nil
-	}
+// nextLine reads the record that starts on the next line.
+func (r *jsonReader) nextLine() (*grid.Row, error) {
+	line, err := r.in.next()
 	if err != nil {
 		return nil, err
 	}
-	r.row.Number = r.in.number
-	if err := r.gather(); err != nil {
-		return nil, err
+	r.p = parser{rest: line}
+	if r.p.peek() == 0 {
+		return &grid.Row{Number: r.in.number}, nil
 	}
-	if err = r.record(); err == nil && !r.enclosed {
-		if r.p.take(","); r.p.peek() != 0 {
-			err = r.p.unexpected()
-		}
+	r.p.more = r.in
+	row, err := r.record()
+	r.p.more = nil
+	r.p.skip(",")
+	if err == nil && r.p.peek() != 0 {
+		err = lineError(row.Number, r.p.unexpected())
+	}
+	return row, err
+}
+
+// nextElement reads the next record of the enclosing array.
+func (r *jsonReader) nextElement() (*grid.Row, error) {
+	r.p.skip(",")
+	if !r.p.at("]") {
+		return r.record()
+	}
+	r.p.skip("]")
+	if r.p.peek() != 0 {
+		return nil, lineError(r.in.number, errors.New("the lists hold lists or objects, where a subset is a list of labels"))
+	}
+	return nil, io.EOF
+}
+
+func (r *jsonReader) record() (_ *grid.Row, err error) {
+	first := r.p.peek()
+	r.row.Number = r.in.number
+	switch {
+	case first == '{' && r.objects:
+		err = r.members("")
+	case first == '[' && !r.objects:
+		err = r.cell(0)
+	case first == 0:
+		err = errCut
+	case r.p.at("null"):
+		r.p.skip("null")
+	case r.objects:
+		err = errors.New("it is not a JSON object, as the first line is")
+	default:
+		err = errors.New("it is not a JSON array, as the first line is")
 	}
 	if err != nil {
 		return nil, lineError(r.row.Number, err)
@@ -106,99 +137,16 @@ func (r *records) Next([]int) (*grid.Row, error) {
 	return &r.row, nil
 }
 
-// nextElement moves to the next element of the enclosing array, or returns io.EOF after the last.
-func (r *records) nextElement() error {
-	for {
-		if err := r.skipSpace(); errors.Is(err, io.EOF) {
-			return lineError(r.in.number, errCut)
-		} else if err != nil {
-			return err
-		}
-		if r.p.take("]") {
-			if err := r.skipSpace(); err != nil {
-				return err
-			}
-			return lineError(r.in.number, errors.New("the lists hold lists or objects, where a subset is a list of labels"))
-		}
-		if !r.p.take(",") {
-			return nil
-		}
-	}
-}
-
-// gather joins the lines of a record that was printed over several.
-func (r *records) gather() error {
-	var joined []string
-	size, depth := 0, 0
-	for line := r.p.rest; ; {
-		var quote byte
-		for at := 0; at < len(line); at++ {
-			switch c := line[at]; {
-			case quote != 0 && c == '\\':
-				at++
-			case c == quote:
-				quote = 0
-			case quote != 0:
-			case c == '"' || c == '\'' && at > 0 && strings.IndexByte("[(, ", line[at-1]) >= 0:
-				quote = c
-			case c == '[' || c == '{':
-				depth++
-			case c == ']' || c == '}':
-				if depth--; depth <= 0 {
-					at = len(line)
-				}
-			case depth == 0:
-				at = len(line)
-			}
-		}
-		if depth <= 0 {
-			if joined != nil {
-				r.p.rest = strings.Join(append(joined, line), "\n")
-			}
-			return nil
-		}
-		joined, size = append(joined, line), size+len(line)+16
-		var err error
-		if line, err = r.in.next(); errors.Is(err, io.EOF) || size > grid.MaxLine {
-			if depth > grid.MaxNesting {
-				return lineError(r.row.Number, errDeep)
-			}
-			return lineError(r.row.Number, errCut)
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-func (r *records) record() error {
-	for len(r.row.Cells) < len(r.columns) {
-		r.row.Cells = append(r.row.Cells, grid.Cell{})
-	}
-	for c := range r.row.Cells {
-		r.row.Cells[c].Value, r.row.Cells[c].Items = grid.Value{}, r.row.Cells[c].Items[:0]
-	}
-	switch c := r.p.peek(); {
-	case r.p.take("null"):
-		return nil
-	case c == '{' && r.objects:
-		return r.members("")
-	case c == '[' && !r.objects:
-		return r.cell(0)
-	case r.objects:
-		return errors.New("it is not a JSON object, as the first line is")
-	}
-	return errors.New("it is not a JSON array, as the first line is")
-}
-
 // members reads an object. The columns of an inner one are named by their paths.
-func (r *records) members(path string) error {
+func (r *jsonReader) members(path string) error {
 	return r.p.object(func(key string) error {
 		if r.p.peek() == '{' {
 			return r.members(path + key + ".")
 		}
 		c, known := r.index[path+key]
 		if !known {
-			if c = len(r.columns); c >= grid.MaxCells {
+			c = len(r.columns)
+			if c >= grid.MaxCells {
 				return grid.ErrTooWide
 			}
 			name := strings.Clone(path + key)
@@ -209,7 +157,7 @@ func (r *records) members(path string) error {
 	})
 }
 
-func (r *records) cell(c int) (err error) {
+func (r *jsonReader) cell(c int) (err error) {
 	cell := &r.row.Cells[c]
 	if r.p.peek() == '[' {
 		cell.Kind = grid.List

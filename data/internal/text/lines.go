@@ -16,7 +16,12 @@ import (
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
-const chunk = 64 << 10
+const (
+	chunk = 64 << 10 // bytes that are read at once
+	// Reading ahead goes on past a chunk for a title, a header and a few rows, but not for ever.
+	aheadLines = 8
+	aheadBytes = 4 << 20
+)
 
 var (
 	errNotUTF8 = errors.New(`the text is not UTF-8; name its encoding, as in Options.Encoding "windows-1252"`)
@@ -79,9 +84,9 @@ func (l *lines) fill() {
 	l.rest += added
 }
 
-// ahead returns a reader of the whole lines that are buffered, at least two if there are as many.
+// ahead returns a reader of the whole lines that are buffered.
 func (l *lines) ahead() *lines {
-	for l.err == nil && len(l.rest) < grid.MaxLine/16 && strings.Count(l.rest, "\n")+strings.Count(l.rest, "\r") < 8 {
+	for l.err == nil && len(l.rest) < aheadBytes && strings.Count(l.rest, "\n")+strings.Count(l.rest, "\r") < aheadLines {
 		l.fill()
 	}
 	rest := l.rest
@@ -94,7 +99,8 @@ func (l *lines) ahead() *lines {
 // next returns a line without its ending, or io.EOF.
 func (l *lines) next() (string, error) {
 	for {
-		if line, err := l.cut(); err != nil || !isFence(line) {
+		line, err := l.cut()
+		if err != nil || !isFence(line) {
 			return line, err
 		}
 	}
@@ -107,7 +113,7 @@ func isFence(line string) bool {
 }
 
 func (l *lines) cut() (string, error) {
-	for end := 0; ; l.fill() {
+	for end := 0; ; {
 		for end < len(l.rest) && l.rest[end] != '\n' && l.rest[end] != '\r' {
 			end++
 		}
@@ -115,6 +121,7 @@ func (l *lines) cut() (string, error) {
 		case end > grid.MaxLine:
 			return "", lineError(l.number+1, errLong)
 		case end+2 >= len(l.rest) && l.err == nil: // the ending may go on
+			l.fill()
 			continue
 		case end == len(l.rest) && !errors.Is(l.err, io.EOF):
 			return "", lineError(l.number+1, l.err)

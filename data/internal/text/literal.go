@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,10 @@ var (
 type parser struct {
 	rest  string
 	depth int
+
+	more   *lines // where the text goes on, or nil
+	pulled int    // bytes that came from there
+	failed error  // in reading them
 }
 
 // opening returns the text that opens a list at the start of s, and the text that will close it.
@@ -53,22 +58,50 @@ func List(items []grid.Value, v grid.Value) ([]grid.Value, error) {
 	return items, err
 }
 
-// peek skips white space and returns the next byte, or 0 at the end.
+// peek returns the next byte that is not white space, or 0 at the end.
 func (p *parser) peek() byte {
-	for ; p.rest != ""; p.rest = p.rest[1:] {
-		if strings.HasPrefix(p.rest, "\u00a0") { // pasted from a web page
+	for {
+		switch {
+		case p.rest == "" && p.more == nil:
+			return 0
+		case p.rest == "":
+			p.pull()
+		case p.rest[0] <= ' ':
 			p.rest = p.rest[1:]
-		} else if c := p.rest[0]; c > ' ' {
-			return c
+		case strings.HasPrefix(p.rest, noBreakSpace):
+			p.rest = p.rest[len(noBreakSpace):]
+		default:
+			return p.rest[0]
 		}
 	}
-	return 0
 }
 
-func (p *parser) take(s string) (found bool) {
-	p.peek()
-	p.rest, found = strings.CutPrefix(p.rest, s)
-	return found
+const noBreakSpace = "\u00a0" // as text from a web page has it
+
+func (p *parser) pull() {
+	line, err := p.more.next()
+	p.rest, p.pulled = line, p.pulled+len(line)+1
+	if p.pulled > grid.MaxLine+len(line) {
+		p.rest, err = "", io.EOF // the record was never closed
+	}
+	if err != nil {
+		p.more = nil
+	}
+	if !errors.Is(err, io.EOF) {
+		p.failed = err
+	}
+}
+
+// at reports whether s comes next.
+func (p *parser) at(s string) bool {
+	return p.peek() == s[0] && (len(s) == 1 || strings.HasPrefix(p.rest, s))
+}
+
+// skip passes over s, if it comes next.
+func (p *parser) skip(s string) {
+	if p.at(s) {
+		p.rest = p.rest[len(s):]
+	}
 }
 
 func (p *parser) unexpected() error {
@@ -81,15 +114,17 @@ func (p *parser) unexpected() error {
 // each calls element at each element of the brackets that open here.
 func (p *parser) each(element func(shut byte) error) error {
 	open, shut := opening(p.rest)
-	if p.depth++; p.depth > grid.MaxNesting {
+	if p.depth == grid.MaxNesting {
 		return errDeep
 	}
-	for p.rest = p.rest[len(open):]; !p.take(shut); p.take(",") {
+	p.rest, p.depth = p.rest[len(open):], p.depth+1
+	for !p.at(shut) {
 		if err := element(shut[0]); err != nil {
 			return err
 		}
+		p.skip(",")
 	}
-	p.depth--
+	p.rest, p.depth = p.rest[len(shut):], p.depth-1
 	return nil
 }
 
@@ -115,9 +150,10 @@ func (p *parser) object(member func(key string) error) error {
 		if err != nil {
 			return err
 		}
-		if !p.take(":") {
+		if !p.at(":") {
 			return p.unexpected()
 		}
+		p.skip(":")
 		return member(key)
 	})
 }
@@ -137,7 +173,7 @@ func (p *parser) value(shut byte) (grid.Value, error) {
 		return grid.Value{Kind: grid.Other}, p.object(func(string) error { _, err := p.value('}'); return err })
 	}
 	if strings.HasPrefix(p.rest, "np.") { // np.int64(7)
-		if at := strings.IndexByte(p.rest[:min(len(p.rest), 12)], '('); at > 0 {
+		if at := strings.IndexByte(p.rest[:min(len(p.rest), len("np.longlong("))], '('); at > 0 {
 			p.rest = p.rest[at:]
 			items, err := p.list(nil)
 			if err != nil || len(items) != 1 {
@@ -161,7 +197,7 @@ func (p *parser) bare(shut byte) (grid.Value, error) {
 		}
 	}
 	word := strings.TrimSpace(p.rest[:end])
-	if end == len(p.rest) {
+	if end == len(p.rest) && p.more == nil {
 		return grid.Value{}, errCut
 	} else if word == "" || word[0] == ':' {
 		return grid.Value{}, p.unexpected()
@@ -184,12 +220,16 @@ func (p *parser) bare(shut byte) (grid.Value, error) {
 	return value, nil
 }
 
+// longestNumber is more bytes than NumPy prints for a number and its padding.
+const longestNumber = 64
+
 // isNumPy reports whether s starts with two values of a list that spaces alone divide.
 func isNumPy(s string, shut byte) bool {
 	end := strings.IndexFunc(s, func(c rune) bool { return c <= ' ' })
-	first, next := s[:end], strings.TrimSpace(s[end:min(len(s), end+64)])
+	first, next := s[:end], strings.TrimSpace(s[end:min(len(s), end+longestNumber)])
 	if _, isNumber := grid.TextOf(first).Number(); isNumber {
-		if end = strings.IndexAny(next, " \n,"+string(shut)); end <= 0 {
+		end = strings.IndexAny(next, " \n,"+string(shut))
+		if end <= 0 {
 			return end == 0
 		}
 		_, isNumber = grid.TextOf(next[:end]).Number()
@@ -207,7 +247,8 @@ func (p *parser) quoted() (string, error) {
 			end, escaped = end+1, true
 		case quote:
 			whole := p.rest[:end+1]
-			if p.rest = p.rest[end+1:]; escaped {
+			p.rest = p.rest[end+1:]
+			if escaped {
 				return unescape(whole)
 			}
 			return whole[1:end], nil
@@ -218,7 +259,8 @@ func (p *parser) quoted() (string, error) {
 
 func unescape(quoted string) (string, error) {
 	var s string
-	if json.Unmarshal([]byte(quoted), &s) == nil {
+	err := json.Unmarshal([]byte(quoted), &s)
+	if err == nil {
 		return s, nil
 	}
 	var text []rune

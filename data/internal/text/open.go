@@ -45,7 +45,8 @@ func Open(r io.Reader, opts Options) (*grid.Table, error) {
 		return nil, err
 	}
 	for range opts.Skip {
-		if _, err := in.next(); err != nil {
+		_, err := in.next()
+		if err != nil {
 			break // it comes again with the first row
 		}
 	}
@@ -53,7 +54,7 @@ func Open(r io.Reader, opts Options) (*grid.Table, error) {
 		_, _ = in.cut() // it was just read ahead
 	}
 	if isJSON(in.ahead()) {
-		return openJSON(in)
+		return openJSON(in), nil
 	}
 	first, _ := in.ahead().next()
 	if hint, ok := strings.CutPrefix(strings.Trim(strings.ToLower(first), `"`), "sep="); ok && hint != "" && strings.Count(hint, hint[:1]) == len(hint) {
@@ -64,7 +65,8 @@ func Open(r io.Reader, opts Options) (*grid.Table, error) {
 	}
 	guessed := separator == 0
 	if guessed {
-		if separator, err = sniff(in.ahead(), opts.Default); err != nil {
+		separator, err = sniff(in.ahead(), opts.Default)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,10 +92,12 @@ func (u *undivided) Next([]int) (*grid.Row, error) {
 	}
 	line, err := u.in.peek()
 	if err == nil && strings.ContainsAny(strings.TrimSpace(line), u.candidates) && (strings.TrimSpace(line)[0] != '"' || !isQuoted(line)) && !IsList(grid.TextOf(line)) {
-		if u.separator, err = sniff(u.in.ahead(), 0); err != nil {
+		u.separator, err = sniff(u.in.ahead(), 0)
+		if err != nil {
 			return nil, lineError(u.in.number+1, err)
 		}
-		if u.candidates = separators; u.separator != ',' || strings.ContainsAny(line, separators) {
+		u.candidates = separators
+		if u.separator != ',' || strings.ContainsAny(line, separators) {
 			u.candidates = ""
 		}
 	}

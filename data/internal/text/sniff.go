@@ -9,8 +9,15 @@ import (
 // separators are those that are tried, in order of preference.
 const separators = "\t;,|\x01"
 
-// sniffRows is how many rows are tried with each separator.
-const sniffRows = 300
+const (
+	sniffRows = 300 // rows that are tried with each separator
+	// A row counts for less where its commas read as prose, and a row that breaks its quotation marks counts against.
+	prosePenalty, brokenPenalty = 0.6, 2
+	// A separator that divides fewer than one row in this many may just be a part of some labels.
+	rarelyDivides = 10
+	// A vocabulary that is this many times shorter settles which separator is right.
+	shorterVocabulary = 2.0
+)
 
 // A reading is what a dialect makes of the first rows.
 type reading struct {
@@ -71,7 +78,7 @@ func (r reading) isTable() bool { return len(r.widths) == 1 && r.divided == r.ro
 
 // support counts the rows that speak for the separator.
 func (r reading) support() float64 {
-	return float64(r.divided) - 0.6*float64(r.prose) - 2*float64(r.broken)
+	return float64(r.divided) - prosePenalty*float64(r.prose) - brokenPenalty*float64(r.broken)
 }
 
 // vocabulary is the length of the distinct cells, which the right separator keeps short.
@@ -84,11 +91,11 @@ func (r reading) vocabulary() (n float64) {
 
 // beats reports whether r is a better reading than one with a likelier separator.
 func (r reading) beats(other reading) bool {
-	if r.broken == other.broken && min(r.divided, other.divided) > r.rows/10 {
+	if r.broken == other.broken && min(r.divided, other.divided) > r.rows/rarelyDivides {
 		switch ratio := r.vocabulary() / other.vocabulary(); {
 		case r.isTable() != other.isTable() && r.prose == 0 && other.prose == 0:
 			return r.isTable()
-		case !r.isTable() && (ratio < 0.5 || ratio > 2):
+		case !r.isTable() && (max(ratio, 1/ratio) > shorterVocabulary):
 			return ratio < 1
 		}
 	}
@@ -129,7 +136,7 @@ func sniff(in *lines, otherwise byte) (byte, error) {
 		return fallback, nil
 	case len(spaced.cells) < len(whole.cells): // words recombine, as items do
 		return ' ', nil
-	case best.divided > 0 || 10*spaced.divided < spaced.rows:
+	case best.divided > 0 || rarelyDivides*spaced.divided < spaced.rows:
 		return fallback, nil
 	}
 	return 0, errors.New(`do the spaces divide items, or is each line one label? Pass Options.Separator "space" or Options.Separator "comma"`)

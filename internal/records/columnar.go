@@ -1,7 +1,8 @@
-package encode
+package records
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -13,8 +14,6 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
-
-	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
 // batchBytes is about how much is held before it is written, as a record batch or a row group.
@@ -22,45 +21,45 @@ const batchBytes = 16 << 20
 
 // batcher gathers rows into Arrow records.
 type batcher struct {
-	builder *array.RecordBuilder
-	held    int
-	write   func(arrow.Record) error
-	close   func() error
+	builder    *array.RecordBuilder
+	held       int
+	writeBatch func(arrow.Record) error
+	end        func() error
 }
 
-func newBatcher(columns []grid.Column) *batcher {
-	types := map[grid.Kind]arrow.DataType{
-		grid.Text: arrow.BinaryTypes.String, grid.List: arrow.ListOf(arrow.BinaryTypes.String),
-		grid.Int: arrow.PrimitiveTypes.Int64, grid.Float: arrow.PrimitiveTypes.Float64,
+func newBatcher(columns []Field) *batcher {
+	types := map[Type]arrow.DataType{
+		Label: arrow.BinaryTypes.String, Labels: arrow.ListOf(arrow.BinaryTypes.String),
+		Integer: arrow.PrimitiveTypes.Int64, Number: arrow.PrimitiveTypes.Float64,
 	}
 	fields := make([]arrow.Field, len(columns))
 	for c, column := range columns {
-		fields[c] = arrow.Field{Name: column.Name, Type: types[column.Kind], Nullable: true}
+		fields[c] = arrow.Field{Name: column.Name, Type: types[column.Type], Nullable: true}
 	}
 	return &batcher{builder: array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))}
 }
 
-func (b *batcher) Write(row []grid.Cell) error {
+func (b *batcher) write(row []cell) error {
 	for c := range row {
 		cell := &row[c]
-		b.held += 8 + len(cell.Text)
+		b.held += 8 + len(cell.label)
 		switch column := b.builder.Field(c).(type) {
 		case *array.Int64Builder:
-			column.Append(cell.Int)
+			column.Append(int64(cell.integer))
 		case *array.Float64Builder:
-			column.Append(floatOf(cell))
+			column.Append(cell.number)
 		case *array.StringBuilder:
-			if cell.Kind == grid.Null {
+			if cell.label == "" {
 				column.AppendNull()
 			} else {
-				column.Append(cell.Text)
+				column.Append(cell.label)
 			}
 		case *array.ListBuilder:
 			column.Append(true)
 			labels := column.ValueBuilder().(*array.StringBuilder)
-			for a := range cell.Items {
-				labels.Append(cell.Items[a].Text)
-				b.held += 8 + len(cell.Items[a].Text)
+			for _, label := range cell.labels {
+				labels.Append(label)
+				b.held += 8 + len(label)
 			}
 		}
 	}
@@ -77,24 +76,24 @@ func (b *batcher) flush() error {
 	record := b.builder.NewRecord()
 	defer record.Release()
 	b.held = 0
-	return b.write(record)
+	return b.writeBatch(record)
 }
 
-func (b *batcher) Close() error {
+func (b *batcher) close() error {
 	if err := b.flush(); err != nil {
 		return err
 	}
-	return b.close()
+	return b.end()
 }
 
-// Arrow returns an encoder of Arrow's file format.
-func Arrow(out *bufio.Writer, columns []grid.Column) (Encoder, error) {
+// newArrow returns an encoder of Arrow's file format.
+func newArrow(out *bufio.Writer, columns []Field) (encoder, error) {
 	b := newBatcher(columns)
 	w, err := ipc.NewFileWriter(&telling{out: out}, ipc.WithSchema(b.builder.Schema()))
 	if err != nil {
 		return nil, err
 	}
-	b.write, b.close = w.Write, w.Close
+	b.writeBatch, b.end = w.Write, w.Close
 	return b, nil
 }
 
@@ -111,19 +110,20 @@ func (t *telling) Write(p []byte) (int, error) {
 
 func (t *telling) Seek(int64, int) (int64, error) { return t.at, nil }
 
-// Parquet returns an encoder of Parquet, compressed with Snappy.
-func Parquet(out *bufio.Writer, columns []grid.Column) Encoder {
+// newParquet returns an encoder of Parquet, compressed with Snappy.
+func newParquet(out *bufio.Writer, columns []Field) encoder {
 	properties := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false)}
 	nodes := make(schema.FieldList, len(columns))
 	for c, column := range columns {
-		if nodes[c] = parquetNode(column); column.Kind == grid.Float {
+		nodes[c] = parquetNode(column)
+		if column.Type == Number {
 			properties = append(properties, parquet.WithDictionaryFor(column.Name, false))
 		}
 	}
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1))
 	w := file.NewParquetWriter(out, root, file.WithWriterProps(parquet.NewWriterProperties(properties...)))
 	b := newBatcher(columns)
-	b.write = func(record arrow.Record) (err error) {
+	b.writeBatch = func(record arrow.Record) (err error) {
 		defer flushOnPanic(out, &err)
 		group := w.AppendRowGroup()
 		for _, values := range record.Columns() {
@@ -137,7 +137,7 @@ func Parquet(out *bufio.Writer, columns []grid.Column) Encoder {
 		}
 		return group.Close()
 	}
-	b.close = func() (err error) {
+	b.end = func() (err error) {
 		defer flushOnPanic(out, &err)
 		return w.Close()
 	}
@@ -147,23 +147,21 @@ func Parquet(out *bufio.Writer, columns []grid.Column) Encoder {
 // flushOnPanic recovers the error of a failed write, for which Arrow's Parquet writer panics.
 func flushOnPanic(out *bufio.Writer, err *error) {
 	if cause := recover(); cause != nil {
-		if *err = out.Flush(); *err == nil {
-			*err = fmt.Errorf("writing Parquet: %v", cause)
-		}
+		*err = cmp.Or(out.Flush(), fmt.Errorf("writing Parquet: %v", cause))
 	}
 }
 
-func parquetNode(column grid.Column) schema.Node {
+func parquetNode(column Field) schema.Node {
 	optional, required := parquet.Repetitions.Optional, parquet.Repetitions.Required
 	text := func(name string) schema.Node {
 		return schema.MustPrimitive(schema.NewPrimitiveNodeLogical(name, optional, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
 	}
-	switch column.Kind {
-	case grid.Int:
+	switch column.Type {
+	case Integer:
 		return schema.NewInt64Node(column.Name, required, -1)
-	case grid.Float:
+	case Number:
 		return schema.NewFloat64Node(column.Name, required, -1)
-	case grid.List:
+	case Labels:
 		return schema.MustGroup(schema.ListOfWithName(column.Name, text("element"), required, -1))
 	}
 	return text(column.Name)
