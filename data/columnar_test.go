@@ -31,5 +31,5 @@ func TestFixedArraysMayBeDeltaEncoded(t *testing.T) {
 func TestAPagesChecksumIsChecked(t *testing.T) {
 	wantRead(t, " oat fig+fir", "", "checksums.parquet")
 	content := must(os.ReadFile("testdata/rare/checksums.parquet"))
-	wantError(t, readBytes(bytes.Replace(content, []byte("fig"), []byte("fog"), 1), data.Options{}), "checksum")
+	wantError(t, readBytes(bytes.Replace(content, []byte("fig"), []byte("fog"), 1)), "checksum")
 }

@@ -35,8 +35,8 @@ func stride(short int) int {
 	return short
 }
 
-func readBytes(content []byte, opts data.Options) error {
-	opts.Stdin = bytes.NewReader(content)
+func readBytes(content []byte) error {
+	opts := data.Options{Stdin: bytes.NewReader(content)}
 	_, _, err := data.Read(context.Background(), opts, "-")
 	return err
 }
@@ -46,7 +46,7 @@ func TestATruncatedFileIsAnError(t *testing.T) {
 	files["gzip"] = must(os.ReadFile("testdata/text/list.csv.gz"))
 	for path, content := range files {
 		for n := len(content) - 1; n >= 6; n -= stride(24) {
-			if err := readBytes(content[:n], data.Options{}); err == nil || !strings.Contains(err.Error(), "truncated") {
+			if err := readBytes(content[:n]); err == nil || !strings.Contains(err.Error(), "truncated") {
 				t.Fatalf("%s cut to %d bytes: %v", path, n, err)
 			}
 		}
@@ -74,7 +74,7 @@ func TestADamagedFileNeitherPanicsNorExhaustsMemory(t *testing.T) {
 			for _, flip := range []byte{0xff, 0x80, 0x40, 0x01} {
 				damaged := slices.Clone(content)
 				damaged[at] ^= flip
-				wantFrugal(t, []any{path, at, flip}, func() { _ = readBytes(damaged, data.Options{}) })
+				wantFrugal(t, []any{path, at, flip}, func() { _ = readBytes(damaged) })
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func FuzzColumnar(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		wantFrugal(t, "Read", func() { _ = readBytes(content, data.Options{}) })
+		wantFrugal(t, "Read", func() { _ = readBytes(content) })
 	})
 }
 

@@ -105,7 +105,8 @@ func (l *leaf) list(cell *grid.Cell) {
 		l.level++
 		return
 	}
-	items := append(cell.Items, l.take())
+	items := cell.Items
+	items = append(items, l.take())
 	for len(items) <= grid.MaxCells && !l.ended() {
 		l.advance()
 		if l.repetitions[l.level] == 0 {
