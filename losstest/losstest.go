@@ -138,7 +138,7 @@ func (c checker) gauges(value float64) error {
 	if gauges.Has(kernel.Scale) {
 		scale = same("the loss declares the scale gauge L → cL", c.k.Scaled(1.7), c.k.Scaled(0.3))
 	}
-	if k, ok := c.k.(*kernel.Spectral); ok {
+	if k, ok := c.k.(signed); ok {
 		// A loss on one entry's sign passes half of all flips.
 		for flips := 0; flips < 16 && sign == nil && gauges.Has(kernel.Sign); flips++ {
 			sign = same("the loss declares the sign gauge L → DLD", c.flipped(k))
@@ -148,7 +148,13 @@ func (c checker) gauges(value float64) error {
 	return errors.Join(scale, sign, order)
 }
 
-func (c checker) flipped(k *kernel.Spectral) kernel.Kernel {
+// A signed kernel has free entries, whose signs can be flipped.
+type signed interface {
+	core.Decomposed
+	Flipped(signs []float64) *kernel.Spectral
+}
+
+func (c checker) flipped(k signed) kernel.Kernel {
 	signs := make([]float64, len(k.Block()))
 	for a := range signs {
 		signs[a] = math.Copysign(1, c.rng.NormFloat64())
@@ -157,7 +163,7 @@ func (c checker) flipped(k *kernel.Spectral) kernel.Kernel {
 }
 
 // reordered returns the same matrix with its eigenvalues in reverse order.
-func (c checker) reordered(k *kernel.Spectral) kernel.Kernel {
+func (c checker) reordered(k core.Decomposed) kernel.Kernel {
 	block, lambda, u := k.Block(), slices.Clone(k.Lambda()), k.Vectors().Clone()
 	for a, i := range block {
 		lambda[i] = k.Lambda()[block[len(block)-1-a]]

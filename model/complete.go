@@ -10,7 +10,6 @@ import (
 	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/internal/parallel"
-	"github.com/dppfit/dppfit/kernel"
 )
 
 // A Completer tells which item comes next. For a subset A, item i has a
@@ -23,26 +22,29 @@ import (
 type Completer struct {
 	model   *Model
 	err     error     // why there is no answer to any question
-	scratch sync.Pool // of *infer.Completion
+	scratch sync.Pool // of infer.Completion
 }
 
 // Completer returns the model's Completer.
 func (m *Model) Completer() *Completer {
-	mixture, err := m.mixture()
-	return &Completer{model: m, err: err, scratch: sync.Pool{New: func() any { return mixture.Completion() }}}
+	predictor, err := m.predictor()
+	return &Completer{model: m, err: err, scratch: sync.Pool{New: func() any { return predictor.Completion() }}}
 }
 
-func (m *Model) mixture() (*infer.Mixture, error) {
-	kernels := make([]kernel.Kernel, len(m.Components))
-	for c, component := range m.Components {
-		kernels[c] = component.Kernel
+func (m *Model) predictor() (infer.Predictor, error) {
+	subsets, err := m.subsets()
+	if err != nil {
+		return nil, err
 	}
-	return infer.NewMixture(kernels, func(c, size int) float64 { return m.Components[c].WeightAt(size) })
+	return subsets.Predictor()
 }
 
 // Next returns the top items that can follow the given ones, likeliest first, or
 // all of them for top ≤ 0. The probabilities of all of them sum to 1.
 func (c *Completer) Next(ctx context.Context, given []string, top int) ([]Item, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
 	items, err := c.model.items(given)
 	if err != nil {
 		return nil, err
@@ -67,6 +69,9 @@ func (c *Completer) Next(ctx context.Context, given []string, top int) ([]Item, 
 // item each time. It returns the given items, then the others as they were chosen.
 // The result is likely and diverse, but need not be the likeliest of its size.
 func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]string, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
 	items, err := c.model.items(given)
 	if err != nil {
 		return nil, err
@@ -87,7 +92,8 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 		if len(best) == 0 {
 			return nil, impossible("no item can follow the first %d, so the size %d is out of reach", len(items), size)
 		}
-		if items = append(items, best[0].Value); len(items) < size {
+		items = append(items, best[0].Value)
+		if len(items) < size {
 			if err := completion.Add(best[0].Value); err != nil {
 				return nil, err
 			}
@@ -97,14 +103,11 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 }
 
 // start returns a completion from the scratch pool, to which the caller gives it back.
-func (c *Completer) start(ctx context.Context, given []int32) (*infer.Completion, error) {
-	if c.err != nil {
-		return nil, c.err
-	}
-	completion := c.scratch.Get().(*infer.Completion)
-	pool := parallel.NewPool(0) // it starts no thread for a catalogue that is one piece of work
+func (c *Completer) start(ctx context.Context, given []int32) (infer.Completion, error) {
+	completion := c.scratch.Get().(infer.Completion)
+	pool := parallel.NewPool(c.model.Threads) // it starts no thread for a catalogue that is one piece of work
 	defer pool.Close()
-	err := completion.Start(ctx, pool, given)
+	err := completion.Start(ctx, pool, given, nil)
 	if errors.Is(err, infer.ErrImpossible) {
 		err = c.model.neverTogether(given)
 	}

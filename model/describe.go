@@ -7,6 +7,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
+	"github.com/dppfit/dppfit/kernel"
 )
 
 // A Repulsion is a pair of items and their similarity s = |corr(L)|. The minor
@@ -19,15 +20,26 @@ type Repulsion struct {
 // Repulsions returns the top pairs that repel most in a component, counted from 0.
 // A structured kernel is searched among its 4,096 items of the highest quality.
 func (m *Model) Repulsions(ctx context.Context, component, top int) ([]Repulsion, error) {
-	if component < 0 || component >= len(m.Components) {
-		return nil, fmt.Errorf("there is no component %d among %d, counted from 0", component, len(m.Components))
+	k, err := m.kernelOf(component)
+	if err != nil {
+		return nil, err
 	}
-	pairs, err := infer.Repulsions(ctx, m.Components[component].Kernel, top)
+	pairs, err := infer.Repulsions(ctx, k, top)
 	repulsions := make([]Repulsion, len(pairs))
 	for a, pair := range pairs {
 		repulsions[a] = Repulsion{[2]string(m.Catalogue.Labels(pair.Value[:])), pair.Score}
 	}
 	return repulsions, err
+}
+
+func (m *Model) kernelOf(component int) (kernel.Kernel, error) {
+	switch {
+	case len(m.Components) == 0:
+		return nil, fmt.Errorf("the model is %s, and has no one kernel of all its items", m.Describe().Words)
+	case component < 0 || component >= len(m.Components):
+		return nil, fmt.Errorf("there is no component %d among %d, counted from 0", component, len(m.Components))
+	}
+	return m.Components[component].Kernel, nil
 }
 
 // A Segment describes the subsets that one component of a mixture gives.
@@ -49,24 +61,33 @@ type TypicalItem struct {
 // the segment and likelier than elsewhere: the order is by p log(p/overall).
 // A lone segment has its likeliest items.
 func (d *Distribution) Segments(ctx context.Context, top int) ([]Segment, error) {
-	overall, each, err := d.marginals(ctx)
+	overall, err := d.Marginals(ctx)
 	if err != nil {
 		return nil, err
 	}
-	segments, scores := make([]Segment, len(d.parts)), make([]float64, len(overall))
-	for at, p := range d.parts {
-		s := Segment{Component: p.component, Weight: p.weight, Typical: []TypicalItem{}}
-		for i, own := range each[at] {
-			if scores[i] = own; own > 0 && len(d.parts) > 1 {
+	parts, err := d.law.Segments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	segments, scores := make([]Segment, len(parts)), make([]float64, len(overall))
+	for at, p := range parts {
+		s := Segment{Component: p.Index, Weight: p.Weight, Typical: []TypicalItem{}, Repulsions: []Repulsion{}}
+		d.settle(p.Marginals)
+		for i, own := range p.Marginals {
+			scores[i] = own
+			if own > 0 && len(parts) > 1 {
 				scores[i] *= math.Log(own / overall[i])
 			}
 		}
 		for _, best := range highest.Of(scores, top) {
 			i := int(best.Value)
-			s.Typical = append(s.Typical, TypicalItem{Item{d.model.Catalogue.Label(i), each[at][i]}, overall[i]})
+			s.Typical = append(s.Typical, TypicalItem{Item{d.model.Catalogue.Label(i), p.Marginals[i]}, overall[i]})
 		}
-		if s.Repulsions, err = d.model.Repulsions(ctx, p.component, top); err != nil {
-			return nil, err
+		if len(d.model.Components) > 0 {
+			s.Repulsions, err = d.model.Repulsions(ctx, p.Index, top)
+			if err != nil {
+				return nil, err
+			}
 		}
 		segments[at] = s
 	}

@@ -26,14 +26,12 @@ func (m *Model) ScoreEach(subsets [][]string) ([]SubsetScore, error) {
 	scores, builder := make([]SubsetScore, len(subsets)), subset.NewBuilder(m.Catalogue)
 	for at, labels := range subsets {
 		items, err := m.items(labels)
-		if scores[at] = (SubsetScore{items, err, math.NaN(), math.NaN(), -1}); err == nil {
+		scores[at] = SubsetScore{items, err, math.NaN(), math.NaN(), -1}
+		if err == nil {
 			builder.Add(items, 1)
 		}
 	}
 	t := builder.Table()
-	if t.Len() == 0 {
-		return scores, nil
-	}
 	logP, component, err := m.LogProbabilities(t)
 	if err != nil {
 		return nil, err

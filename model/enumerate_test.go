@@ -145,7 +145,9 @@ type factored struct {
 	f dense.Matrix
 }
 
-func (k factored) Factors() ([]float64, dense.Matrix, error) { return k.d, k.f, nil }
+func (k factored) Factors() ([]float64, dense.Matrix, error) {
+	return slices.Clone(k.d), k.f.Clone(), nil
+}
 
 // A shape describes kernels whose entries are exact in floating point, so that
 // a minor that should be singular is.

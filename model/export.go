@@ -54,28 +54,32 @@ type Matrix struct {
 	Row func(i int, dst []float64)
 }
 
-// Export returns a kernel over the catalogue in one of the forms. The items are
+// Export returns a component's kernel in one of the forms. The items are
 // in the catalogue's order or, if all their labels are whole numbers, in the
 // order of those: item 10 is then row 10 of a file that has no place for labels.
-func Export(c subset.Catalogue, k kernel.Kernel, form Form) (Matrix, error) {
+func (m *Model) Export(component int, form Form) (Matrix, error) {
+	k, err := m.kernelOf(component)
+	if err != nil {
+		return Matrix{}, err
+	}
 	if k.Len() > maxExported {
 		return Matrix{}, fmt.Errorf("the kernel has %d items, and a matrix of more than %d rows is too large to export", k.Len(), maxExported)
 	}
-	form, err := ParseForm(string(form))
+	form, err = ParseForm(string(form))
 	if err != nil {
 		return Matrix{}, err
 	}
-	m, err := inForm(k, form)
+	own, err := inForm(k, form, m.Threads)
 	if err != nil {
 		return Matrix{}, err
 	}
-	order, row := exportOrder(c), make([]float64, m.cols)
-	return Matrix{c.Labels(order), m.cols, func(i int, dst []float64) {
+	order, row := exportOrder(m.Catalogue), make([]float64, own.cols)
+	return Matrix{m.Catalogue.Labels(order), own.cols, func(i int, dst []float64) {
 		if form == FormFactor {
-			m.row(dst, int(order[i]))
+			own.row(dst, int(order[i]))
 			return
 		}
-		m.row(row, int(order[i]))
+		own.row(row, int(order[i]))
 		for column, j := range order {
 			dst[column] = row[j]
 		}
@@ -100,7 +104,7 @@ type rows struct {
 	row  func(dst []float64, i int)
 }
 
-func inForm(k kernel.Kernel, form Form) (rows, error) {
+func inForm(k kernel.Kernel, form Form, threads int) (rows, error) {
 	if form == FormL {
 		return rows{k.Len(), func(dst []float64, i int) {
 			for j := range dst {
@@ -108,7 +112,7 @@ func inForm(k kernel.Kernel, form Form) (rows, error) {
 			}
 		}}, nil
 	}
-	work := core.NewWorkspace(0)
+	work := core.NewWorkspace(threads)
 	defer work.Close()
 	if k, ok := k.(core.LowRank); ok {
 		return lowRankInForm(work.Engine, k, form)
@@ -123,9 +127,9 @@ func inForm(k kernel.Kernel, form Form) (rows, error) {
 	return exportFactor(work.Engine, s)
 }
 
-// withSpectrum returns a kernel of any family as a Spectral one.
-func withSpectrum(work *core.Workspace, k kernel.Kernel) (*kernel.Spectral, error) {
-	if s, ok := k.(*kernel.Spectral); ok {
+// withSpectrum returns a kernel of any family with its eigenvectors.
+func withSpectrum(work *core.Workspace, k kernel.Kernel) (core.Decomposed, error) {
+	if s, ok := k.(core.Decomposed); ok {
 		return s, nil
 	}
 	n := k.Len()
@@ -143,7 +147,7 @@ func withSpectrum(work *core.Workspace, k kernel.Kernel) (*kernel.Spectral, erro
 }
 
 // exportK uses K = U diag(λ/(1 + λ)) Uᵀ.
-func exportK(e *dense.Engine, k *kernel.Spectral) rows {
+func exportK(e *dense.Engine, k core.Decomposed) rows {
 	block, lambda := k.Block(), k.Lambda()
 	root, inner := k.Vectors().Clone(), dense.New(len(block), len(block))
 	scale := make([]float64, len(block))
@@ -172,7 +176,7 @@ func exportK(e *dense.Engine, k *kernel.Spectral) rows {
 // exportFactor takes the features of the block from the spectrum of corr(L),
 // which stays accurate for an item of tiny quality, with the principal ones
 // first. Each independent item then has a feature of its own.
-func exportFactor(e *dense.Engine, k *kernel.Spectral) (rows, error) {
+func exportFactor(e *dense.Engine, k core.Decomposed) (rows, error) {
 	block := k.Block()
 	correlations := dense.New(len(block), len(block))
 	for a, i := range block {

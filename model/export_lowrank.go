@@ -27,7 +27,8 @@ func lowRankInForm(e *dense.Engine, k core.LowRank, form Form) (rows, error) {
 	return rows{1 + f.Cols + own, func(dst []float64, i int) {
 		clear(dst)
 		rest := 1.0
-		if dst[0] = math.Sqrt(k.At(i, i)); dst[0] > 0 {
+		dst[0] = math.Sqrt(k.At(i, i))
+		if dst[0] > 0 {
 			dense.Axpy(1/dst[0], f.Row(i), dst[1:1+f.Cols])
 			rest = math.Sqrt(d[i]) / dst[0]
 		}
@@ -48,7 +49,9 @@ func lowRankK(e *dense.Engine, d []float64, f dense.Matrix) (rows, error) {
 		for a := range c.Rows {
 			c.Set(a, a, 1)
 		}
-		if e.MulLower(c, 1, f, dense.T, scaled, dense.N, 1); !e.Cholesky(c) {
+		e.MulLower(c, 1, f, dense.T, scaled, dense.N, 1)
+		definite := e.Cholesky(c)
+		if !definite {
 			return rows{}, kernel.ErrIndefinite
 		}
 		for i := range d {

@@ -26,7 +26,7 @@ func TestExportOfStructuredKernels(t *testing.T) {
 		}
 		n := k.Len()
 		export := func(form model.Form) *mat.Dense {
-			m, err := model.Export(subset.Numbered(n), k, form)
+			m, err := export(subset.Numbered(n), k, form)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -55,7 +55,7 @@ type ofAnotherFamily struct{ kernel.Kernel }
 
 func exported(t *testing.T, c subset.Catalogue, k kernel.Kernel, form model.Form) *mat.Dense {
 	t.Helper()
-	m, err := model.Export(c, k, form)
+	m, err := export(c, k, form)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func TestExportFormsNoMatrixForIndependentItems(t *testing.T) {
 	diagonal := make([]float64, 50_000) // 20 GB as a matrix
 	diagonal[49_999] = 3
 	for form, want := range map[model.Form]float64{model.FormL: 3, model.FormK: 0.75, model.FormFactor: 1} {
-		m, err := model.Export(subset.Numbered(50_000), kernel.NewDiagonal(diagonal), form)
+		m, err := export(subset.Numbered(50_000), kernel.NewDiagonal(diagonal), form)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -134,7 +134,7 @@ func TestExportFormsNoMatrixForIndependentItems(t *testing.T) {
 			t.Errorf("%s: the row lacks %g", form, want)
 		}
 	}
-	if _, err := model.Export(subset.Numbered(50_001), kernel.NewDiagonal(append(diagonal, 1)), model.FormL); err == nil {
+	if _, err := export(subset.Numbered(50_001), kernel.NewDiagonal(append(diagonal, 1)), model.FormL); err == nil {
 		t.Error("a kernel past the limit was exported")
 	}
 }
@@ -186,4 +186,9 @@ func BenchmarkFile(b *testing.B) {
 			}
 		}
 	})
+}
+
+func export(c subset.Catalogue, k kernel.Kernel, form model.Form) (model.Matrix, error) {
+	m := model.Model{Catalogue: c, Components: []model.Component{{Kernel: k, Weight: 1}}}
+	return m.Export(0, form)
 }

@@ -23,7 +23,8 @@ func Import(labels []string, l mat.Matrix) (subset.Catalogue, kernel.Kernel, err
 	}
 	c, items, seen := subset.NewCatalogue(labels), make([]int, n), make([]bool, n)
 	for row, label := range labels {
-		if items[row], _ = c.Index(label); seen[items[row]] {
+		items[row], _ = c.Index(label)
+		if seen[items[row]] {
 			return c, nil, fmt.Errorf("the label %q stands for two items", label)
 		}
 		seen[items[row]] = true

@@ -45,7 +45,8 @@ func (m *Model) hint(label string) string {
 
 // list names a few given items in a message.
 func (m *Model) list(given []int32) string {
-	if len(given) > 8 || len(given) == 0 {
+	const mostNamed = 8 // about a line
+	if len(given) > mostNamed || len(given) == 0 {
 		return fmt.Sprintf("the %d given items", len(given))
 	}
 	return fmt.Sprintf("the given %q", m.Catalogue.Labels(given))

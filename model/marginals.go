@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/highest"
+	"github.com/dppfit/dppfit/internal/infer"
 )
 
 // maxPaired is the most items in one call of Pairs, which then takes about 500 MB.
@@ -22,31 +22,22 @@ type Item struct {
 
 // Marginals returns the probability that a subset holds each item, in the order of the catalogue.
 func (d *Distribution) Marginals(ctx context.Context) ([]float64, error) {
-	overall, _, err := d.marginals(ctx)
-	return overall, err
+	marginals, err := d.law.Marginals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.settle(marginals)
+	return marginals, nil
 }
 
-// marginals returns the marginals of the whole and of each part.
-func (d *Distribution) marginals(ctx context.Context) (overall []float64, each [][]float64, err error) {
-	overall = make([]float64, d.model.Catalogue.Len())
-	for _, p := range d.parts {
-		own, err := p.process.Marginals(ctx, p.sizes)
-		if err != nil {
-			return nil, nil, err
-		}
-		floats.Scale(1/d.mass, own)
-		floats.AddScaled(overall, p.weight, own)
-		each = append(each, own)
+// settle makes marginals exact where the conditions fix them, and keeps the others in range.
+func (d *Distribution) settle(marginals []float64) {
+	for i, p := range marginals {
+		marginals[i] = clamp(p)
 	}
-	for _, marginals := range append(each, overall) {
-		for i, p := range marginals {
-			marginals[i] = clamp(p)
-		}
-		for _, i := range d.given {
-			marginals[i] = 1
-		}
+	for _, i := range d.where.Given {
+		marginals[i] = 1
 	}
-	return overall, each, nil
 }
 
 // clamp keeps rounding from taking a probability out of its range.
@@ -88,24 +79,15 @@ func (d *Distribution) Probability(ctx context.Context, labels ...string) (float
 	if err != nil {
 		return 0, err
 	}
-	if items = slices.DeleteFunc(items, d.isGiven); len(items) == 0 {
+	items = slices.DeleteFunc(items, d.isGiven)
+	if len(items) == 0 {
 		return 1, nil
 	}
-	var sum float64
-	for _, p := range d.parts {
-		own, err := p.process.Probability(ctx, p.sizes, items)
-		if err != nil {
-			return 0, err
-		}
-		sum += p.weight * own
-	}
-	return clamp(sum / d.mass), nil
+	p, err := d.law.Probability(ctx, items)
+	return clamp(p), err
 }
 
-func (d *Distribution) isGiven(item int32) bool {
-	_, found := slices.BinarySearch(d.given, item)
-	return found
-}
+func (d *Distribution) isGiven(item int32) bool { return infer.Holds(d.where.Given, item) }
 
 // Pairs returns the probability that a subset holds both of two items, for all
 // pairs of the labels at once and in their order. The diagonal holds the marginals.
@@ -121,23 +103,18 @@ func (d *Distribution) Pairs(ctx context.Context, labels []string) (*mat.SymDens
 	if err != nil {
 		return nil, err
 	}
-	pairs := mat.NewSymDense(len(items), nil)
-	for _, p := range d.parts {
-		own, err := p.process.Pairs(ctx, p.sizes, items)
-		if err != nil {
-			return nil, err
-		}
-		for a := range items {
-			for b, both := range own.Row(a)[:a] {
-				pairs.SetSym(a, b, clamp(pairs.At(a, b)+p.weight*both/d.mass))
-			}
-		}
+	joint, err := d.law.Pairs(ctx, items)
+	if err != nil {
+		return nil, err
 	}
+	pairs := mat.NewSymDense(len(items), nil)
 	for a, i := range items {
-		for b, j := range items {
-			if i == j || d.isGiven(i) {
-				pairs.SetSym(a, b, marginals[j])
+		for b, j := range items[:a+1] {
+			both := clamp(joint.At(a, b))
+			if i == j || d.isGiven(i) || d.isGiven(j) {
+				both = min(marginals[i], marginals[j])
 			}
+			pairs.SetSym(a, b, both)
 		}
 	}
 	return pairs, nil

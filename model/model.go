@@ -32,6 +32,10 @@ type Model struct {
 	// Training is nil for a model that was made from a given kernel.
 	Training *Training
 
+	// Threads is the most that any one call on the model takes, or 0 for all cores.
+	// It changes no result, and is not saved.
+	Threads int
+
 	params family.Params // in place of Components, for a family that is not a list of kernels
 }
 
@@ -59,8 +63,13 @@ func New(c subset.Catalogue, law likelihood.Law, k kernel.Kernel, sizes ...int) 
 	return m, nil
 }
 
-// Kernel returns the kernel of the first component, which is the heaviest.
-func (m *Model) Kernel() kernel.Kernel { return m.Components[0].Kernel }
+// Kernel returns the kernel of the first component, which is the heaviest, or nil if there is none.
+func (m *Model) Kernel() kernel.Kernel {
+	if len(m.Components) == 0 {
+		return nil
+	}
+	return m.Components[0].Kernel
+}
 
 // Fitted returns the model as its family reads it. It serves this module's own packages.
 func (m *Model) Fitted() family.Fitted {

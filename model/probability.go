@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/dppfit/dppfit/internal/core"
-	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -22,6 +21,9 @@ type Score struct {
 
 // Score scores subsets of any catalogue, matching items by label.
 func (m *Model) Score(t *subset.Table) (Score, error) {
+	if _, err := m.subsets(); err != nil {
+		return Score{}, err
+	}
 	t, skipped := t.In(m.Catalogue)
 	s := Score{Subsets: t.Total(), Skipped: skipped}
 	if s.Subsets == 0 {
@@ -49,22 +51,14 @@ func (m *Model) Score(t *subset.Table) (Score, error) {
 // LogProbabilities returns log P(A) for each row of a table of the model's own
 // catalogue, conditional on the size under kdpp, and each row's most likely component.
 func (m *Model) LogProbabilities(t *subset.Table) (logP []float64, component []int, err error) {
+	subsets, err := m.subsets()
+	if err != nil {
+		return nil, nil, err
+	}
 	if !t.Catalogue().Equal(m.Catalogue) {
 		return nil, nil, errors.New("the subsets have another catalogue than the model: renumber them with Table.In")
 	}
-	if err := core.CheckSubsets(m.Kernel(), t); err != nil {
-		return nil, nil, err
-	}
-	work := core.NewWorkspace(0)
+	work := core.NewWorkspace(m.Threads)
 	defer work.Close()
-	logP, chances := family.Kernels(m.Components).Responsibilities(work, m.Law, t)
-	component = make([]int, t.Len())
-	for c, chance := range chances {
-		for r := range chance {
-			if chance[r] > chances[component[r]][r] {
-				component[r] = c
-			}
-		}
-	}
-	return logP, component, nil
+	return subsets.LogProbabilities(work, t)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/internal/parallel"
 	"github.com/dppfit/dppfit/kernel"
@@ -43,28 +45,31 @@ func (m *Model) Ranking(ctx context.Context, t *subset.Table) (Ranking, error) {
 			rows, r.Subsets = append(rows, row), r.Subsets+w
 		}
 	}
-	var err error
-	if r.Model, err = m.meanMeasures(ctx, t, rows); err != nil {
+	predictor, err := m.predictor()
+	if err != nil {
+		return r, err
+	}
+	r.Model, err = m.meanMeasures(ctx, predictor, t, rows)
+	if err != nil {
 		return r, err
 	}
 	popularity, err := m.popularity(ctx)
 	if err != nil {
 		return r, err
 	}
-	baseline := Model{Components: []Component{{Kernel: kernel.NewDiagonal(popularity), Weight: 1}}}
-	r.Popularity, err = baseline.meanMeasures(ctx, t, rows)
+	predictor, err = infer.Of(family.One(kernel.NewDiagonal(popularity)), m.Law).Predictor()
+	if err != nil {
+		return r, err
+	}
+	r.Popularity, err = m.meanMeasures(ctx, predictor, t, rows)
 	return r, err
 }
 
 // popularity returns the marginals or, for a kernel too large to have them, its diagonal.
 func (m *Model) popularity(ctx context.Context) ([]float64, error) {
 	d, err := m.Distribution(ctx)
-	if errors.Is(err, ErrTooLarge) {
-		diagonal := make([]float64, m.Catalogue.Len())
-		for i := range diagonal {
-			diagonal[i] = m.Kernel().At(i, i)
-		}
-		return diagonal, nil
+	if errors.Is(err, ErrTooLarge) && m.Kernel() != nil {
+		return core.Diagonal(m.Kernel()), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -72,22 +77,20 @@ func (m *Model) popularity(ctx context.Context) ([]float64, error) {
 }
 
 // meanMeasures ranks some rows in fixed pieces, and adds those in order.
-func (m *Model) meanMeasures(ctx context.Context, t *subset.Table, rows []int) (Measures, error) {
-	mixture, err := m.mixture()
-	if err != nil {
-		return Measures{}, err
-	}
-	ranking, pool := mixture.Ranking(), parallel.NewPool(0)
+func (m *Model) meanMeasures(ctx context.Context, predictor infer.Predictor, t *subset.Table, rows []int) (Measures, error) {
+	const mostPieces = 256 // enough to keep many threads busy
+	pool := parallel.NewPool(m.Threads)
 	defer pool.Close()
-	pieces := min(len(rows), 256)
-	sums, errs, rankers := make([]Measures, pieces), make([]error, pieces), make([]*infer.Ranker, pool.Threads())
+	pieces := min(len(rows), mostPieces)
+	sums, errs, rankers := make([]Measures, pieces), make([]error, pieces), make([]infer.Ranker, pool.Threads())
 	pool.Run(pieces, parallel.Func(func(piece, worker int) {
 		if rankers[worker] == nil {
-			rankers[worker] = ranking.Ranker()
+			rankers[worker] = predictor.Ranker()
 		}
 		for at := piece; at < len(rows); at += pieces { // rows are in order of size, so pieces take turns
 			places, err := rankers[worker].Places(ctx, t.At(rows[at]))
-			if errs[piece] = err; err != nil {
+			if err != nil {
+				errs[piece] = err
 				return
 			}
 			for _, place := range places {
@@ -111,6 +114,7 @@ func (m *Model) meanMeasures(ctx context.Context, t *subset.Table, rows []int) (
 }
 
 func measures(p infer.Place, candidates int) Measures {
+	p.Tied = min(p.Tied, candidates-1-p.Above)
 	within := func(first int) float64 { return clamp(float64(first-p.Above) / float64(p.Tied+1)) }
 	return Measures{100 * (1 - (float64(p.Above)+float64(p.Tied)/2)/float64(candidates)), within(5), within(10)}
 }

@@ -46,7 +46,7 @@ func (d *Distribution) Draws(ctx context.Context, seed uint64, count int) iter.S
 		pieceItems = 4096 // pieces grow to about so many items, so the first draws come at once
 	)
 	return func(yield func([]int32, error) bool) {
-		pool := parallel.NewPool(0)
+		pool := parallel.NewPool(d.model.Threads)
 		defer pool.Close()
 		pieces, scratch := make([]piece, piecesEach*pool.Threads()), make([]*infer.Scratch, pool.Threads())
 		for done, each := 0, 1; done < count; {
@@ -58,18 +58,21 @@ func (d *Distribution) Draws(ctx context.Context, seed uint64, count int) iter.S
 				}
 				p := piece{used[at].items[:0], used[at].ends[:0], ctx.Err()}
 				for n := at * each; n < min((at+1)*each, batch) && p.err == nil; n++ {
-					if p.items, p.err = d.draw(ctx, p.items, scratch[worker], seed, uint64(done+n)); p.err == nil {
+					p.items, p.err = d.draw(ctx, p.items, scratch[worker], seed, uint64(done+n))
+					if p.err == nil {
 						p.ends = append(p.ends, len(p.items))
 					}
 				}
 				used[at] = p
 			}))
 			for _, p := range used {
-				if !p.emit(yield) {
+				more := p.emit(yield)
+				if !more {
 					return
 				}
 			}
-			if done += batch; len(used[0].items)+each < pieceItems/2 {
+			done += batch
+			if len(used[0].items)+each < pieceItems/2 {
 				each *= 2
 			}
 		}
@@ -93,18 +96,11 @@ func (p piece) emit(yield func([]int32, error) bool) bool {
 
 // draw appends the items of the draw with that number to dst.
 func (d *Distribution) draw(ctx context.Context, dst []int32, scratch *infer.Scratch, seed, number uint64) ([]int32, error) {
-	parts := d.parts
-	for u := scratch.Seed(seed, number).Float64(); len(parts) > 1 && u >= parts[0].weight; {
-		u, parts = u-parts[0].weight, parts[1:]
-	}
-	sampler, err := parts[0].sampler()
-	if err != nil {
-		return dst, err
-	}
-	items, err := sampler.Draw(ctx, scratch, d.nonEmpty)
+	scratch.Seed(seed, number)
+	items, err := d.law.Draw(ctx, scratch)
 	start := len(dst)
-	if dst = append(dst, items...); len(d.given) > 0 {
-		dst = append(dst, d.given...)
+	dst = append(append(dst, items...), d.where.Given...)
+	if len(d.where.Given) > 0 {
 		slices.Sort(dst[start:])
 	}
 	return dst, err

@@ -9,6 +9,9 @@ import (
 	"github.com/dppfit/dppfit/likelihood"
 )
 
+// farthestSize is the distance from a seen size past which a weight of 2^(−distance) adds nothing to a sum.
+const farthestSize = 64
+
 // SeenSizes returns the sizes that the model was trained on or given, in increasing order.
 func (m *Model) SeenSizes() []int {
 	var seen []int
@@ -46,7 +49,7 @@ func (m *Model) logSizeFactors(largest int) []float64 {
 // proportion to 2^(−distance to the nearest seen size).
 func (m *Model) logPi(largest int) []float64 {
 	seen, n := m.SeenSizes(), floats.Sum(m.Sizes)
-	rank := m.Catalogue.Len()
+	rank := m.Rank()
 	for _, c := range m.Components {
 		rank = min(rank, c.Kernel.Rank())
 	}
@@ -59,8 +62,7 @@ func (m *Model) logPi(largest int) []float64 {
 	}
 	var unseen float64
 	if m.Training != nil && len(seen) > 1 {
-		const negligible = 64 // 2⁻⁶⁴ adds nothing to the sum
-		for size := range min(rank, len(m.Sizes)+negligible) + 1 {
+		for size := range min(rank, len(m.Sizes)+farthestSize) + 1 {
 			if d := distance(size); d > 0 {
 				unseen += math.Ldexp(1, -d)
 			}
@@ -85,12 +87,20 @@ func (m *Model) logPi(largest int) []float64 {
 
 // SizeLaw returns P(|A| = k) from k = 0, until less than 1e-12 is left.
 func (m *Model) SizeLaw() []float64 {
-	for largest := max(32, len(m.Sizes)+48); ; largest *= 2 {
+	const (
+		enough = 1e-12
+		// Rounding can leave this much of a long sum, which has ended if a term is that small.
+		roundingLeft, lastTerm = 1e-6, 1e-15
+	)
+	if _, err := m.subsets(); err != nil {
+		return nil
+	}
+	for largest := len(m.Sizes) + farthestSize; ; largest *= 2 {
 		law, left := m.logSizeLaw(min(largest, m.Rank())), 1.0
 		for k, logP := range law {
 			law[k] = math.Exp(logP)
-			// Rounding can leave more than that in a long sum, but not in its last terms.
-			if left -= law[k]; left < 1e-12 || left < 1e-6 && m.Law != likelihood.KDPP && law[k] < 1e-15 {
+			left -= law[k]
+			if left < enough || left < roundingLeft && m.Law != likelihood.KDPP && law[k] < lastTerm {
 				return law[:k+1]
 			}
 		}
@@ -100,19 +110,22 @@ func (m *Model) SizeLaw() []float64 {
 	}
 }
 
-// Rank returns the size of the largest subset that any of the kernels can give.
-func (m *Model) Rank() (rank int) {
-	for _, c := range m.Components {
-		rank = max(rank, c.Kernel.Rank())
+// Rank returns the size of the largest subset that the model can give.
+func (m *Model) Rank() int {
+	subsets, err := m.subsets()
+	if err != nil {
+		return 0
 	}
-	return rank
+	return subsets.Rank()
 }
 
 // CheckSize returns an error unless some subset of the size is possible.
 func (m *Model) CheckSize(size int) error { return m.checkSize(size, 0) }
 
 func (m *Model) checkSize(size, given int) error {
-	switch {
+	switch _, err := m.subsets(); {
+	case err != nil:
+		return err
 	case size < 0:
 		return fmt.Errorf("the size %d is negative", size)
 	case size < given:

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
 )
@@ -63,12 +64,12 @@ func mapsOf(m *model.Model, marginals []float64) (maps []correlationMap) {
 // itemsToMap returns the likeliest items that interact or, without marginals, those of the highest quality.
 func itemsToMap(k kernel.Kernel, marginals []float64, most int) (items []int32) {
 	switch k := k.(type) {
-	case *kernel.Network:
+	case repeatedSpectrum: // any few nodes show it all
 		for edge := range min(k.Len(), mappedEdges) {
 			items = append(items, int32(edge))
 		}
 		return items
-	case *kernel.Spectral:
+	case core.Decomposed:
 		scores := make([]float64, k.Len())
 		for _, i := range k.Block() {
 			if scores[i] = k.At(int(i), int(i)); marginals != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -55,8 +56,8 @@ func (p *page) findErrors(ctx context.Context) error {
 }
 
 func isLarge(k kernel.Kernel) bool {
-	spectral, ok := k.(*kernel.Spectral)
-	return ok && len(spectral.Block()) > mostEstimated
+	decomposed, ok := k.(core.Decomposed)
+	return ok && len(decomposed.Block()) > mostEstimated
 }
 
 // Parameters returns those of a structured kernel, with their errors if there are any.

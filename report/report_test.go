@@ -225,7 +225,7 @@ func TestNetworkEigenvaluesMatchTheMatrix(t *testing.T) {
 	for nodes := 2; nodes <= 6; nodes++ {
 		k := enumerate.Must(kernel.NewNetwork(nodes, 0.7, 0.3))
 		theta := slices.Sorted(slices.Values(enumerate.Must(kernel.FromMatrix(entries(bestItems(k, nil, k.Len()), k.At))).Theta()))
-		points := networkEigenvalues(k)
+		points := repeatedEigenvalues(k)
 		for _, p := range points {
 			if want := theta[len(theta)-int(p.X)] / math.Ln10; math.Abs(p.Y-want) > 1e-9 {
 				t.Errorf("%d nodes, rank %g: %g, want %g", nodes, p.X, p.Y, want)

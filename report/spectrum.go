@@ -57,9 +57,9 @@ func spectrumOf(m *model.Model) (s spectrum, err error) {
 
 // eigenvalues returns log₁₀ λ against its rank, at enough ranks to draw the curve.
 func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) {
-	if network, ok := k.(*kernel.Network); ok {
+	if repeated, ok := k.(repeatedSpectrum); ok {
 		s.Zeros += k.Len() - k.Rank()
-		return networkEigenvalues(network), nil
+		return repeatedEigenvalues(repeated), nil
 	}
 	known, ok := k.(kernel.Spectrum)
 	if !ok {
@@ -88,8 +88,14 @@ func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) 
 	return points, nil
 }
 
-// networkEigenvalues returns the ends of the three runs of equal eigenvalues.
-func networkEigenvalues(k *kernel.Network) (points plotter.XYs) {
+// A repeatedSpectrum is that of a kernel so symmetric that it has three distinct eigenvalues.
+type repeatedSpectrum interface {
+	kernel.Kernel
+	Eigenvalues() (values [3]float64, counts [3]int)
+}
+
+// repeatedEigenvalues returns the ends of the three runs of equal eigenvalues.
+func repeatedEigenvalues(k repeatedSpectrum) (points plotter.XYs) {
 	values, counts := k.Eigenvalues()
 	first := 1
 	for run, lambda := range values {

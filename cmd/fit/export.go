@@ -71,7 +71,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	matrix, err := model.Export(m.Catalogue, m.Components[component].Kernel, form)
+	matrix, err := m.Export(component, form)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -33,6 +33,8 @@ func (f *componentFlag) register(cmd *cobra.Command) {
 // index returns the chosen component, counted from 0. Only a mixture needs the flag.
 func (f *componentFlag) index(m *model.Model) (int, error) {
 	switch n := len(m.Components); {
+	case n == 0:
+		return 0, fmt.Errorf("the model is %s, and has no one kernel of all its items", m.Describe().Words)
 	case f.number == 0 && n == 1:
 		return 0, nil
 	case f.number < 1 || f.number > n:

@@ -39,6 +39,17 @@ type LowRank interface {
 	Factors() (d []float64, f dense.Matrix, err error)
 }
 
+// A Decomposed kernel is diagonal but for one dense block, whose eigenvectors it
+// knows. The caller must not change what it returns.
+type Decomposed interface {
+	Kernel
+	Block() []int32        // the items that interact, in increasing order
+	Slot(item int) int     // an item's place in the block, or −1
+	Entries() dense.Matrix // of the block
+	Vectors() dense.Matrix // of the block, with a column for each of its items' Lambda
+	Lambda() []float64     // an eigenvalue for each item
+}
+
 // ErrIndefinite is the error for a matrix with a negative eigenvalue.
 var ErrIndefinite = errors.New("the matrix is not positive semidefinite, so it would give some subsets a negative probability")
 

@@ -9,31 +9,31 @@ import (
 	"github.com/dppfit/dppfit/internal/dense"
 )
 
-// Coins choose each eigenvalue independently, with probability λ/(1 + λ). They
-// hold the running sum of log(1 + λ), so a toss skips from one choice to the next.
-type Coins []float64
+// Bernoulli trials choose each eigenvalue independently, with probability λ/(1 + λ). They
+// hold the running sum of log(1 + λ), so a draw skips from one choice to the next.
+type Bernoulli []float64
 
-// NewCoins returns the coins of the eigenvalues scale·λ.
-func NewCoins(lambda []float64, scale float64) Coins {
-	c := make(Coins, len(lambda)+1)
+// NewBernoulli returns the trials of the eigenvalues scale·λ.
+func NewBernoulli(lambda []float64, scale float64) Bernoulli {
+	b := make(Bernoulli, len(lambda)+1)
 	for i, l := range lambda {
-		c[i+1] = c[i] + math.Log1p(scale*l)
+		b[i+1] = b[i] + math.Log1p(scale*l)
 	}
-	return c
+	return b
 }
 
-// Toss appends the chosen indices to dst. With nonEmpty, the toss is
+// Draw appends the chosen indices to dst. With nonEmpty, the draw is
 // conditional on there being some, however unlikely that is.
-func (c Coins) Toss(dst []int32, rng *rand.Rand, nonEmpty bool) []int32 {
-	total := c[len(c)-1]
+func (b Bernoulli) Draw(dst []int32, rng *rand.Rand, nonEmpty bool) []int32 {
+	total := b[len(b)-1]
 	at := rng.ExpFloat64()
 	for nonEmpty && at >= total {
 		at = -math.Log1p(rng.Float64() * math.Expm1(-total)) // the exponential law, cut at total
 	}
 	for at < total {
-		i := Search(c, at)
+		i := Search(b, at)
 		dst = append(dst, int32(i))
-		at = c[i+1] + rng.ExpFloat64()
+		at = b[i+1] + rng.ExpFloat64()
 	}
 	return dst
 }
@@ -52,6 +52,9 @@ func Search(sums []float64, x float64) int {
 
 // maxTable is the most numbers in a Table.
 const maxTable = 1 << 21
+
+// leastEntry keeps the entries of a Table clear of underflow, with their precision.
+const leastEntry = 1e-280
 
 // A Table chooses k eigenvalues with probability Πλ/e_k(λ), in k binary searches.
 type Table struct {
@@ -76,7 +79,7 @@ func NewTable(lambda []float64, largest int) *Table {
 		for i, before := range t.rows[k-1][:n] {
 			row[i+1] = row[i] + lambda[t.order[i]]/lambda[t.order[0]]*before
 		}
-		if row[k] < 1e-280 {
+		if row[k] < leastEntry {
 			break
 		}
 		dense.Scale(1/row[n], row)

@@ -23,12 +23,15 @@ type Polynomial struct {
 
 // LogDet returns log Π(1 + zλ), as a Polynomial needs it.
 func LogDet(lambda []float64, z complex128) complex128 {
-	const run = 64 // factors to a logarithm: few enough that a small phase cannot wrap
+	const (
+		run     = 64   // factors to a logarithm: few enough that a small phase cannot wrap
+		largest = 1e30 // product, which one more factor cannot take out of range
+	)
 	var sum complex128
 	product := complex(1, 0)
 	for i, l := range lambda {
 		product *= complex(1+real(z)*l, imag(z)*l)
-		if size := math.Abs(real(product)) + math.Abs(imag(product)); i%run == run-1 || size > 1e30 || size < 1e-30 {
+		if size := math.Abs(real(product)) + math.Abs(imag(product)); i%run == run-1 || size > largest || size < 1/largest {
 			sum, product = sum+cmplx.Log(product), 1
 		}
 	}
@@ -41,9 +44,11 @@ func (p Polynomial) Radius(ctx context.Context, size int, start float64) (radius
 	const (
 		angle   = 0.01 // of the step off the axis that gives the mean and the variance
 		longest = 4    // step in log r, since the mean is flat between distant eigenvalues
+		steps   = 400  // enough of those to cross the range of a float
+		near    = 0.3  // to a size that the law all but fixes, which then has most of its weight
 	)
 	t, below, above := math.Log(start), math.Inf(-1), math.Inf(1)
-	for range 400 {
+	for range steps {
 		if err := ctx.Err(); err != nil {
 			return 0, 0, err
 		}
@@ -53,7 +58,8 @@ func (p Polynomial) Radius(ctx context.Context, size int, start float64) (radius
 			break
 		}
 		miss, variance := float64(size)-imag(change)/angle, max(-2*real(change)/(angle*angle), 0)
-		if deviation = math.Sqrt(variance); math.Abs(miss) <= 0.3+deviation/4 {
+		deviation = math.Sqrt(variance)
+		if math.Abs(miss) <= near+deviation/4 {
 			return radius, deviation, nil
 		}
 		if miss > 0 {
@@ -61,7 +67,8 @@ func (p Polynomial) Radius(ctx context.Context, size int, start float64) (radius
 		} else {
 			above = t
 		}
-		if t += max(-longest, min(miss/variance, longest)); t <= below || t >= above {
+		t += max(-longest, min(miss/variance, longest))
+		if t <= below || t >= above {
 			t = (below + above) / 2
 		}
 	}
@@ -92,6 +99,11 @@ func (c *circle) share(k int) (sum float64) {
 	return sum
 }
 
+const (
+	negligibleShare = 1e-18 // of a circle's value: below its rounding
+	leastShare      = 0.01  // of the first degree's, for a degree that is to lose at most two digits
+)
+
 // circleAt returns a circle for the given degree and as many above it as keep their precision.
 func (p Polynomial) circleAt(ctx context.Context, first int, start float64) (*circle, error) {
 	radius, deviation, err := p.Radius(ctx, first, start)
@@ -99,7 +111,7 @@ func (p Polynomial) circleAt(ctx context.Context, first int, start float64) (*ci
 		return nil, err
 	}
 	// Degrees that differ by the number of points are confused. By Bernstein's
-	// inequality, those further than tail from the mean have a share under 1e-18.
+	// inequality, those further than tail from the mean have a negligible share.
 	reach, tail := int(4*deviation)+4, 14+int(math.Sqrt(196+84*deviation*deviation))
 	c := &circle{radius: radius, logValue: real(p.Log(complex(radius, 0))), first: first, last: first}
 	c.points = (min(tail+reach, p.High-p.Low) + 2) &^ 1
@@ -109,12 +121,12 @@ func (p Polynomial) circleAt(ctx context.Context, first int, start float64) (*ci
 		}
 		z := complex(radius, 0) * c.phase(m, -1)
 		value := cmplx.Exp(p.Log(z) - complex(c.logValue, 0))
-		if cmplx.Abs(value) < 1e-18 { // it only falls from here to the negative axis
+		if cmplx.Abs(value) < negligibleShare { // it only falls from here to the negative axis
 			break
 		}
 		c.nodes = append(c.nodes, Node{z, value * complex(2/float64(c.points), 0)})
 	}
-	for least := c.share(first) / 100; c.last < min(first+reach, p.High) && c.share(c.last+1) > least; {
+	for least := c.share(first) * leastShare; c.last < min(first+reach, p.High) && c.share(c.last+1) > least; {
 		c.last++
 	}
 	return c, nil

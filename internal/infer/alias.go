@@ -18,7 +18,8 @@ func newAlias(weights []float64) alias {
 	cells, keep, order := make(alias, n), make([]float64, n), make([]int, n)
 	light, heavy := 0, n // order[:light] are under the mean, and order[heavy:] are not
 	for i, w := range weights {
-		if cells[i], keep[i] = uint64(i), w/total*float64(n); keep[i] < 1 {
+		cells[i], keep[i] = uint64(i), w/total*float64(n)
+		if keep[i] < 1 {
 			order[light] = i
 			light++
 		} else {
@@ -29,7 +30,8 @@ func newAlias(weights []float64) alias {
 	for next := 0; next < heavy && heavy < n; next++ {
 		taker, giver := order[next], order[heavy]
 		cells[taker] = uint64(max(keep[taker], 0)*0x1p64)&^indexMask | uint64(giver)
-		if keep[giver] -= 1 - keep[taker]; keep[giver] < 1 {
+		keep[giver] -= 1 - keep[taker]
+		if keep[giver] < 1 {
 			heavy++
 		}
 	}

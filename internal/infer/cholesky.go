@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
-	"github.com/dppfit/dppfit/kernel"
 )
 
 const (
@@ -16,25 +16,25 @@ const (
 	maxItems = 1 << 24
 )
 
-// noise returns the share of an item's exposure under which what is left of
-// L_ii, once some other items are projected out, is only rounding. The exposure
-// is L_ii + Σ_a C_ia² L_aa/C_aa², since a small pivot magnifies earlier errors.
-func noise(others int) float64 { return 0x1p-49 * float64(others+1) }
+// roundingShare returns the share of an item's error scale under which what is left of
+// L_ii, once some other items are projected out, is only rounding. The error
+// scale is L_ii + Σ_a C_ia² L_aa/C_aa², since a small pivot magnifies earlier errors.
+func roundingShare(others int) float64 { return 0x1p-49 * float64(others+1) }
 
 // A view reads a kernel by its entries, and knows which items are independent.
 type view struct {
-	kernel.Kernel
-	spectral   *kernel.Spectral // nil if any item may interact
+	core.Kernel
+	spectral   core.Decomposed // nil if any item may interact
 	diagonal   []float64
 	linkedRank int // the rank of the interacting items
 }
 
-func newView(k kernel.Kernel) (*view, error) {
+func newView(k core.Kernel) (*view, error) {
 	if k.Len() > maxItems {
 		return nil, fmt.Errorf("%w to list its items: it has %d, and the limit is %d", ErrTooLarge, k.Len(), maxItems)
 	}
 	v := &view{Kernel: k, diagonal: make([]float64, k.Len()), linkedRank: k.Rank()}
-	v.spectral, _ = k.(*kernel.Spectral)
+	v.spectral, _ = k.(core.Decomposed)
 	for i := range v.diagonal {
 		v.diagonal[i] = k.At(i, i)
 		if v.diagonal[i] > 0 && !v.isLinked(int32(i)) {
@@ -56,14 +56,19 @@ func (v *view) row(dst []float64, item int32, others []int32) {
 		}
 		return
 	}
-	entries := v.spectral.Entries().Row(v.spectral.Slot(int(item)))
-	if block := v.spectral.Block(); len(block) == len(others) && &block[0] == &others[0] {
+	blockRow(dst, v.spectral, item, others)
+}
+
+func blockRow(dst []float64, k core.Decomposed, item int32, others []int32) {
+	entries := k.Entries().Row(k.Slot(int(item)))
+	if slices.Equal(k.Block(), others) {
 		copy(dst, entries)
 		return
 	}
 	for t, j := range others {
-		if dst[t] = 0; v.isLinked(j) {
-			dst[t] = entries[v.spectral.Slot(int(j))]
+		dst[t] = 0
+		if slot := k.Slot(int(j)); slot >= 0 {
+			dst[t] = entries[slot]
 		}
 	}
 }
@@ -122,13 +127,14 @@ func (f *factor) add(v *view, item int32) error {
 			return err
 		}
 		f.c = slices.Grow(f.c, k+1)[:len(f.c)+k+1]
-		row, exposure := f.row(k), pivot
+		row, errorScale := f.row(k), pivot
 		for a, other := range f.linked {
 			c := f.row(a)
 			row[a] = (v.At(int(item), int(other)) - dot(c[:a], row[:a])) / c[a]
-			exposure += row[a] * row[a] * f.gain(v, a)
+			errorScale += row[a] * row[a] * f.gain(v, a)
 		}
-		if pivot -= dot(row[:k], row[:k]); k == v.linkedRank || pivot <= noise(k)*exposure {
+		pivot -= dot(row[:k], row[:k])
+		if k == v.linkedRank || pivot <= roundingShare(k)*errorScale {
 			return ErrImpossible
 		}
 		row[k], f.linked = math.Sqrt(pivot), append(f.linked, item)
@@ -166,9 +172,18 @@ func (f *factor) backward(y dense.Matrix) {
 	}
 }
 
+// Holds reports whether an item is among some that are in increasing order.
+func Holds(items []int32, item int32) bool {
+	_, found := slices.BinarySearch(items, item)
+	return found
+}
+
+// shortVector is the length up to which a loop beats the call of a vector kernel.
+const shortVector = 16
+
 // dot is dense.Dot, without the cost of a call on short vectors.
 func dot(x, y []float64) (sum float64) {
-	if len(x) > 16 {
+	if len(x) > shortVector {
 		return dense.Dot(x, y)
 	}
 	y = y[:len(x)]

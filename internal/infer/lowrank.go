@@ -25,26 +25,42 @@ type lowRank struct {
 	most int // the rank
 }
 
-func newLowRank(ctx context.Context, work *core.Workspace, k core.LowRank, given []int32) (form, error) {
+// leastDiagonal is the share of an item's |F_i|² under which d_i no longer keeps M well conditioned.
+const leastDiagonal = 1e-4
+
+func newLowRank(ctx context.Context, work *core.Workspace, k core.LowRank, c Conditions) (form, error) {
 	d, f, err := k.Factors()
 	if err != nil {
 		return nil, fmt.Errorf("%w for samples and marginals: %w", ErrTooLarge, err)
 	}
 	if f.Cols == 0 {
-		return newSpectral(ctx, work, kernel.NewDiagonal(d), given)
+		return newSpectral(ctx, work, kernel.NewDiagonal(d), c)
 	}
-	l, e := &lowRank{d: d, f: f, most: k.Rank() - len(given)}, work.Engine
-	lengths, stiff := l.lengths(), false
+	l, e := &lowRank{d: d, f: f}, work.Engine
+	l.remove(c.Excluded)
+	lengths, illConditioned, present := l.lengths(), false, 0
 	for i, length := range lengths {
-		stiff = stiff || d[i] < 1e-4*length
+		illConditioned = illConditioned || d[i] < leastDiagonal*length
+		if d[i]+length > 0 {
+			present++
+		}
 	}
-	if len(given) > 0 {
-		l.condition(e, given)
+	l.most = min(k.Rank(), present) - len(c.Given)
+	if len(c.Given) > 0 {
+		l.condition(e, c.Given)
 	}
-	if stiff {
+	if illConditioned {
 		err = l.grade(ctx, e, lengths)
 	}
 	return l, err
+}
+
+// remove gives some items the quality zero.
+func (l *lowRank) remove(items []int32) {
+	for _, i := range items {
+		l.d[i] = 0
+		clear(l.f.Row(int(i)))
+	}
 }
 
 // lengths returns the diagonal of FFᵀ.
@@ -75,11 +91,8 @@ func (l *lowRank) condition(e *dense.Engine, given []int32) {
 	}
 	f := dense.New(l.f.Rows, n)
 	e.Mul(f, 1, l.f, dense.N, shrink, dense.N, 0)
-	l.d, l.f = slices.Clone(l.d), f
-	for _, i := range given {
-		l.d[i] = 0
-		clear(f.Row(int(i)))
-	}
+	l.f = f
+	l.remove(given)
 }
 
 // grade turns F so that its columns fall in size, and drops those that are only
@@ -92,7 +105,8 @@ func (l *lowRank) grade(ctx context.Context, e *dense.Engine, scale []float64) e
 	if err != nil {
 		return err
 	}
-	if l.f = dense.New(len(l.d), max(y.Rows, 1)); y.Rows > 0 {
+	l.f = dense.New(len(l.d), max(y.Rows, 1))
+	if y.Rows > 0 {
 		e.Transpose(l.f, y)
 	}
 	if slices.Max(l.d) == 0 {
@@ -138,6 +152,16 @@ func (l *lowRank) logDet(e *dense.Engine, z complex128) complex128 {
 	return elementary.LogDet(l.d, z) + l.inner(e, z).factorise()
 }
 
+func (l *lowRank) logDetPlusI(e *dense.Engine) (sum float64) {
+	gram := l.gram(e, func(i int) float64 { return 1 / (1 + l.d[i]) })
+	e.Mirror(gram, 1)
+	values, _, _ := e.EigenPSD(gram) // a Gram matrix is semidefinite
+	for _, x := range slices.Concat(l.d, values) {
+		sum += math.Log1p(x)
+	}
+	return sum
+}
+
 func (l *lowRank) marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric {
 	n := len(items)
 	f, solved := dense.New(n, l.f.Cols), dense.New(n, l.f.Cols)
@@ -157,7 +181,7 @@ func (l *lowRank) marginalKernel(e *dense.Engine, items []int32) func(z complex1
 			for b := range k[a] {
 				k[a][b] *= z * g[a] * g[b]
 			}
-			k[a][a] += odds(z, l.d[i])
+			k[a][a] += inclusion(z, l.d[i])
 		}
 		return k
 	}
@@ -167,8 +191,9 @@ func (l *lowRank) logElementary(ctx context.Context, e *dense.Engine, wanted []f
 	return polynomial(e, l).LogCoefficients(ctx, wanted)
 }
 
-func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes Sizes) ([]float64, error) {
-	if sizes = slices.Clone(sizes); len(sizes) > 0 {
+func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes sizeLaw) ([]float64, error) {
+	sizes = slices.Clone(sizes)
+	if len(sizes) > 0 {
 		sizes[0] = 0 // it holds no item, and would only add rounding
 	}
 	nodes, err := rule(ctx, e, l, sizes)
@@ -190,16 +215,16 @@ func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes Sizes) (
 			for a := range rows {
 				i := from + a
 				g, quadratic := l.g(node.Z, i), complex(dot(solvedRe.Row(a), f.Row(a)), dot(solvedIm.Row(a), f.Row(a)))
-				p[i] += real(node.Weight * (odds(node.Z, l.d[i]) + node.Z*g*g*quadratic))
+				p[i] += real(node.Weight * (inclusion(node.Z, l.d[i]) + node.Z*g*g*quadratic))
 			}
 		}
 	}
 	return p, nil
 }
 
-// urn splits the DPP in two: the one of low rank whose rows are F_i/√(1 + d_i),
-// and a coin of d_i for each item. A sample is the union of theirs.
-func (l *lowRank) urn(scale float64) (*urn, error) {
+// fullDPP splits the DPP in two: the one of low rank whose rows are F_i/√(1 + d_i),
+// and a Bernoulli trial of odds d_i for each item. A sample is the union of theirs.
+func (l *lowRank) fullDPP(scale float64) (*fullDPP, error) {
 	e := dense.NewEngine(1) // urns are made while other threads draw
 	defer e.Close()
 	weight := func(i int) float64 { return scale / (1 + scale*l.d[i]) }
@@ -223,5 +248,5 @@ func (l *lowRank) urn(scale float64) (*urn, error) {
 			clear(t.Row(a))
 		}
 	}
-	return &urn{coins: elementary.NewCoins(lambda, 1), target: target, vectors: newFactoredVectors(e, l.f, t, weight)}, nil
+	return &fullDPP{trials: elementary.NewBernoulli(lambda, 1), target: target, vectors: newFactoredVectors(e, l.f, t, weight)}, nil
 }

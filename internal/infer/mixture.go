@@ -7,25 +7,26 @@ import (
 	"sync"
 
 	"github.com/dppfit/dppfit/internal/dense"
-	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/internal/family"
 )
 
-// A Mixture compares subsets of one size k by Σ_c w(c | k) det L^c_A / e_k(λ^c).
-// With one kernel that is det L_A, whatever the law. It is safe for concurrent use.
-type Mixture struct {
-	views  []*view
-	core   []int32 // the items that interact in some kernel, in increasing order
-	weight func(component, size int) float64
+// A mixture is the Predictor of kernels. It compares subsets of one size k by Σ_c w(c | k) det L^c_A / e_k(λ^c).
+// With one kernel that is det L_A, whatever the law.
+type mixture struct {
+	views      []*view
+	core       []int32 // the items that interact in some kernel, in increasing order
+	components family.Kernels
+	ranking    func() *ranking
 
 	mutex sync.Mutex
 	logE  [][]float64 // for each kernel, up to the largest size so far
 }
 
-// NewMixture returns the mixture of some kernels with the weights w(c | k).
-func NewMixture(kernels []kernel.Kernel, weight func(component, size int) float64) (*Mixture, error) {
-	m := &Mixture{weight: weight, logE: make([][]float64, len(kernels))}
-	for _, k := range kernels {
-		v, err := newView(k)
+func (ks kernels) Predictor() (Predictor, error) {
+	m := &mixture{components: ks.list, logE: make([][]float64, len(ks.list))}
+	m.ranking = sync.OnceValue(m.newRanking)
+	for _, c := range ks.list {
+		v, err := newView(c.Kernel)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func NewMixture(kernels []kernel.Kernel, weight func(component, size int) float6
 	return m, nil
 }
 
-func (m *Mixture) len() int { return len(m.views[0].diagonal) }
+func (m *mixture) len() int { return len(m.views[0].diagonal) }
 
 // A minors holds one subset's minor in each kernel.
 type minors struct {
@@ -48,12 +49,13 @@ type minors struct {
 }
 
 // reset factorises the minors of a subset, and returns how many are singular.
-func (s *minors) reset(m *Mixture, items []int32) (singular int, err error) {
+func (s *minors) reset(m *mixture, items []int32) (singular int, err error) {
 	if s.factors == nil {
 		s.factors, s.weights = make([]factor, len(m.views)), make([]float64, len(m.views))
 	}
 	for c, v := range m.views {
-		if err := s.factors[c].reset(v, items); errors.Is(err, ErrImpossible) {
+		err := s.factors[c].reset(v, items)
+		if errors.Is(err, ErrImpossible) {
 			s.factors[c].logDet = math.Inf(-1)
 			singular++
 		} else if err != nil {
@@ -65,46 +67,38 @@ func (s *minors) reset(m *Mixture, items []int32) (singular int, err error) {
 
 // weigh sets the weights in proportion to w(c | size) det L^c_A / e_size(λ^c),
 // with sum 1. It reports whether any is positive.
-func (s *minors) weigh(m *Mixture, size int) bool {
+func (s *minors) weigh(m *mixture, size int) bool {
 	for c := range s.weights {
 		s.weights[c] = s.factors[c].logDet + m.logShare(c, size)
 	}
-	top, sum := slices.Max(s.weights), 0.0
-	if math.IsInf(top, -1) {
-		clear(s.weights)
-		return false
-	}
-	for c, w := range s.weights {
-		s.weights[c] = math.Exp(w - top)
-		sum += s.weights[c]
-	}
-	dense.Scale(1/sum, s.weights)
-	return true
+	logTotal := dense.Softmax(s.weights)
+	return !math.IsInf(logTotal, -1)
 }
 
 // logShare returns log w(c | size)/e_size(λ^c), up to a constant for each size.
-func (m *Mixture) logShare(c, size int) float64 {
+func (m *mixture) logShare(c, size int) float64 {
 	if len(m.views) == 1 {
 		return 0
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if size >= len(m.logE[c]) {
-		m.logE[c] = make([]float64, max(32, 2*size))
+		m.logE[c] = make([]float64, 2*size+1)
 		m.views[c].LogElementary(m.logE[c])
 	}
 	if math.IsInf(m.logE[c][size], -1) {
 		return math.Inf(-1)
 	}
-	return math.Log(m.weight(c, size)) - m.logE[c][size]
+	return math.Log(m.components[c].WeightAt(size)) - m.logE[c][size]
 }
 
 // tileWidth returns how many candidates are solved for at once, so that k rows stay in the cache.
 func tileWidth(k int) int {
-	if k > 64 {
-		return 256
+	const manyRows, narrow, wide = 64, 256, 2048 // at most 1 MB, up to 512 rows
+	if k > manyRows {
+		return narrow
 	}
-	return 2048
+	return wide
 }
 
 // A tile is the scratch space for a run of candidates.

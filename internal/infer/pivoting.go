@@ -24,17 +24,18 @@ type pivoting struct {
 func (p pivoting) run(ctx context.Context, e *dense.Engine) (dense.Matrix, error) {
 	n := len(p.residual)
 	y, column, known := dense.New(p.rank, n), make([]float64, p.rank), make([]float64, n)
-	exposure := slices.Clone(p.scale)
+	errorScale := slices.Clone(p.scale)
 	for step := range p.rank {
 		if err := ctx.Err(); err != nil {
 			return y, err
 		}
-		a := p.pivot(step, exposure)
+		a := p.pivot(step, errorScale)
 		if a < 0 {
 			return y.View(0, 0, step, n), nil
 		}
 		row := y.Row(step)
-		if p.row(row, a); step > 0 {
+		p.row(row, a)
+		if step > 0 {
 			for s := range step {
 				column[s] = y.At(s, a)
 			}
@@ -43,11 +44,12 @@ func (p pivoting) run(ctx context.Context, e *dense.Engine) (dense.Matrix, error
 		}
 		root, gain := math.Sqrt(p.residual[a]), p.scale[a]/p.residual[a]
 		for i, left := range p.residual {
-			if row[i] /= root; left == 0 {
+			row[i] /= root
+			if left == 0 {
 				row[i] = 0
 			}
 			p.residual[i] -= row[i] * row[i]
-			exposure[i] += row[i] * row[i] * gain
+			errorScale[i] += row[i] * row[i] * gain
 		}
 		p.residual[a] = 0
 	}
@@ -55,13 +57,13 @@ func (p pivoting) run(ctx context.Context, e *dense.Engine) (dense.Matrix, error
 }
 
 // pivot returns the next pivot, or −1. It first zeroes the residuals that are only rounding.
-func (p pivoting) pivot(step int, exposure []float64) int {
+func (p pivoting) pivot(step int, errorScale []float64) int {
 	if step < len(p.first) {
 		return p.first[step]
 	}
 	best, most := -1, 0.0
 	for i, left := range p.residual {
-		if left <= noise(step)*exposure[i] {
+		if left <= roundingShare(step)*errorScale[i] {
 			p.residual[i] = 0
 			continue
 		}

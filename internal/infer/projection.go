@@ -21,6 +21,9 @@ type eigenvectors interface {
 	propose(s *Scratch) (item int32, vector []float64, bound float64)
 }
 
+// mostMisses bounds the proposals for each column. Each has a chance of at least 1/n, so only a fault reaches it.
+const mostMisses = 1000
+
 // project appends a draw from the DPP that projects on the chosen columns to dst.
 //
 // The next item has a probability in proportion to the squared length of its
@@ -40,8 +43,9 @@ func project(dst []int32, u eigenvectors, s *Scratch) ([]int32, error) {
 			y[b] = dot(basis[b*n:][:n], vector)
 			rest += y[b] * y[b]
 		}
-		if !(s.rng.Float64()*bound < rest) || slices.Contains(dst[start:], item) {
-			if misses++; misses > 1000*n { // each proposal has a chance of at least 1/n
+		if !(s.Rand.Float64()*bound < rest) || slices.Contains(dst[start:], item) {
+			misses++
+			if misses > mostMisses*n {
 				return dst, errors.New("the kernel's eigenvectors are not orthogonal")
 			}
 			continue
@@ -73,7 +77,7 @@ func dropDirection(basis, y, sum []float64, length float64) {
 
 // axpy is dense.Axpy, without the cost of a call on short vectors.
 func axpy(alpha float64, x, y []float64) {
-	if len(x) > 16 {
+	if len(x) > shortVector {
 		dense.Axpy(alpha, x, y)
 		return
 	}

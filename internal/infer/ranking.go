@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,16 +16,15 @@ const (
 	// tie is the relative difference within which two scores are equal. Items
 	// that are alike by symmetry differ by rounding alone.
 	tie = 1e-9
-	// shelf is the number of independent items that share their bounds.
-	shelf = 64
+	// bucket is the number of independent items that share their bounds.
+	bucket = 64
 )
 
-// A Place tells how an item that was left out of a subset ranks as the next
-// item of the rest: how many other candidates score higher, and how many the same.
-type Place struct{ Above, Tied int }
+// AllOthers, as a number of ties, stands for all the candidates that are not above.
+const AllOthers = math.MaxInt
 
-// count adds candidates whose scores are multiples of the left-out item's.
-func (p *Place) count(ratios []float64) {
+// Count adds candidates whose scores are multiples of the left-out item's.
+func (p *Place) Count(ratios []float64) {
 	above, reach := 0, 0
 	for _, r := range ratios {
 		if r > 1+tie {
@@ -37,25 +37,24 @@ func (p *Place) count(ratios []float64) {
 	p.Above, p.Tied = p.Above+above, p.Tied+reach-above
 }
 
-// A Ranking ranks left-out items under a Mixture. It is safe for concurrent use.
+// A ranking ranks left-out items under a mixture. It is safe for concurrent use.
 //
 // One factorisation of a subset A serves each of its items j. With P = L_A⁻¹,
 //
 //	det L_{A−j+i} / det L_A = P_jj · det L_{A∪i}/det L_A + (P L_{A,i})_j².
 //
-// For an independent i that is P_jj L_ii. Such items are shelved by quality,
-// and bounds place most shelves whole.
-type Ranking struct {
-	m           *Mixture
+// For an independent i that is P_jj L_ii. Such items are put in buckets by quality,
+// and bounds place most buckets whole.
+type ranking struct {
+	m           *mixture
 	qualities   dense.Matrix // L_ii for each kernel and each item outside the core
-	least, most dense.Matrix // the bounds of each shelf, for each kernel
+	least, most dense.Matrix // the bounds of each bucket, for each kernel
 }
 
-// Ranking returns the mixture's ranking.
-func (m *Mixture) Ranking() *Ranking {
+func (m *mixture) newRanking() *ranking {
 	var loose []int32
 	for i := range int32(m.len()) {
-		if _, linked := slices.BinarySearch(m.core, i); !linked {
+		if !Holds(m.core, i) {
 			loose = append(loose, i)
 		}
 	}
@@ -66,38 +65,35 @@ func (m *Mixture) Ranking() *Ranking {
 		}
 	}
 	slices.SortStableFunc(loose, func(i, j int32) int { return cmp.Compare(overall[i], overall[j]) })
-	kernels, shelves := len(m.views), (len(loose)+shelf-1)/shelf
-	r := &Ranking{m, dense.New(kernels, len(loose)), dense.New(kernels, shelves), dense.New(kernels, shelves)}
+	kernels, buckets := len(m.views), (len(loose)+bucket-1)/bucket
+	r := &ranking{m, dense.New(kernels, len(loose)), dense.New(kernels, buckets), dense.New(kernels, buckets)}
 	for c, v := range m.views {
 		row := r.qualities.Row(c)
 		for t, i := range loose {
 			row[t] = v.diagonal[i]
 		}
-		for s := range shelves {
-			part := row[s*shelf : min((s+1)*shelf, len(row))]
+		for s := range buckets {
+			part := row[s*bucket : min((s+1)*bucket, len(row))]
 			r.least.Row(c)[s], r.most.Row(c)[s] = slices.Min(part), slices.Max(part)
 		}
 	}
 	return r
 }
 
-// A Ranker is the scratch space of one thread that ranks.
-type Ranker struct {
-	*Ranking
+// ranker is the Ranker of kernels.
+type ranker struct {
+	*ranking
 	minors
 	tile
 	places                   []Place
 	slopes                   dense.Matrix // for each left-out j and each kernel, its weight times P_jj
 	slopeData, ratios, spare []float64
-	completion               *Completion
+	singular                 Ranker // for a subset whose minor has no inverse
 }
 
-// Ranker returns new scratch space.
-func (r *Ranking) Ranker() *Ranker { return &Ranker{Ranking: r} }
+func (m *mixture) Ranker() Ranker { return &ranker{ranking: m.ranking()} }
 
-// Places returns the place of each item of a subset, which is in increasing
-// order. The result is valid until the next call.
-func (r *Ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
+func (r *ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -106,8 +102,12 @@ func (r *Ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	if singular > 0 || !r.weigh(r.m, len(items)) {
-		return r.places, r.oneByOne(ctx, items)
+	possible := r.weigh(r.m, len(items))
+	if singular > 0 || !possible {
+		if r.singular == nil {
+			r.singular = OneByOne(r.m.Completion())
+		}
+		return r.singular.Places(ctx, items)
 	}
 	r.findSlopes(items)
 	width := tileWidth(len(items))
@@ -123,7 +123,7 @@ func (r *Ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
 	return r.places, nil
 }
 
-func (r *Ranker) findSlopes(items []int32) {
+func (r *ranker) findSlopes(items []int32) {
 	r.slopeData = resized(r.slopeData, len(items)*len(r.weights))
 	r.slopes = dense.FromSlice(len(items), len(r.weights), r.slopeData)
 	for c, v := range r.m.views {
@@ -147,7 +147,7 @@ func (r *Ranker) findSlopes(items []int32) {
 }
 
 // countLinked counts a run of the core.
-func (r *Ranker) countLinked(items, candidates []int32) {
+func (r *ranker) countLinked(items, candidates []int32) {
 	n := len(candidates)
 	r.ratios, r.spare = resized(r.ratios, len(items)*n), resized(r.spare, n)
 	clear(r.ratios)
@@ -160,7 +160,8 @@ func (r *Ranker) countLinked(items, candidates []int32) {
 		z := r.solve(residual, v, f, candidates)
 		f.backward(z)
 		for j, item := range items {
-			if dense.Axpy(r.slopes.At(j, c), residual, ratios.Row(j)); v.isLinked(item) {
+			dense.Axpy(r.slopes.At(j, c), residual, ratios.Row(j))
+			if v.isLinked(item) {
 				r.addSquares(ratios.Row(j), r.weights[c], z.Row(a))
 				a++
 			}
@@ -174,18 +175,18 @@ func (r *Ranker) countLinked(items, candidates []int32) {
 		}
 	}
 	for j := range items {
-		r.places[j].count(ratios.Row(j))
+		r.places[j].Count(ratios.Row(j))
 	}
 }
 
 // countIndependent counts the items outside the core.
-func (r *Ranker) countIndependent(items []int32) {
-	n, shelves := r.qualities.Cols, r.least.Cols
-	r.ratios, r.spare = resized(r.ratios, n+len(items)), resized(r.spare, 2*shelves)
-	least, most := r.spare[:shelves], r.spare[shelves:]
+func (r *ranker) countIndependent(items []int32) {
+	n, buckets := r.qualities.Cols, r.least.Cols
+	r.ratios, r.spare = resized(r.ratios, n+len(items)), resized(r.spare, 2*buckets)
+	least, most := r.spare[:buckets], r.spare[buckets:]
 	var own []int32
 	for _, i := range items {
-		if _, linked := slices.BinarySearch(r.m.core, i); !linked {
+		if !Holds(r.m.core, i) {
 			own = append(own, i)
 		}
 	}
@@ -193,15 +194,15 @@ func (r *Ranker) countIndependent(items []int32) {
 		p, slopes := &r.places[j], r.slopes.Row(j)
 		combine(least, slopes, r.least, 0)
 		combine(most, slopes, r.most, 0)
-		open := 0 // the first of a run of items whose shelves must be opened
+		open := 0 // the first of a run of items whose buckets must be opened
 		flush := func(to int) {
 			if open < to {
 				combine(r.ratios[:to-open], slopes, r.qualities, open)
-				p.count(r.ratios[:to-open])
+				p.Count(r.ratios[:to-open])
 			}
 		}
-		for s := range shelves {
-			from, to := s*shelf, min((s+1)*shelf, n)
+		for s := range buckets {
+			from, to := s*bucket, min((s+1)*bucket, n)
 			switch {
 			case most[s] < 1-tie:
 			case least[s] > 1+tie:
@@ -225,7 +226,7 @@ func (r *Ranker) countIndependent(items []int32) {
 			}
 		}
 		var extra Place
-		extra.count(ratios)
+		extra.Count(ratios)
 		p.Above, p.Tied = max(0, p.Above-extra.Above), max(0, p.Tied-extra.Tied)
 	}
 }
@@ -238,29 +239,29 @@ func combine(dst, weights []float64, m dense.Matrix, from int) {
 	}
 }
 
-// oneByOne places the items of a subset whose minor has no inverse.
-func (r *Ranker) oneByOne(ctx context.Context, items []int32) error {
-	if r.completion == nil {
-		r.completion = r.m.Completion()
-	}
-	others := r.m.len() - len(items)
+// OneByOne returns the Ranker that completes the rest of a subset anew for each of its items.
+func OneByOne(c Completion) Ranker { return oneByOne{c} }
+
+type oneByOne struct{ Completion }
+
+func (c oneByOne) Places(ctx context.Context, items []int32) ([]Place, error) {
+	places := make([]Place, len(items))
 	for j, item := range items {
-		p := &r.places[j]
-		if err := r.completion.Start(ctx, nil, slices.Concat(items[:j], items[j+1:])); errors.Is(err, ErrImpossible) {
-			p.Tied = others
+		err := c.Start(ctx, nil, slices.Concat(items[:j], items[j+1:]), nil)
+		if errors.Is(err, ErrImpossible) {
+			places[j].Tied = AllOthers
 			continue
 		} else if err != nil {
-			return err
+			return nil, err
 		}
-		scores := r.completion.Scores()
+		scores := c.Scores()
 		if own := scores[item]; own > 0 {
 			scores[item] = 0
 			dense.Scale(1/own, scores)
-			p.count(scores)
+			places[j].Count(scores)
 		} else {
-			p.Above = floats.Count(func(s float64) bool { return s > 0 }, scores)
-			p.Tied = others - p.Above
+			places[j] = Place{floats.Count(func(s float64) bool { return s > 0 }, scores), AllOthers}
 		}
 	}
-	return nil
+	return places, nil
 }

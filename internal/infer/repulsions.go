@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/highest"
-	"github.com/dppfit/dppfit/kernel"
 )
 
 // maxCompared is the most items whose pairs are searched in a kernel without a dense block.
@@ -14,7 +14,7 @@ const maxCompared = 4096
 
 // Repulsions returns at most count pairs with the largest |corr(L)|, largest
 // first. Without a dense block, it looks among the items of the highest quality.
-func Repulsions(ctx context.Context, k kernel.Kernel, count int) ([]highest.Scored[[2]int32], error) {
+func Repulsions(ctx context.Context, k core.Kernel, count int) ([]highest.Scored[[2]int32], error) {
 	if count < 1 {
 		return nil, nil
 	}

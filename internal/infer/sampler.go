@@ -10,21 +10,21 @@ import (
 	"github.com/dppfit/dppfit/internal/elementary"
 )
 
-// An urn is a full DPP, as coins that each stand for an item or an eigenvector.
-type urn struct {
-	coins   elementary.Coins
-	target  []int32 // each coin's item or, if negative, the complement of its column
+// A fullDPP is ready to be drawn from, as Bernoulli trials that each stand for an item or an eigenvector.
+type fullDPP struct {
+	trials  elementary.Bernoulli
+	target  []int32 // each trial's item or, if negative, the complement of its column
 	vectors eigenvectors
-	// lambda is set if the coins are the kernel's eigenvalues, up to a scale.
-	// The size of a sample is then the number of coins chosen.
+	// lambda is set if the trials are the kernel's eigenvalues, up to a scale.
+	// The size of a sample is then the number of trials chosen.
 	lambda []float64
 }
 
-// open returns, in increasing order, the items that follow from the coins in s.chosen.
-func (u *urn) open(s *Scratch) ([]int32, error) {
+// items returns, in increasing order, the items that follow from the trials in s.chosen.
+func (u *fullDPP) items(s *Scratch) ([]int32, error) {
 	s.items, s.columns = s.items[:0], s.columns[:0]
-	for _, coin := range s.chosen {
-		if t := u.target[coin]; t >= 0 {
+	for _, trial := range s.chosen {
+		if t := u.target[trial]; t >= 0 {
 			s.items = append(s.items, t)
 		} else {
 			s.columns = append(s.columns, ^t)
@@ -38,21 +38,22 @@ func (u *urn) open(s *Scratch) ([]int32, error) {
 
 // Scratch is the random state and the memory of one thread that draws.
 type Scratch struct {
+	Rand *rand.Rand
+	Own  any // for a Distribution of another package
+
 	source                 rand.PCG
-	rng                    *rand.Rand
 	chosen, columns, items []int32
 	numbers                []float64
 	queue                  queue
 }
 
-// Seed starts the random numbers of one draw, which depend on nothing else, and returns them.
-func (s *Scratch) Seed(seed, draw uint64) *rand.Rand {
-	if s.rng == nil {
-		s.rng = rand.New(&s.source)
+// Seed starts the random numbers of one draw, which depend on nothing else.
+func (s *Scratch) Seed(seed, draw uint64) {
+	if s.Rand == nil {
+		s.Rand = rand.New(&s.source)
 	}
 	high := mix(mix(seed) + draw)
 	s.source.Seed(high, mix(high^seed))
-	return s.rng
 }
 
 // mix is the output function of SplitMix64. It keeps nearby seeds from giving related streams.
@@ -63,67 +64,70 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// A Sampler draws exactly from a Process. It is safe for concurrent use.
-type Sampler struct {
-	form  form
-	sizes Sizes
-	sums  []float64 // the running sums of sizes
-	urn   *urn
-	table *elementary.Table // for the sizes that need no rejection
+// A sampler draws exactly from a process. It is safe for concurrent use.
+type sampler struct {
+	form    form
+	sizes   sizeLaw
+	sums    []float64 // the running sums of sizes
+	fullDPP *fullDPP
+	table   *elementary.Table // for the sizes that need no rejection
 
 	mutex sync.Mutex
 	bands []band
 }
 
+// bandWidth is in standard deviations of the size. The last size is then a third as likely as the first.
+const bandWidth = 1.5
+
 // A band is a run of sizes that are all likely under one scale of the kernel.
 type band struct {
-	last  int
-	scale float64
-	urn   func() (*urn, error)
+	last    int
+	scale   float64
+	fullDPP func() (*fullDPP, error)
 }
 
-// Sampler returns a sampler of the items that join the given ones.
-func (p *Process) Sampler(sizes Sizes) (*Sampler, error) {
-	s := &Sampler{form: p.form, sizes: sizes, sums: make([]float64, len(sizes)+1)}
+func newSampler(f form, sizes sizeLaw) (*sampler, error) {
+	s := &sampler{form: f, sizes: sizes, sums: make([]float64, len(sizes)+1)}
 	for k, w := range sizes {
 		s.sums[k+1] = s.sums[k] + w
 	}
-	var err error
-	if s.urn, err = p.urn(1); err != nil {
+	unscaled, err := f.fullDPP(1)
+	if err != nil {
 		return nil, err
 	}
-	s.table = elementary.NewTable(s.urn.lambda, len(sizes)-1)
+	s.fullDPP, s.table = unscaled, elementary.NewTable(unscaled.lambda, len(sizes)-1)
 	return s, nil
 }
 
-// Draw returns a sample in increasing order, which is valid until the scratch is
+// draw returns a sample in increasing order, which is valid until the scratch is
 // next used. With nonEmpty, a full DPP is conditional on there being an item.
-func (s *Sampler) Draw(ctx context.Context, scratch *Scratch, nonEmpty bool) ([]int32, error) {
-	rng := scratch.rng
+func (s *sampler) draw(ctx context.Context, scratch *Scratch, nonEmpty bool) ([]int32, error) {
+	rng := scratch.Rand
 	if s.sizes == nil {
-		scratch.chosen = s.urn.coins.Toss(scratch.chosen[:0], rng, nonEmpty)
-		return s.urn.open(scratch)
+		scratch.chosen = s.fullDPP.trials.Draw(scratch.chosen[:0], rng, nonEmpty)
+		return s.fullDPP.items(scratch)
 	}
 	size := elementary.Search(s.sums, rng.Float64()*s.sums[len(s.sizes)])
 	if size <= s.table.Largest() {
 		scratch.chosen = s.table.Choose(scratch.chosen[:0], rng, size)
-		return s.urn.open(scratch)
+		return s.fullDPP.items(scratch)
 	}
 	// A k-DPP is the full DPP at any scale, conditional on its size.
 	b, err := s.band(ctx, size)
 	if err != nil {
 		return nil, err
 	}
-	u, err := b.urn()
+	u, err := b.fullDPP()
 	if err != nil {
 		return nil, err
 	}
 	for ctx.Err() == nil {
-		scratch.chosen = u.coins.Toss(scratch.chosen[:0], rng, true)
+		scratch.chosen = u.trials.Draw(scratch.chosen[:0], rng, true)
 		if n := len(scratch.chosen); n < size || n > size && u.lambda != nil {
 			continue
 		}
-		if items, err := u.open(scratch); err != nil || len(items) == size {
+		items, err := u.items(scratch)
+		if err != nil || len(items) == size {
 			return items, err
 		}
 	}
@@ -132,7 +136,7 @@ func (s *Sampler) Draw(ctx context.Context, scratch *Scratch, nonEmpty bool) ([]
 
 // band returns the band of a size. Bands are laid from the smallest size up, so
 // they do not depend on the order in which sizes are asked for.
-func (s *Sampler) band(ctx context.Context, size int) (band, error) {
+func (s *sampler) band(ctx context.Context, size int) (band, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	b := band{last: s.table.Largest(), scale: 1}
@@ -152,7 +156,7 @@ func (s *Sampler) band(ctx context.Context, size int) (band, error) {
 		if err != nil {
 			return band{}, err
 		}
-		b = band{first + int(1.5*deviation), scale, sync.OnceValues(func() (*urn, error) { return s.form.urn(scale) })}
+		b = band{first + int(bandWidth*deviation), scale, sync.OnceValues(func() (*fullDPP, error) { return s.form.fullDPP(scale) })}
 		s.bands = append(s.bands, b)
 	}
 	return b, nil

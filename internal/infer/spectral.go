@@ -2,49 +2,48 @@ package infer
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
 	"github.com/dppfit/dppfit/internal/spectral"
-	"github.com/dppfit/dppfit/kernel"
 )
 
 // spectralForm is the form of a kernel whose eigenvectors are known.
 type spectralForm struct {
-	k        *kernel.Spectral
-	lambda   []float64 // k's, but zero for the independent items that are given
+	k        core.Decomposed
+	lambda   []float64 // k's, but zero for the items that are given or excluded
 	positive int
 	vectors  *storedVectors
-	target   []int32 // see urn
+	target   []int32 // see fullDPP
 }
 
-func newSpectral(ctx context.Context, work *core.Workspace, k *kernel.Spectral, given []int32) (*spectralForm, error) {
+func newSpectral(ctx context.Context, work *core.Workspace, k core.Decomposed, c Conditions) (*spectralForm, error) {
 	s := &spectralForm{k: k, lambda: slices.Clone(k.Lambda()), target: make([]int32, k.Len())}
-	var slots []int
-	for _, i := range given {
-		if a := k.Slot(int(i)); a >= 0 {
-			slots = append(slots, a)
-		} else {
-			s.lambda[i] = 0
-		}
+	interacts := false
+	for _, i := range slices.Concat(c.Given, c.Excluded) {
+		s.lambda[i], interacts = 0, interacts || k.Slot(int(i)) >= 0
 	}
-	if len(slots) > 0 {
-		entries, err := schur(ctx, work.Engine, k, slots)
+	if interacts {
+		block := slices.DeleteFunc(slices.Clone(k.Block()), func(i int32) bool { return Holds(c.Excluded, i) })
+		entries, err := schur(ctx, work.Engine, k, block, c.Given)
 		if err != nil {
 			return nil, err
 		}
-		if s.k, err = spectral.FromBlock(work, s.lambda, k.Block(), entries); err != nil {
+		conditional, err := spectral.FromBlock(work, s.lambda, block, entries)
+		if err != nil {
 			return nil, err
 		}
-		s.lambda = s.k.Lambda()
+		s.k, s.lambda = conditional, conditional.Lambda()
 	}
 	for i, l := range s.lambda {
 		if l > 0 {
 			s.positive++
 		}
-		if s.target[i] = int32(i); s.k.Slot(i) >= 0 {
+		s.target[i] = int32(i)
+		if s.k.Slot(i) >= 0 {
 			s.target[i] = ^int32(s.k.Slot(i))
 		}
 	}
@@ -52,21 +51,27 @@ func newSpectral(ctx context.Context, work *core.Workspace, k *kernel.Spectral, 
 	return s, nil
 }
 
-// schur returns the Schur complement of some slots of the block. It is made as
-// a product YᵀY, since a difference could round to an indefinite matrix or to a higher rank.
-func schur(ctx context.Context, e *dense.Engine, k *kernel.Spectral, slots []int) (dense.Matrix, error) {
-	l, n := k.Entries(), len(k.Block())
-	p := pivoting{row: func(dst []float64, a int) { copy(dst, l.Row(a)) }, scale: make([]float64, n), first: slots}
-	for a, i := range k.Block() {
-		if p.scale[a] = l.At(a, a); k.Lambda()[i] > 0 {
+// schur returns the Schur complement of the given items within a part of the block. It is made
+// as a product YᵀY, since a difference could round to an indefinite matrix or to a higher rank.
+func schur(ctx context.Context, e *dense.Engine, k core.Decomposed, block, given []int32) (dense.Matrix, error) {
+	n := len(block)
+	p := pivoting{row: func(dst []float64, a int) { blockRow(dst, k, block[a], block) }, scale: make([]float64, n)}
+	for a, i := range block {
+		p.scale[a] = k.At(int(i), int(i))
+		if Holds(given, i) {
+			p.first = append(p.first, a)
+		}
+	}
+	for _, i := range k.Block() {
+		if k.Lambda()[i] > 0 && p.rank < n {
 			p.rank++
 		}
 	}
 	p.residual = slices.Clone(p.scale)
 	y, err := p.run(ctx, e)
 	entries := dense.New(n, n)
-	if err == nil && y.Rows > len(slots) {
-		y = y.View(len(slots), 0, y.Rows-len(slots), n)
+	if err == nil && y.Rows > len(p.first) {
+		y = y.View(len(p.first), 0, y.Rows-len(p.first), n)
 		e.MulLower(entries, 1, y, dense.T, y, dense.N, 0)
 		e.Mirror(entries, 1)
 	}
@@ -79,8 +84,15 @@ func (s *spectralForm) logDet(_ *dense.Engine, z complex128) complex128 {
 	return elementary.LogDet(s.lambda, z)
 }
 
-// odds returns zλ/(1 + zλ), an eigenvalue of K(z).
-func odds(z complex128, lambda float64) complex128 {
+func (s *spectralForm) logDetPlusI(*dense.Engine) (sum float64) {
+	for _, l := range s.lambda {
+		sum += math.Log1p(l)
+	}
+	return sum
+}
+
+// inclusion returns zλ/(1 + zλ), an eigenvalue of K(z).
+func inclusion(z complex128, lambda float64) complex128 {
 	x := z * complex(lambda, 0)
 	return x / (1 + x)
 }
@@ -101,7 +113,7 @@ func (s *spectralForm) marginalKernel(e *dense.Engine, items []int32) func(z com
 	return func(z complex128) symmetric {
 		if len(block) > 0 {
 			for a, i := range block {
-				v := odds(z, s.lambda[i])
+				v := inclusion(z, s.lambda[i])
 				values[0][a], values[1][a] = real(v), imag(v)
 			}
 			for p, part := range parts {
@@ -114,7 +126,7 @@ func (s *spectralForm) marginalKernel(e *dense.Engine, items []int32) func(z com
 		k := join(parts[0], parts[1])
 		for a, i := range items {
 			if s.k.Slot(int(i)) < 0 {
-				k[a][a] = odds(z, s.lambda[i])
+				k[a][a] = inclusion(z, s.lambda[i])
 			}
 		}
 		return k
@@ -128,7 +140,7 @@ func (s *spectralForm) logElementary(_ context.Context, _ *dense.Engine, wanted 
 }
 
 // marginals finds the probability μ that each eigenvalue is chosen. An item's is then Σ_a U_ia² μ_a.
-func (s *spectralForm) marginals(_ context.Context, _ *dense.Engine, sizes Sizes) ([]float64, error) {
+func (s *spectralForm) marginals(_ context.Context, _ *dense.Engine, sizes sizeLaw) ([]float64, error) {
 	p := make([]float64, len(s.lambda))
 	if sizes == nil {
 		for i, l := range s.lambda {
@@ -150,6 +162,6 @@ func (s *spectralForm) marginals(_ context.Context, _ *dense.Engine, sizes Sizes
 	return p, nil
 }
 
-func (s *spectralForm) urn(scale float64) (*urn, error) {
-	return &urn{coins: elementary.NewCoins(s.lambda, scale), target: s.target, vectors: s.vectors, lambda: s.lambda}, nil
+func (s *spectralForm) fullDPP(scale float64) (*fullDPP, error) {
+	return &fullDPP{trials: elementary.NewBernoulli(s.lambda, scale), target: s.target, vectors: s.vectors, lambda: s.lambda}, nil
 }

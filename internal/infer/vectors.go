@@ -52,7 +52,7 @@ func (v *storedVectors) refill(q *queue, s *Scratch) {
 	var tables [len(q.rows)]alias
 	var bits [len(q.rows)]uint64
 	for p := range q.left {
-		tables[p], bits[p] = v.column(s.columns[s.rng.IntN(k)]), s.source.Uint64()
+		tables[p], bits[p] = v.column(s.columns[s.Rand.IntN(k)]), s.source.Uint64()
 	}
 	for p := range q.left {
 		q.rows[p] = tables[p].draw(bits[p])
