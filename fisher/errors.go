@@ -1,21 +1,39 @@
 package fisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/prose"
+	"github.com/dppfit/dppfit/internal/uncertainty"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
 )
 
+// Uncertainty is what a sample determines of a model. The other types are its parts.
+type (
+	Uncertainty = uncertainty.Result
+	Estimate    = uncertainty.Estimate  // a value with its standard error and interval
+	Quality     = uncertainty.Quality   // the estimate of L_ii / tr L
+	Pair        = uncertainty.Pair      // the estimate of a squared correlation
+	Parameter   = uncertainty.Parameter // the estimate of a named parameter
+	Status      = uncertainty.Status    // what the data says of a Parameter
+	Solver      = uncertainty.Solver    // how the errors were found
+)
+
+// The values of Solver, and of Status.
 const (
-	level = 0.95
-	// quantile is the normal distribution's, for an interval at that level.
-	quantile = 1.959963984540054
+	Explicit, Products, Profile      = uncertainty.Explicit, uncertainty.Products, uncertainty.Profile
+	Interior, AtLowerEnd, AtUpperEnd = uncertainty.Interior, uncertainty.AtLowerEnd, uncertainty.AtUpperEnd
+	Gauge, Unidentified, Unknown     = uncertainty.Gauge, uncertainty.Unidentified, uncertainty.Unknown
 )
 
 // A Sample is the data that a kernel was fitted to, with the loss of that fit.
@@ -33,109 +51,86 @@ type Sample struct {
 	Top int
 }
 
-// Uncertainty is what a sample determines of a kernel. It holds only quantities
-// that the gauges leave as they are.
-type Uncertainty struct {
-	Subsets float64 `json:"subsets"`
-	Prior   float64 `json:"prior"`
-	Level   float64 `json:"level"` // the chance that an interval is meant to hold the truth
-
-	// Withheld says why there are no estimates, and is empty if there are.
-	Withheld string `json:"withheld,omitempty"`
-	// Identified is false if the sizes cannot identify the kernel, so that the intervals rest on the prior.
-	Identified bool   `json:"identified"`
-	Method     Solver `json:"method,omitempty"`
-
-	Parameters []Parameter `json:"parameters,omitempty"` // of a structured kernel, which has no other estimates
-
-	Qualities []Quality `json:"qualities"` // the most frequent item first
-	Pairs     []Pair    `json:"pairs"`     // the strongest first
-
-	// Threshold is the Z above which a pair is supported. It allows for the
-	// choice of the strongest among all the pairs that could interact.
-	Threshold float64 `json:"threshold"`
-
-	caveats []string // of ModelErrors
-}
-
-// A Solver tells how the information was inverted.
-type Solver string
-
-// The solvers.
-const (
-	Explicit Solver = "explicit" // the whole matrix, exactly
-	Products Solver = "products" // Hessian-vector products, until the errors settle
-
-	// Profile is the solver of structured kernels: it refits the other parameters
-	// as one moves, and finds where the log-likelihood has fallen by z²/2.
-	Profile Solver = "profile"
-)
-
-// An Estimate is a fitted value with its standard error, and an interval at Uncertainty.Level.
-type Estimate struct {
-	Value         float64 `json:"estimate"`
-	StandardError float64 `json:"standard_error"`
-	Lower         float64 `json:"lower"`
-	Upper         float64 `json:"upper"`
-}
-
-// A Quality is an item's relative quality L_ii / tr L, its chance in a subset of one.
-type Quality struct {
-	Item  int    `json:"-"`
-	Label string `json:"item"`
-	Estimate
-	Unsettled bool `json:"unsettled"` // flat directions make the standard error rough
-}
-
-// A Pair is the squared correlation L_ij² / (L_ii L_jj) of two items: the share
-// that their repulsion takes from their chance as a subset of two.
-type Pair struct {
-	Items  [2]int    `json:"-"`
-	Labels [2]string `json:"items"`
-	Estimate
-	Unsettled bool `json:"unsettled"` // flat directions make the standard error rough
-
-	Z        float64 `json:"z"`        // standard errors from no repulsion
-	Together float64 `json:"together"` // how often the pair occurs in the sample
-	Expected float64 `json:"expected"` // how often it would if all items were independent
-
-	// Supported is set if Z is above the threshold, and Together is as many
-	// standard deviations below Expected.
-	Supported bool `json:"supported"`
-}
-
 // Errors returns standard errors and intervals from the observed information:
 // the Hessian, at k, of the negative log-likelihood and the prior. So k should
-// be the fit to the sample. Links that the fit cut are held at zero.
-//
-// Where the information gives no standard errors, as on the boundary, the
-// result's Withheld says why, and the error is nil.
-func Errors(ctx context.Context, k kernel.Kernel, s Sample) (Uncertainty, error) {
+// be the fit to the sample. Where that gives no standard errors, as on the
+// boundary, the result's Withheld says why, and the error is nil.
+func Errors(ctx context.Context, k kernel.Kernel, s Sample, opts ...Option) (Uncertainty, error) {
 	if err := s.check(k); err != nil {
 		return Uncertainty{}, err
 	}
-	var sizes []int
-	for size, w := range s.Subsets.Sizes() {
-		if w > 0 {
-			sizes = append(sizes, size)
+	fitted := family.Fitted{
+		Params: family.One(k), Catalogue: s.Subsets.Catalogue(), Law: s.Law, Interacting: k.Len(),
+		Candidate: family.Candidate{Prior: s.Prior, Components: 1},
+	}
+	return errorsOf(ctx, family.Question{Fitted: fitted, Data: s.Subsets, Top: s.Top}, s.QualityCounts, optionsOf(opts))
+}
+
+// ModelErrors is [Errors] for a model's component, counted from 0, under the
+// objective of its fit. The data, of any catalogue, should be that of the fit: the
+// result's Summary begins with any reason that the intervals need not hold.
+// Top is as in [Sample]. After a custom loss, give that by the option [Loss].
+func ModelErrors(ctx context.Context, m *model.Model, component int, data Data, top int, opts ...Option) (Uncertainty, error) {
+	if err := checkComponent(m, component); err != nil {
+		return Uncertainty{}, err
+	}
+	var skipped float64
+	if subsets, ok := data.(*subset.Table); ok && subsets != nil {
+		data, skipped = subsets.In(m.Catalogue)
+	} else if ok || data == nil {
+		return Uncertainty{}, errors.New("standard errors need the data of the fit")
+	}
+	if data.Total() == 0 && skipped > 0 {
+		return Uncertainty{}, errors.New("each subset holds an item that the model does not know")
+	}
+	q, o := family.Question{Fitted: m.Fitted(), Component: component, Data: data, Top: top}, optionsOf(opts)
+	if m.Training != nil && m.Training.CustomLoss && o.loss == nil {
+		return withhold(q, m.Describe(), "the fit minimised a custom loss, and they must come from that: give it to fisher.ModelErrors by the option Loss"), nil
+	}
+	u, err := errorsOf(ctx, q, nil, o)
+	u.Caveats = append(caveats(m, data, skipped), u.Caveats...)
+	return u, err
+}
+
+// errorsOf puts a question to the model's family. Counts, if set, replace those of the prior.
+func errorsOf(ctx context.Context, q family.Question, counts []float64, o options) (Uncertainty, error) {
+	if q.Top < 0 {
+		return Uncertainty{}, errors.New("the number of estimates cannot be negative")
+	}
+	f, err := families.Of(q.Params)
+	if err != nil {
+		return Uncertainty{}, err
+	}
+	estimator, ok := f.(family.Estimator)
+	if !ok {
+		return withhold(q, f.Describe(q.Fitted), "this kind of model has none"), nil
+	}
+	q.Work = core.NewWorkspace(o.threads)
+	defer q.Work.Close()
+	if kernels, ok := q.Params.(family.Kernels); ok {
+		if err := (likelihood.Loss{Law: q.Law, Subsets: family.Subsets(q.Data)}).Check(); err != nil {
+			return Uncertainty{}, err
 		}
+		p := family.Problem{Candidate: q.Candidate, Data: q.Data, All: q.Data, Law: q.Law, Custom: o.loss, Work: q.Work}
+		q.Objective = f.Method(q.Candidate).(family.Objectives).Objectives(p, kernels)[q.Component]
 	}
-	r, err := Rank(ctx, k, s.Law, sizes, Interacting(0)) // no larger a block than k has
-	if err != nil {
+	if counts != nil {
+		q.Objective.Prior.Counts = counts
+	}
+	u, err := estimator.Errors(ctx, q)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return Uncertainty{}, err
 	}
-	f, err := familyOf(k)
-	if err != nil {
-		return Uncertainty{}, err
-	}
-	u := Uncertainty{
-		Subsets: s.Subsets.Total(), Prior: s.Prior, Level: level, Identified: r.Null.Further == 0,
-		Qualities: []Quality{}, Pairs: []Pair{},
-	}
-	if err := f.errors(ctx, s, r, &u); err != nil {
-		return Uncertainty{}, err
+	if u.Parameters == nil {
+		u.Parameters = f.Describe(q.Fitted).Estimates()
 	}
 	return u, nil
+}
+
+func withhold(q family.Question, d family.Description, why string) Uncertainty {
+	u := uncertainty.New(q.Data.Total(), q.Candidate.Prior)
+	u.Withheld, u.Parameters = why, d.Estimates()
+	return u
 }
 
 func (s Sample) check(k kernel.Kernel) error {
@@ -149,37 +144,25 @@ func (s Sample) check(k kernel.Kernel) error {
 		return fmt.Errorf("there are %d counts of qualities for %d items", len(s.QualityCounts), n)
 	case !(s.Prior >= 0) || math.IsInf(s.Prior, 1):
 		return errors.New("the strength of the prior must be a number from 0 on")
-	case s.Top < 0:
-		return errors.New("the number of estimates cannot be negative")
 	}
 	return nil
 }
 
-// Summary says in plain words how to read the estimates, and how the prior enters.
-func (u Uncertainty) Summary() []string { return slices.Concat(u.caveats, u.reading()) }
-
-func (u Uncertainty) reading() []string {
-	if u.Withheld != "" {
-		return []string{"There are no standard errors: " + u.Withheld + "."}
+// caveats says where a model is not simply the peak of these subsets' likelihood.
+func caveats(m *model.Model, subsets Data, skipped float64) (lines []string) {
+	if skipped > 0 {
+		lines = append(lines, fmt.Sprintf("Left out, for an item that the model does not know: %s.", prose.Counted(skipped, "subset")))
 	}
-	if u.Parameters != nil {
-		return []string{"The errors and intervals are from the profile likelihood, with the other parameters fitted afresh."}
+	switch t := m.Training; {
+	case t == nil:
+		lines = append(lines, "This kernel was imported. The intervals hold only if it is the maximum-likelihood fit to these subsets.")
+	case t.Data != subsets.Fingerprint():
+		lines = append(lines, "These are not the subsets that the model was fitted to, so the intervals need not hold.")
+	case !t.Converged:
+		lines = append(lines, "The fit stopped before it converged, so the intervals need not hold.")
 	}
-	lines := []string{"There is no prior, so the intervals rest on the data alone."}
-	if u.Prior > 0 {
-		lines[0] = fmt.Sprintf("The prior of strength %.3g pulls correlations towards zero and qualities towards each other. "+
-			"Its curvature is added to the data's, so where data is scarce an interval is partly the prior's.", u.Prior)
+	if len(m.Components) > 1 {
+		lines = append(lines, "The intervals take each subset's share in this component as known, so they are too narrow.")
 	}
-	if slices.ContainsFunc(u.Qualities, func(q Quality) bool { return q.Unsettled }) || slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Unsettled }) {
-		lines = append(lines, "The likelihood is nearly flat in some directions. A standard error that did not settle (~) is rough, and may be too small.")
-	}
-	if !u.Identified {
-		lines = append(lines, "These sizes cannot identify the kernel, so the intervals rest on the prior, and no repulsion counts as supported.")
-	}
-	if len(u.Pairs) == 0 {
-		return append(lines, "The kernel's items are independent, and the intervals take that as given.")
-	}
-	return append(lines, "The intervals describe this optimum, not others with different signs.",
-		fmt.Sprintf("A repulsion is supported if it is %.1f standard errors from none, and the pair is as clearly rarer "+
-			"than independent items would make it. That bar allows for picking the strongest pairs.", u.Threshold))
+	return lines
 }

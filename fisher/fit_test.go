@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/dppfit/dppfit/internal/score"
+	tk "github.com/dppfit/dppfit/internal/testkernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -23,13 +25,13 @@ func fit(t *testing.T, table *subset.Table, law likelihood.Law, prior float64) (
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m, errorsOf(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior})
+	return m, mustErrors(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior})
 }
 
 // draw returns n subsets of the full DPP, whose law at each size is the k-DPP.
 func draw(t *testing.T, r *rand.Rand, l *mat.SymDense, n float64) *subset.Table {
-	subsets := outcomes(l.SymmetricDim(), dpp, nil)[0]
-	p := chances(l, subsets)
+	subsets := tk.Outcomes(l.SymmetricDim(), dpp, nil)[0]
+	p := tk.Chances(l, subsets)
 	counts := make([]float64, len(p))
 	for row := range p {
 		if counts[row] = n; n > 0 && row < len(p)-1 {
@@ -37,13 +39,13 @@ func draw(t *testing.T, r *rand.Rand, l *mat.SymDense, n float64) *subset.Table 
 		}
 		n -= counts[row]
 	}
-	return tableOf(t, l.SymmetricDim(), subsets, counts)
+	return tk.TableOf(t, l.SymmetricDim(), subsets, counts)
 }
 
 // awayFromZero returns a kernel whose correlations are all ±0.15 to ±0.45.
 func awayFromZero(r *rand.Rand, n int) *mat.SymDense {
 	for {
-		c, q := band(n, n, between(r, 0.15, 0.45)), between(r, 0.6, 1.4)
+		c, q := tk.Band(n, n, tk.Between(r, 0.15, 0.45)), tk.Between(r, 0.6, 1.4)
 		var e mat.EigenSym
 		if e.Factorize(c, false); e.Values(nil)[0] > 0.1 {
 			var l mat.Dense
@@ -52,7 +54,7 @@ func awayFromZero(r *rand.Rand, n int) *mat.SymDense {
 				d.SetDiag(i, q())
 			}
 			l.Product(d, c, d)
-			return matrix(n, l.At)
+			return tk.Matrix(n, l.At)
 		}
 	}
 }
@@ -71,11 +73,11 @@ type coverage struct {
 // measureCoverage fits fresh data from ten kernels of 6 to 8 items in turn.
 func measureCoverage(t *testing.T, law likelihood.Law, sets int, subsets float64) (c coverage) {
 	for set := range sets {
-		l := awayFromZero(seeded(set%10), 6+set%10%3)
-		s := Sample{Subsets: draw(t, seeded(1000+set), l, subsets), Law: law}
+		l := awayFromZero(tk.Seeded(set%10), 6+set%10%3)
+		s := Sample{Subsets: draw(t, tk.Seeded(1000+set), l, subsets), Law: law}
 		m, u := fit(t, s.Subsets, law, 0)
 		also := []*tally{&c.pooled, &c.unstuck}
-		if penalised(matrix(l.SymmetricDim(), m.Kernel().At), s) > penalised(l, s) {
+		if tk.Penalised(tk.Matrix(l.SymmetricDim(), m.Kernel().At), s.Subsets, s.Law, s.Prior) > tk.Penalised(l, s.Subsets, s.Law, s.Prior) {
 			c.stuck, also = c.stuck+1, also[:1]
 		}
 		if u.Withheld != "" {
@@ -92,7 +94,7 @@ func measureCoverage(t *testing.T, law likelihood.Law, sets int, subsets float64
 			add(&c.qualities, q.Estimate, l.At(q.Item, q.Item)/l.Trace())
 		}
 		for _, p := range u.Pairs {
-			add(&c.pairs, p.Estimate, math.Pow(correlationsOf(l).At(p.Items[0], p.Items[1]), 2))
+			add(&c.pairs, p.Estimate, math.Pow(tk.CorrelationsOf(l).At(p.Items[0], p.Items[1]), 2))
 		}
 	}
 	t.Logf("%s, %d sets of %.0f subsets: qualities %.3f, pairs %.3f, pooled %.3f; %.3f without the %d fits worse than the truth; %d withheld",
@@ -118,12 +120,12 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 // A weak prior lets a fit find strong correlations in noise, with narrow intervals.
 func TestNoiseSupportsNoRepulsion(t *testing.T) {
 	const n = 24
-	r := seeded(1)
+	r := tk.Seeded(1)
 	subsets := make([][]int, 2500)
 	for s := range subsets {
-		subsets[s] = slices.DeleteFunc(upTo(n), func(int) bool { return r.Float64() > 0.1 })
+		subsets[s] = slices.DeleteFunc(score.UpTo(n), func(int) bool { return r.Float64() > 0.1 })
 	}
-	_, u := fit(t, tableOf(t, n, subsets, nil), kdpp, 0.5)
+	_, u := fit(t, tk.TableOf(t, n, subsets, nil), kdpp, 0.5)
 	if !slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Z > u.Threshold }) {
 		t.Fatalf("the fit was not misled, so this test shows nothing: %s", u.Withheld)
 	}
@@ -133,25 +135,14 @@ func TestNoiseSupportsNoRepulsion(t *testing.T) {
 }
 
 func TestPlantedRepulsionsAreSupported(t *testing.T) {
-	l := blocks(band(8, 1, always(0.8)), 2)
-	_, u := fit(t, draw(t, seeded(2), l, 5000), kdpp, 2)
+	l := tk.Blocks(tk.Band(8, 1, tk.Always(0.8)), 2)
+	_, u := fit(t, draw(t, tk.Seeded(2), l, 5000), kdpp, 2)
 	if len(u.Pairs) < 4 {
 		t.Fatalf("got %+v", u)
 	}
 	for _, p := range u.Pairs {
 		if p.Supported != (l.At(p.Items[0], p.Items[1]) != 0) {
 			t.Errorf("got %+v", p)
-		}
-	}
-}
-
-func TestIndependentItemsMeetAsExpected(t *testing.T) {
-	for _, law := range laws {
-		l := matrix(6, func(i, j int) float64 { return float64(max(0, 1+j-i)) * math.Pow(3, float64(i-3)) })
-		pairs := []Pair{{Items: [2]int{0, 5}}, {Items: [2]int{2, 3}}, {Items: [2]int{3, 5}}}
-		countPairs(pairs, Sample{Subsets: exactLaw(t, l, law, []int{2, 4}, 1000), Law: law})
-		for _, p := range pairs {
-			near(t, "the expected count", p.Expected, p.Together, 1e-3)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func TestModelRankIsInTheFamilyOfTheFit(t *testing.T) {
 		}
 		other := enumerate.Must(ModelErrors(t.Context(), m, 0, enumerate.Subsets(5, 1, 3), 1))
 		own := enumerate.Must(ModelErrors(t.Context(), m, 0, table, 1))
-		if !strings.Contains(other.Summary()[0], "not the subsets") || own.caveats != nil || own.Prior != 1 || len(own.Qualities) != 1 {
+		if !strings.Contains(other.Summary()[0], "not the subsets") || own.Caveats != nil || own.Prior != 1 || len(own.Qualities) != 1 {
 			t.Errorf("%#v: other subsets give %q, and its own %+v", family, other.Summary(), own)
 		}
 	}

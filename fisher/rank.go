@@ -1,60 +1,102 @@
-// Package fisher tells which parts of a kernel mean anything: the rank of the
-// model's Fisher information and the directions that no amount of data would
-// see, and the standard errors that one sample leaves.
-//
-// All of it follows from the score of a subset A along a symmetric matrix H,
-//
-//	S_H(A) = tr(L_A⁻¹H_A) − E[tr(L_S⁻¹H_S)].
 package fisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/rank"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
 )
 
-// An Option changes what Rank assumes, or how hard it works.
-type Option func(*options)
+// A Result is the rank of a model's Fisher information. The other types are its parts.
+type (
+	Result    = rank.Result
+	Method    = rank.Method    // how a rank was found
+	NullSpace = rank.NullSpace // counts the changes that the model does not see
+	Gap       = rank.Gap       // the singular values on both sides of the rank
+	Boundary  = rank.Boundary  // describes a singular kernel
+	Direction = rank.Direction // one of Result.Basis
+	Entry     = rank.Entry     // of a Direction
+	Kind      = rank.Kind      // the reason that a Direction is null
+	Part      = rank.Part      // one heading of Result.Explain
+)
 
-type options struct {
-	interacting int // negative for all items
-	thorough    bool
-}
+// The values of Method, and of Kind.
+const (
+	Exact, Certified, Bounds = rank.Exact, rank.Certified, rank.Bounds
+	Scale, Unlinked, Further = rank.Scale, rank.Unlinked, rank.Further
+)
 
-// Interacting gives the size of the dense block in the family that was fitted:
-// 0 for diagonal kernels. The kernel cannot tell, since a fit may cut items
-// loose. With a block of B items the family's dimension is B(B+1)/2 + N − B.
-// Without this option all N items may interact.
-func Interacting(items int) Option { return func(o *options) { o.interacting = items } }
-
-// Thorough lets Rank work for seconds before it settles for bounds.
-func Thorough() Option { return func(o *options) { o.thorough = true } }
+// ErrNoRank is in the error for a kind of model whose Fisher rank is not known.
+var ErrNoRank = family.ErrNoRank
 
 // Rank returns the rank of the model's Fisher information at k: the number of
 // directions in the kernel's family that change some subset's probability.
 // Under kdpp the model has the given sizes. The other laws ignore them.
 func Rank(ctx context.Context, k kernel.Kernel, law likelihood.Law, sizes []int, opts ...Option) (Result, error) {
-	o := options{interacting: -1}
-	for _, set := range opts {
-		set(&o)
+	fitted := family.Fitted{Params: family.One(k), Law: law, Interacting: k.Len()}
+	return rankOf(ctx, family.Question{Fitted: fitted, Sizes: sizes}, optionsOf(opts))
+}
+
+// ModelRank is [Rank] for a model's component, counted from 0, under the model's
+// own law, sizes and family. For a mixture it is the rank of that kernel alone.
+func ModelRank(ctx context.Context, m *model.Model, component int, opts ...Option) (Result, error) {
+	if err := checkComponent(m, component); err != nil {
+		return Result{}, err
 	}
-	sizes, err := checkSizes(k, law, sizes)
+	q, o := family.Question{Fitted: m.Fitted(), Component: component, Sizes: m.SeenSizes()}, optionsOf(opts)
+	if o.sizes != nil {
+		q.Law, q.Sizes = likelihood.KDPP, o.sizes
+	}
+	return rankOf(ctx, q, o)
+}
+
+// ModelRanks returns the rank of each component, or none for a kind of model that has no rank.
+func ModelRanks(ctx context.Context, m *model.Model, opts ...Option) (ranks []Result, _ error) {
+	for c := range max(1, len(m.Components)) {
+		r, err := ModelRank(ctx, m, c, opts...)
+		if errors.Is(err, ErrNoRank) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		ranks = append(ranks, r)
+	}
+	return ranks, nil
+}
+
+func rankOf(ctx context.Context, q family.Question, o options) (Result, error) {
+	f, err := families.Of(q.Params)
 	if err != nil {
 		return Result{}, err
 	}
-	f, err := familyOf(k)
+	ranker, ok := f.(family.Ranker)
+	if !ok {
+		return Result{}, ErrNoRank
+	}
+	q.Sizes, err = checkSizes(q)
 	if err != nil {
 		return Result{}, err
 	}
-	r := f.rank(ctx, law, sizes, o)
-	if err := ctx.Err(); err != nil {
+	if o.interacting != nil {
+		q.Interacting = *o.interacting
+	}
+	q.Thorough, q.Data, q.Work = o.thorough, o.data, core.NewWorkspace(o.threads)
+	defer q.Work.Close()
+	r, err := ranker.Rank(ctx, q)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return Result{}, err
 	}
-	r.Law, r.Sizes = law, sizes
+	r.Law, r.Sizes = q.Law, q.Sizes
 	if r.Method != Bounds {
 		r.Rank = new(r.Lower)
 	}
@@ -62,18 +104,20 @@ func Rank(ctx context.Context, k kernel.Kernel, law likelihood.Law, sizes []int,
 }
 
 // checkSizes returns the sizes in order and without repeats, or none unless the law is kdpp.
-func checkSizes(k kernel.Kernel, law likelihood.Law, sizes []int) ([]int, error) {
-	if err := law.Check(); err != nil || law != likelihood.KDPP {
+func checkSizes(q family.Question) ([]int, error) {
+	if err := q.Law.Check(); err != nil || q.Law != likelihood.KDPP {
 		return nil, err
 	}
-	if len(sizes) == 0 {
+	if len(q.Sizes) == 0 {
 		return nil, errors.New("the model kdpp needs at least one size")
 	}
-	sizes = slices.Compact(slices.Sorted(slices.Values(sizes)))
-	for _, size := range []int{sizes[0], sizes[len(sizes)-1]} {
-		if size < 0 || size > k.Rank() {
-			return nil, fmt.Errorf("a subset of size %d is impossible: the kernel's rank is %d", size, k.Rank())
-		}
+	sizes := slices.Compact(slices.Sorted(slices.Values(q.Sizes)))
+	if sizes[0] < 0 {
+		return nil, errors.New("a size cannot be negative")
+	}
+	_, isKernel := q.Params.(family.Kernels)
+	if largest := sizes[len(sizes)-1]; isKernel && largest > q.Kernel().Rank() {
+		return nil, fmt.Errorf("a subset of size %d is impossible: the kernel's rank is %d", largest, q.Kernel().Rank())
 	}
 	return sizes, nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -15,9 +14,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/score"
 	"github.com/dppfit/dppfit/internal/spectral"
+	tk "github.com/dppfit/dppfit/internal/testkernel"
 	"github.com/dppfit/dppfit/kernel"
-	"github.com/dppfit/dppfit/likelihood"
 )
 
 func wantRank(t *testing.T, name string, r Result, want int) {
@@ -28,20 +28,20 @@ func wantRank(t *testing.T, name string, r Result, want int) {
 }
 
 func TestKnownRanks(t *testing.T) {
-	r := seeded(1)
+	r := tk.Seeded(1)
 	for name, c := range map[string]struct {
 		l     *mat.SymDense
 		ranks [8]int // under dpp, and then for each size
 	}{
-		"generic":  {generic(r, 8), [8]int{36, 7, 27, 35, 35, 35, 27, 7}},
-		"blocks":   {blocks(generic(r, 8), 4), [8]int{20, 7, 18, 19, 19, 19, 18, 7}},
-		"band":     {band(8, 1, always(0.3)), [8]int{36, 7, 14, 20, 25, 29, 27, 7}},
-		"equal":    {band(8, 8, always(0.3)), [8]int{36, 7, 27, 27, 27, 27, 27, 7}},
-		"diagonal": {blocks(generic(r, 8), 1), [8]int{8, 7, 7, 7, 7, 7, 7, 7}},
+		"generic":  {tk.Generic(r, 8), [8]int{36, 7, 27, 35, 35, 35, 27, 7}},
+		"blocks":   {tk.Blocks(tk.Generic(r, 8), 4), [8]int{20, 7, 18, 19, 19, 19, 18, 7}},
+		"band":     {tk.Band(8, 1, tk.Always(0.3)), [8]int{36, 7, 14, 20, 25, 29, 27, 7}},
+		"equal":    {tk.Band(8, 8, tk.Always(0.3)), [8]int{36, 7, 27, 27, 27, 27, 27, 7}},
+		"diagonal": {tk.Blocks(tk.Generic(r, 8), 1), [8]int{8, 7, 7, 7, 7, 7, 7, 7}},
 	} {
-		wantRank(t, name, rankOf(t, c.l, dpp, nil), c.ranks[0])
+		wantRank(t, name, mustRank(t, c.l, dpp, nil), c.ranks[0])
 		for k := 1; k < 8; k++ {
-			got := rankOf(t, c.l, kdpp, []int{k})
+			got := mustRank(t, c.l, kdpp, []int{k})
 			if wantRank(t, name, got, c.ranks[k]); got.Dimension != 36 || got.Method != Exact {
 				t.Errorf("%s, size %d: %v", name, k, got)
 			}
@@ -51,47 +51,16 @@ func TestKnownRanks(t *testing.T) {
 		n, rank int
 		sizes   []int
 	}{{8, 34, []int{1, 2}}, {8, 35, []int{2, 3}}, {8, 14, []int{1, 7}}, {8, 34, []int{2, 7}}, {6, 19, []int{3}}, {7, 27, []int{3}}} {
-		wantRank(t, "generic", rankOf(t, generic(r, c.n), kdpp, c.sizes), c.rank)
+		wantRank(t, "generic", mustRank(t, tk.Generic(r, c.n), kdpp, c.sizes), c.rank)
 	}
-}
-
-// anyModel draws a kernel of one of many shapes, and a law with its sizes.
-func anyModel(r *rand.Rand, n int) (l *mat.SymDense, law likelihood.Law, sizes []int) {
-	switch r.IntN(9) {
-	case 0:
-		l = generic(r, n)
-	case 1:
-		l = blocks(generic(r, n), 1+r.IntN(n))
-	case 2:
-		l = band(n, 1, between(r, 0.05, 0.45))
-	case 3:
-		l = band(n, 2, always(0.2))
-	case 4:
-		l = tied(r, n)
-	case 5:
-		l = blocks(band(n, n, always(0.3)), 1+r.IntN(n+2))
-	case 6:
-		l = band(n, n, between(r, 0.0005, 0.002))
-	case 7:
-		l = band(n, n, func() float64 { return float64(r.IntN(4)/3) * between(r, 0.03, 0.1)() })
-	case 8:
-		l = gram(r, n, 1+r.IntN(2), 0.5)
-	}
-	if r.IntN(4) == 0 {
-		l = loose(l, r.IntN(n))
-	}
-	if law = []likelihood.Law{dpp, nonEmpty, kdpp}[min(2, r.IntN(12))]; law == kdpp {
-		sizes = r.Perm(n + 1)[:1+r.IntN(min(n, 3))]
-	}
-	return disguised(r, l), law, sizes
 }
 
 func TestRanksAndNullDirectionsAgreeWithEnumeration(t *testing.T) {
 	bounded := 0
 	for seed := range 1000 {
-		r := seeded(seed)
-		l, law, sizes := anyModel(r, max(1+r.IntN(10), 1+r.IntN(10)))
-		got, want := rankOf(t, l, law, sizes), enumeratedRank(l, law, sizes)
+		r := tk.Seeded(seed)
+		l, law, sizes := tk.AnyModel(r, max(1+r.IntN(10), 1+r.IntN(10)))
+		got, want := mustRank(t, l, law, sizes), tk.EnumeratedRank(l, law, sizes)
 		if got.Lower > want || got.Upper < want || (got.Rank == nil) != (got.Method == Bounds) {
 			t.Errorf("seed %d, %s %v: %v, but enumeration gives %d", seed, law, sizes, got, want)
 		}
@@ -108,14 +77,14 @@ func TestRanksAndNullDirectionsAgreeWithEnumeration(t *testing.T) {
 // checkBasis checks that the directions are null, independent, and as many as were counted.
 func checkBasis(t *testing.T, name string, l *mat.SymDense, r Result) {
 	t.Helper()
-	scores, lengths := centredScores(l, r.Law, r.Sizes)
+	scores, lengths := tk.CentredScores(l, r.Law, r.Sizes)
 	kinds := map[Kind]int{}
 	var all []float64
 	for d := range r.Basis() {
 		kinds[d.Kind]++
 		h := make([]float64, len(lengths))
 		for _, e := range d.Entries {
-			at := triangle(e.I) + e.J
+			at := score.Triangle(e.I) + e.J
 			h[at] = e.Value / math.Sqrt(l.At(e.I, e.I)*l.At(e.J, e.J))
 			if e.I != e.J {
 				h[at] *= 2
@@ -134,81 +103,46 @@ func checkBasis(t *testing.T, name string, l *mat.SymDense, r Result) {
 	if kinds[Scale] != r.Null.Scale || kinds[Unlinked] != r.Null.Unlinked || r.Rank != nil && kinds[Further] != r.Null.Further {
 		t.Errorf("%s: the basis has %v, but the counts are %+v", name, kinds, r.Null)
 	}
-	if n := len(all) / len(lengths); n > 0 && numericalRank(mat.NewDense(n, len(lengths), all), 1e-9) != n {
+	if n := len(all) / len(lengths); n > 0 && tk.NumericalRank(mat.NewDense(n, len(lengths), all), 1e-9) != n {
 		t.Errorf("%s: the directions are not independent", name)
 	}
 }
 
-// Small kernels are listed, so the certificate and the dual are called directly.
-func TestCertificatesNeverClaimTooMuch(t *testing.T) {
-	complete, duals := 0, 0
-	for seed := range 400 {
-		r := seeded(seed)
-		l, law, sizes := anyModel(r, 7+r.IntN(4))
-		k, n := spectralFamily{kernelOf(t, l)}, l.SymmetricDim()
-		sizes = slices.DeleteFunc(slices.Sorted(slices.Values(sizes)), func(s int) bool { return s == 0 || s == n })
-		b := len(k.Block())
-		if len(sizes) == 0 || b == 0 {
-			continue
-		}
-		want := enumeratedRank(l, law, sizes) - max(0, n-b-1)
-		p := newProblem(k.correlations(), blockStrata(b, n-b, law, sizes), b == n)
-		work := newBudget(t.Context(), b, true)
-		got := p.certify(work)
-		if d := p.dual(work); d != nil {
-			duals++
-			got = max(got, d.certify(work))
-			if s, ok := d.closedForm(); ok && s.lower != want {
-				t.Errorf("seed %d: the dual's closed form gives %d, want %d", seed, s.lower, want)
-			}
-		}
-		if got > want {
-			t.Errorf("seed %d, sizes %v: proved %d, but the rank is %d", seed, sizes, got, want)
-		}
-		if got == want {
-			complete++
-		}
-	}
-	if complete < 150 || duals < 50 {
-		t.Errorf("only %d certificates were complete, and %d duals were tried", complete, duals)
-	}
-}
-
 func TestLargeGenericKernelsAreCertified(t *testing.T) {
-	r := seeded(2)
+	r := tk.Seeded(2)
 	for name, l := range map[string]*mat.SymDense{
-		"strong": disguised(r, generic(r, 100)),
-		"weak":   band(100, 100, between(r, 0, 1e-3)),
+		"strong": tk.Disguised(r, tk.Generic(r, 100)),
+		"weak":   tk.Band(100, 100, tk.Between(r, 0, 1e-3)),
 	} {
 		for _, sizes := range [][]int{sizesUpTo(21), {3}, {5}, {10}, {1, 7}, {2, 4}, {96}} {
-			got := rankOf(t, l, kdpp, sizes)
+			got := mustRank(t, l, kdpp, sizes)
 			if wantRank(t, name, got, 5049); got.Method != Certified {
 				t.Errorf("%s, sizes %v: %v", name, sizes, got)
 			}
 		}
-		wantRank(t, name, rankOf(t, l, kdpp, []int{2}), 4949)
-		wantRank(t, name, rankOf(t, l, kdpp, []int{98}), 4949)
-		wantRank(t, name, rankOf(t, l, kdpp, []int{1, 2}), 5048)
+		wantRank(t, name, mustRank(t, l, kdpp, []int{2}), 4949)
+		wantRank(t, name, mustRank(t, l, kdpp, []int{98}), 4949)
+		wantRank(t, name, mustRank(t, l, kdpp, []int{1, 2}), 5048)
 	}
 }
 
 func TestBlocksAndBandsGetTheirRank(t *testing.T) {
-	r := seeded(3)
+	r := tk.Seeded(3)
 	all := [][]int{{3}, {4}, {7}, {10}, {2, 9}, {1, 10}, {3, 10}, sizesUpTo(10)}
 	for _, size := range []int{2, 5, 10, 25, 50} {
-		for _, l := range []*mat.SymDense{generic(r, 100), band(100, 100, always(0.3))} {
-			l = disguised(r, blocks(l, size))
+		for _, l := range []*mat.SymDense{tk.Generic(r, 100), tk.Band(100, 100, tk.Always(0.3))} {
+			l = tk.Disguised(r, tk.Blocks(l, size))
 			for _, sizes := range all {
-				wantRank(t, fmt.Sprint("blocks of ", size), rankOf(t, l, kdpp, sizes, Thorough()), 100/size*triangle(size)-1)
+				wantRank(t, fmt.Sprint("blocks of ", size), mustRank(t, l, kdpp, sizes, Thorough()), 100/size*score.Triangle(size)-1)
 			}
 		}
 	}
 	for _, width := range []int{1, 2, 5, 9, 20} {
-		for _, value := range []func() float64{always(0.3 / float64(width)), between(r, 0.001, 0.4/float64(width))} {
-			for _, l := range []*mat.SymDense{band(100, width, value), disguised(r, band(100, width, value))} {
+		for _, value := range []func() float64{tk.Always(0.3 / float64(width)), tk.Between(r, 0.001, 0.4/float64(width))} {
+			for _, l := range []*mat.SymDense{tk.Band(100, width, value), tk.Disguised(r, tk.Band(100, width, value))} {
 				for _, sizes := range all {
 					reach := min(99, width*(slices.Max(sizes)-1))
-					wantRank(t, fmt.Sprint("a band of ", width), rankOf(t, l, kdpp, sizes, Thorough()), 5050-triangle(99-reach)-1)
+					wantRank(t, fmt.Sprint("a band of ", width), mustRank(t, l, kdpp, sizes, Thorough()), 5050-score.Triangle(99-reach)-1)
 				}
 			}
 		}
@@ -216,25 +150,25 @@ func TestBlocksAndBandsGetTheirRank(t *testing.T) {
 }
 
 func TestComplementsOfPairsHaveABasis(t *testing.T) {
-	l := disguised(seeded(4), blocks(generic(seeded(4), 16), 15))
-	for _, l := range []*mat.SymDense{l, generic(seeded(5), 16)} {
-		r := rankOf(t, l, kdpp, []int{14})
-		wantRank(t, "complements", r, enumeratedRank(l, kdpp, []int{14}))
+	l := tk.Disguised(tk.Seeded(4), tk.Blocks(tk.Generic(tk.Seeded(4), 16), 15))
+	for _, l := range []*mat.SymDense{l, tk.Generic(tk.Seeded(5), 16)} {
+		r := mustRank(t, l, kdpp, []int{14})
+		wantRank(t, "complements", r, tk.EnumeratedRank(l, kdpp, []int{14}))
 		checkBasis(t, "complements", l, r)
 	}
 }
 
 func TestEqualCorrelationsOfManyItems(t *testing.T) {
 	for _, rho := range []float64{0.3, -0.005} {
-		l := disguised(seeded(4), band(100, 100, always(rho)))
-		wantRank(t, "equal", rankOf(t, l, kdpp, []int{5}), 4949)
-		wantRank(t, "equal", rankOf(t, l, kdpp, sizesUpTo(10)), 5048)
+		l := tk.Disguised(tk.Seeded(4), tk.Band(100, 100, tk.Always(rho)))
+		wantRank(t, "equal", mustRank(t, l, kdpp, []int{5}), 4949)
+		wantRank(t, "equal", mustRank(t, l, kdpp, sizesUpTo(10)), 5048)
 	}
 }
 
 func TestIndependentItems(t *testing.T) {
 	const n, b = 100_000, 30
-	l, diagonal, block := kernelOf(t, generic(seeded(5), b)), make([]float64, n), make([]int32, b)
+	l, diagonal, block := tk.KernelOf(t, tk.Generic(tk.Seeded(5), b)), make([]float64, n), make([]int32, b)
 	for i := range diagonal {
 		diagonal[i] = 1 / float64(i+1)
 	}
@@ -248,7 +182,7 @@ func TestIndependentItems(t *testing.T) {
 		t.Fatal(err)
 	}
 	r, err := Rank(t.Context(), k, kdpp, []int{2, 40}, Interacting(b+2))
-	if wantRank(t, "block", r, triangle(b)+n-b-1); err != nil || r.Dimension != triangle(b+2)+n-b-2 || r.Null.Unlinked != 2*b+1 {
+	if wantRank(t, "block", r, score.Triangle(b)+n-b-1); err != nil || r.Dimension != score.Triangle(b+2)+n-b-2 || r.Null.Unlinked != 2*b+1 {
 		t.Errorf("got %+v, %v", r, err)
 	}
 	r, err = Rank(t.Context(), kernel.NewDiagonal(diagonal), kdpp, []int{50_000}, Interacting(0))
@@ -258,10 +192,10 @@ func TestIndependentItems(t *testing.T) {
 }
 
 func TestBoundaryGivesBounds(t *testing.T) {
-	l := gram(seeded(6), 8, 4, 0)
+	l := tk.Gram(tk.Seeded(6), 8, 4, 0)
 	for _, sizes := range [][]int{{1}, {2}, {3}, {4}, {2, 4}} {
-		r, want := rankOf(t, l, kdpp, sizes), enumeratedRank(l, kdpp, sizes)
-		if r.Rank != nil || r.Lower > want || r.Upper < want || *r.Boundary != (Boundary{8, 4, 26}) {
+		r, want := mustRank(t, l, kdpp, sizes), tk.EnumeratedRank(l, kdpp, sizes)
+		if r.Rank != nil || r.Lower > want || r.Upper < want || *r.Boundary != (Boundary{Items: 8, KernelRank: 4, Dimension: 26}) {
 			t.Errorf("sizes %v: %v with %+v, but enumeration gives %d", sizes, r, r.Boundary, want)
 		}
 		text, _ := json.Marshal(r)
@@ -272,22 +206,22 @@ func TestBoundaryGivesBounds(t *testing.T) {
 }
 
 func TestNoClearGapIsSaid(t *testing.T) {
-	l, noise := band(8, 8, always(0.3)), between(seeded(7), 0, 1e-10)
-	r := rankOf(t, matrix(8, func(i, j int) float64 { return l.At(i, j) + noise() }), kdpp, []int{4})
+	l, noise := tk.Band(8, 8, tk.Always(0.3)), tk.Between(tk.Seeded(7), 0, 1e-10)
+	r := mustRank(t, tk.Matrix(8, func(i, j int) float64 { return l.At(i, j) + noise() }), kdpp, []int{4})
 	if r.Rank != nil || r.Lower != 27 || !strings.Contains(strings.Join(r.Summary(), " "), "no clear gap") {
 		t.Errorf("got %v, %q", r, r.Summary())
 	}
 }
 
 func TestPairsAloneAreExplained(t *testing.T) {
-	words := rankOf(t, generic(seeded(8), 20), kdpp, []int{2}).Summary()
+	words := mustRank(t, tk.Generic(tk.Seeded(8), 20), kdpp, []int{2}).Summary()
 	if len(words) != 1 || !strings.HasPrefix(words[0], "Pairs alone cannot identify this kernel: along 20 further directions") {
 		t.Errorf("got %q", words)
 	}
 }
 
 func TestRankRefusesBadQuestions(t *testing.T) {
-	k := kernelOf(t, gram(seeded(9), 6, 3, 0))
+	k := tk.KernelOf(t, tk.Gram(tk.Seeded(9), 6, 3, 0))
 	for _, sizes := range [][]int{nil, {-1, 2}, {4}} {
 		if _, err := Rank(t.Context(), k, kdpp, sizes); err == nil {
 			t.Errorf("sizes %v were taken", sizes)
@@ -295,14 +229,14 @@ func TestRankRefusesBadQuestions(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Rank(ctx, kernelOf(t, generic(seeded(9), 30)), kdpp, []int{4}); !errors.Is(err, context.Canceled) {
+	if _, err := Rank(ctx, tk.KernelOf(t, tk.Generic(tk.Seeded(9), 30)), kdpp, []int{4}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func BenchmarkRank(b *testing.B) {
 	for _, n := range []int{100, 1000} {
-		k := kernelOf(b, generic(seeded(1), n))
+		k := tk.KernelOf(b, tk.Generic(tk.Seeded(1), n))
 		for name, sizes := range map[string][]int{"dpp": nil, "baskets": sizesUpTo(76), "five": {5}} {
 			law := kdpp
 			if sizes == nil {

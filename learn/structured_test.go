@@ -91,7 +91,7 @@ func TestStructuredParametersAreRecoveredWithinTheirErrors(t *testing.T) {
 	}
 	for _, tr := range []truth{networkTruth(8, 0.6, 0.35), featuresTruth(12, 3, 0.75, 3)} {
 		for _, law := range everyLaw {
-			want := fisher.Parameters(tr.k)
+			want := (&model.Model{Components: []model.Component{{Kernel: tr.k}}}).Describe().Parameters
 			sums, squares, covered := make([]float64, len(want)), make([]float64, len(want)), make([]int, len(want))
 			for seed := range uint64(repeats) {
 				_, got := tr.fit(t, law, tr.draw(law, seed+1, 1000))

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/internal/core"
-	"github.com/dppfit/dppfit/kernel"
 )
 
 // mostEstimated is the most interacting items that get standard errors, whose cost is cubic in them.
@@ -25,21 +23,24 @@ func (p *page) findRanks(ctx context.Context) error {
 	if len(m.Components) == 1 {
 		options = append(options, fisher.Thorough())
 	}
-	for c := range m.Components {
-		rank, err := fisher.ModelRank(ctx, m, c, options...)
-		if err != nil {
-			return err
-		}
-		p.Ranks = append(p.Ranks, rank)
+	ranks, err := fisher.ModelRanks(ctx, m, options...)
+	p.Ranks = ranks
+	return err
+}
+
+// Rank returns that of the first component, or nil for a kind of model that has none.
+func (p *page) Rank() *fisher.Result {
+	if len(p.Ranks) == 0 {
+		return nil
 	}
-	return nil
+	return &p.Ranks[0]
 }
 
 // findErrors seeks standard errors only where they would hold: at the peak of these subsets' likelihood.
 func (p *page) findErrors(ctx context.Context) error {
 	switch m, t := p.Model, p.Model.Training; {
 	case len(m.Components) > 1:
-	case isLarge(m.Kernel()):
+	case len(m.Describe().Parameters) == 0 && m.Fitted().Interacting > mostEstimated:
 		p.Why = "Intervals for so many interacting items take minutes, and are left to dppfit fisher --data."
 	case p.Data == nil:
 		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
@@ -55,17 +56,12 @@ func (p *page) findErrors(ctx context.Context) error {
 	return nil
 }
 
-func isLarge(k kernel.Kernel) bool {
-	decomposed, ok := k.(core.Decomposed)
-	return ok && len(decomposed.Block()) > mostEstimated
-}
-
 // Parameters returns those of a structured kernel, with their errors if there are any.
 func (p *page) Parameters() []fisher.Parameter {
 	if p.Errors != nil && p.Errors.Parameters != nil {
 		return p.Errors.Parameters
 	}
-	return fisher.Parameters(p.Model.Kernel())
+	return p.Model.Describe().Estimates()
 }
 
 // Estimates returns the strongest repulsions that have intervals.

@@ -57,8 +57,7 @@ func (p *page) items(heading string, items []model.Item) {
 
 // parameters adds a field for each named parameter.
 func (p *page) parameters(named []fisher.Parameter) {
-	titles := map[string]string{"nu": "Quality", "rho": "Similarity", "weight": "Weight"}
 	for _, parameter := range named {
-		p.field(titles[parameter.Name]+" "+parameter.Symbol, "%s", parameter)
+		p.field(parameter.Title+" "+parameter.Symbol, "%s", parameter)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -23,6 +22,7 @@ type fisherFlags struct {
 	sizes     []int
 	paths     []string
 	top       int
+	threads   int
 	component componentFlag
 	output    outputFlags
 	data      dataFlags
@@ -45,6 +45,7 @@ qualities and the strongest repulsions, and mark those that the data supports.`,
 	flags.IntSliceVar(&f.sizes, "size", nil, "ask about subsets of these `sizes`, as in 2,3 (default the model's own)")
 	flags.StringArrayVar(&f.paths, "data", nil, "add standard errors from the fit's subsets in this `file`; repeat it for more")
 	flags.IntVar(&f.top, "top", 0, "estimate the `N` most frequent items and strongest pairs")
+	flags.IntVar(&f.threads, "threads", 0, "use at most `N` threads (default all)")
 	f.component.register(cmd)
 	f.output.register(cmd, "write a basis of the null space to this `file`, as JSON Lines")
 	f.data.register(cmd)
@@ -72,7 +73,10 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	component, err := f.component.index(m)
+	var component int
+	if len(m.Components) > 0 {
+		component, err = f.component.index(m)
+	}
 	if err != nil {
 		return err
 	}
@@ -80,24 +84,23 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if len(m.Components) > 1 {
 		result.Component = f.component.number
 	}
-	if f.sizes == nil {
-		result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Thorough())
-	} else {
-		result.Result, err = fisher.Rank(ctx, m.Components[component].Kernel, likelihood.KDPP, f.sizes, fisher.Interacting(m.Fitted().Interacting), fisher.Thorough())
-	}
-	if err != nil {
-		return err
-	}
-	result.Notes = result.Summary()
+	var data fisher.Data
 	if f.paths != nil {
-		table, err := a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork())
+		data, err = a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork())
 		if err != nil {
 			return err
 		}
+	}
+	result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Sizes(f.sizes...), fisher.On(data), fisher.Thorough(), fisher.Threads(f.threads))
+	if err != nil {
+		return fmt.Errorf("%s holds %s: %w", path, m.Describe().Words, err)
+	}
+	result.Notes = result.Summary()
+	if data != nil {
 		if m.Fitted().Interacting > 500 {
 			a.notice("Finding the standard errors, which takes about as long as the fit did.")
 		}
-		u, err := fisher.ModelErrors(ctx, m, component, table, f.top)
+		u, err := fisher.ModelErrors(ctx, m, component, data, f.top, fisher.Threads(f.threads))
 		if err != nil {
 			return fmt.Errorf("%s: %w", strings.Join(f.paths, ", "), err)
 		}
@@ -105,10 +108,11 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	}
 	if f.output.path != "" {
 		var written int
-		if err := a.write(ctx, f.output.path, func(w io.Writer) (err error) {
+		err := a.write(ctx, f.output.path, func(w io.Writer) (err error) {
 			written, err = writeBasis(w, result.Result, m.Catalogue)
 			return err
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 		if most := result.Dimension - result.Lower; written < most {

@@ -90,11 +90,11 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	ranks, err := saveAndRank(ctx, m, f.output.path, store)
+	ranks, err := saveAndRank(ctx, m, f.output.path, store, fisher.On(table), fisher.Threads(settings.Threads))
 	if err != nil {
 		return err
 	}
-	parameters, err := estimateParameters(ctx, m, table)
+	parameters, err := estimateParameters(ctx, m, table, settings.Threads)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func withWayOut(err error) error {
 
 // saveAndRank saves the model and, while the disk is at work, finds the Fisher
 // rank of each kernel. The checkpoint goes only once a finished model is safe.
-func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkpoints.Store) ([]fisher.Result, error) {
+func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkpoints.Store, opts ...fisher.Option) ([]fisher.Result, error) {
 	var saving errgroup.Group
 	saving.Go(func() error {
 		if err := m.Save(path); err != nil || m.Training.Unfinished() {
@@ -182,11 +182,7 @@ func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkp
 		}
 		return store.Remove()
 	})
-	ranks := make([]fisher.Result, len(m.Components))
-	var err error
-	for c := 0; c < len(ranks) && err == nil; c++ {
-		ranks[c], err = fisher.ModelRank(ctx, m, c)
-	}
+	ranks, err := fisher.ModelRanks(ctx, m, opts...)
 	if err := saving.Wait(); err != nil {
 		return nil, err
 	}

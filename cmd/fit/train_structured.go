@@ -44,7 +44,7 @@ type structuredResult struct {
 
 // parametersOf returns a model's named parameters, without their errors.
 func parametersOf(m *model.Model) structuredResult {
-	r := structuredResult{Parameters: map[string]number{}, named: fisher.Parameters(m.Kernel())}
+	r := structuredResult{Parameters: map[string]number{}, named: m.Describe().Estimates()}
 	for _, p := range r.named {
 		r.Parameters[p.Name] = number(p.Value)
 	}
@@ -52,12 +52,12 @@ func parametersOf(m *model.Model) structuredResult {
 }
 
 // estimateParameters adds the errors that the subsets of the fit leave in them.
-func estimateParameters(ctx context.Context, m *model.Model, table *subset.Table) (structuredResult, error) {
+func estimateParameters(ctx context.Context, m *model.Model, data fisher.Data, threads int) (structuredResult, error) {
 	r := parametersOf(m)
 	if r.named == nil || !m.Training.Converged {
 		return r, nil
 	}
-	u, err := fisher.Errors(ctx, m.Kernel(), fisher.Sample{Subsets: table, Law: m.Law, Prior: m.Training.Prior})
+	u, err := fisher.ModelErrors(ctx, m, 0, data, 0, fisher.Threads(threads))
 	if err != nil {
 		return r, fmt.Errorf("the model is saved, but its standard errors were not found: %w", err)
 	}

@@ -28,7 +28,7 @@ type trainResult struct {
 	Iterations               int               `json:"iterations"`
 	Evaluations              int               `json:"evaluations"`
 	Seconds                  float64           `json:"seconds"`
-	Fisher                   labelledRank      `json:"fisher"`
+	Fisher                   *labelledRank     `json:"fisher,omitempty"`
 	Components               []componentResult `json:"components,omitempty"`
 	Attraction               *model.PairCount  `json:"attraction,omitempty"`
 	structuredResult
@@ -52,7 +52,7 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		LogLikelihood:            number(t.LogLikelihood),
 		IndependentLogLikelihood: number(t.IndependentLogLikelihood),
 		Converged:                t.Converged, Iterations: t.Iterations, Evaluations: t.Evaluations, Seconds: took.Seconds(),
-		Fisher: labelledRank{Result: ranks[0]}, structuredResult: parameters,
+		structuredResult: parameters,
 	}
 	if !t.Independent {
 		result.Prior = new(number(t.Prior))
@@ -60,10 +60,13 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 	if gain, ok := t.HeldBackGain(); ok {
 		result.HeldBackGain = new(number(gain))
 	}
+	if len(ranks) > 0 {
+		result.Fisher = &labelledRank{Result: ranks[0]}
+	}
 	if len(ranks) > 1 {
 		result.Fisher.Component = 1
 	}
-	if f.components != "1" {
+	if f.components != "1" && len(m.Components) > 0 {
 		for c, rank := range ranks {
 			result.Components = append(result.Components, componentResult{number(m.Components[c].Weight), rank})
 		}
@@ -131,6 +134,9 @@ func gainInWords(t *model.Training) string {
 }
 
 func printRanks(p *page, m *model.Model, ranks []fisher.Result) {
+	if len(ranks) == 0 {
+		return
+	}
 	if len(ranks) == 1 {
 		p.field("Fisher rank", "%s. %s", ranks[0], strings.Join(ranks[0].Summary(), " "))
 		return
