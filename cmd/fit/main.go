@@ -25,6 +25,7 @@ func (a *app) commands() []*cobra.Command {
 		a.trainCommand(),
 		a.evalCommand(),
 		a.fisherCommand(),
+		a.pairsCommand(),
 		a.sampleCommand(),
 		a.completeCommand(),
 		a.marginalsCommand(),

@@ -26,3 +26,22 @@ func Counted[N int | int64 | float64](n N, noun string) string {
 	}
 	return Count(n) + " " + noun
 }
+
+// Estimate returns an expected count to the digits that mean something, as in "0.012", "2.7" and "1,424".
+func Estimate(x float64) string {
+	switch {
+	case x < 1:
+		return strconv.FormatFloat(x, 'g', 2, 64)
+	case x < 100:
+		return strconv.FormatFloat(x, 'f', 1, 64)
+	}
+	return Count(math.Round(x))
+}
+
+// Ratio returns a lift or another ratio, as in "0.34", "12.5" and "1,424".
+func Ratio(x float64) string {
+	if x < 10 {
+		return strconv.FormatFloat(x, 'f', 2, 64)
+	}
+	return Estimate(x)
+}
