@@ -69,7 +69,7 @@ type Findings struct {
 	// Tested is the number of pairs that are expected often enough to show as substitutes.
 	Tested int `json:"tested"`
 
-	substitutes map[[2]string]Pair
+	substitutes index
 }
 
 // Find returns the substitutes and the complements among the items of some subsets.
@@ -103,11 +103,7 @@ func Find(ctx context.Context, subsets *subset.Table, o Options) (*Findings, err
 	}
 	f.Substitutes = d.pick(tests.low, tests.couldBeLow)
 	f.Complements = d.pick(tests.high, tests.couldBeHigh)
-	f.substitutes = map[[2]string]Pair{}
-	for _, p := range f.Substitutes {
-		f.substitutes[p.Items] = p
-	}
-	f.Groups = f.gather()
+	f.Groups, f.substitutes = gather(f.Substitutes), newIndex(f.Substitutes)
 	return f, nil
 }
 
@@ -127,7 +123,20 @@ func check(subsets *subset.Table, o Options) error {
 var ErrTooLarge = errors.New("the network has too many possible edges to compare their pairs")
 
 // Substitute returns the finding for two labels in either order, if they are substitutes. It is one look-up.
-func (f *Findings) Substitute(a, b string) (Pair, bool) {
-	p, found := f.substitutes[[2]string{min(a, b), max(a, b)}]
+func (f *Findings) Substitute(a, b string) (Pair, bool) { return f.substitutes.find(a, b) }
+
+// An index holds pairs by their labels in order.
+type index map[[2]string]Pair
+
+func newIndex(pairs []Pair) index {
+	x := index{}
+	for _, p := range pairs {
+		x[[2]string{min(p.Items[0], p.Items[1]), max(p.Items[0], p.Items[1])}] = p
+	}
+	return x
+}
+
+func (x index) find(a, b string) (Pair, bool) {
+	p, found := x[[2]string{min(a, b), max(a, b)}]
 	return p, found
 }
