@@ -5,31 +5,55 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/highest"
 	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/kernel"
+	"github.com/dppfit/dppfit/likelihood"
 )
 
-// A Repulsion is a pair of items and their similarity s = |corr(L)|. The minor
-// of the pair is 1 − s² times what it would be if they were independent.
+// A Repulsion is a pair of items that a kernel keeps apart. Whether they are
+// substitutes is a question for the data, and for package pairs.
 type Repulsion struct {
-	Items      [2]string `json:"items"`
-	Similarity float64   `json:"similarity"`
+	Items [2]string `json:"items"`
+	// Similarity is s = |corr(L)|. The pair's minor is 1 − s² times that of independent items.
+	Similarity float64 `json:"similarity"`
+	// Lift is P(i, j) / P(i) P(j), and Effect is (P(i) P(j) − P(i, j)) / √(P(i) P(j)).
+	// Under kdpp they are those of the full DPP with the same mean size.
+	Lift   float64 `json:"lift"`
+	Effect float64 `json:"effect"`
 }
 
-// Repulsions returns the top pairs that repel most in a component, counted from 0.
-// A structured kernel is searched among its 4,096 items of the highest quality.
+// Repulsions returns the top pairs of a component, counted from 0, by their effect. A
+// structured kernel is searched among its 4,096 items of the highest quality, and
+// the lift and the effect of its pairs leave out all other items.
 func (m *Model) Repulsions(ctx context.Context, component, top int) ([]Repulsion, error) {
 	k, err := m.kernelOf(component)
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := infer.Repulsions(ctx, k, top)
+	e := dense.NewEngine(m.Threads)
+	defer e.Close()
+	pairs, err := infer.Repulsions(ctx, e, k, m.sizeToScaleTo(m.Components[component]), top)
 	repulsions := make([]Repulsion, len(pairs))
-	for a, pair := range pairs {
-		repulsions[a] = Repulsion{[2]string(m.Catalogue.Labels(pair.Value[:])), pair.Score}
+	for a, p := range pairs {
+		similarity := min(1, math.Abs(kernel.Correlation(k, int(p.Items[0]), int(p.Items[1]))))
+		repulsions[a] = Repulsion{[2]string(m.Catalogue.Labels(p.Items[:])), similarity, p.Lift, p.Effect}
 	}
 	return repulsions, err
+}
+
+// sizeToScaleTo returns the mean size of a component's subsets, or 0 if the law itself fixes the kernel's scale.
+func (m *Model) sizeToScaleTo(c Component) float64 {
+	if m.Law != likelihood.KDPP {
+		return 0
+	}
+	var subsets, members float64
+	for size, w := range m.Sizes {
+		subsets += w * c.WeightAt(size)
+		members += w * c.WeightAt(size) * float64(size)
+	}
+	return members / subsets
 }
 
 func (m *Model) kernelOf(component int) (kernel.Kernel, error) {
