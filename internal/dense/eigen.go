@@ -16,42 +16,67 @@ const strip = 32
 // its eigenvectors as columns. It reads only the lower triangle of a. If that
 // is not finite, the eigenvalues are NaN.
 func (e *Engine) Eigen(a Matrix) (values []float64, vectors Matrix) {
-	n := a.Rows
-	t := tridiagonalise(a)
-	z := newBasis(e.poolIf(n > 2*strip), t.reflectors)
-	values = t.diagonalise(z)
+	return new(Eigensolver).Solve(e, a)
+}
+
+// Eigenvalues returns the eigenvalues of Eigen, in less time.
+func (e *Engine) Eigenvalues(a Matrix) []float64 { return new(Eigensolver).Values(a) }
+
+// An Eigensolver is memory for spectra, so that repeated ones allocate nothing.
+// Each result lasts until the next call. The zero value is ready for use.
+type Eigensolver struct {
+	tridiagonal
+	basis   basis
+	sorter  sorter
+	vectors []float64
+}
+
+// Solve is Engine.Eigen.
+func (s *Eigensolver) Solve(e *Engine, a Matrix) (values []float64, vectors Matrix) {
+	n, z := a.Rows, &s.basis
+	s.reduce(a)
+	z.reset(e.poolIf(n > 2*strip), s.reflectors)
+	values = s.diagonalise(z)
 	z.flush()
 
-	order := descending(values)
-	vectors = New(n, n)
-	for s := range z.strips.Rows {
-		part, sorted := z.strips.Row(s), grow(&e.blocks, n*strip)
+	order := s.sorter.descending(values)
+	vectors = Carve(&s.vectors, n, n)
+	for i := range z.strips.Rows {
+		part, sorted := z.strips.Row(i), grow(&e.blocks, n*strip)
 		for to, from := range order {
 			copy(sorted[to*strip:][:strip], part[from*strip:])
 		}
-		transposeBlock(vectors.Data[s*strip*vectors.Stride:], sorted, vectors.Stride, strip, n, min(strip, n-s*strip), 1)
+		transposeBlock(vectors.Data[i*strip*vectors.Stride:], sorted, vectors.Stride, strip, n, min(strip, n-i*strip), 1)
 	}
 	return values, vectors
 }
 
-// Eigenvalues returns the eigenvalues of Eigen, in less time.
-func (e *Engine) Eigenvalues(a Matrix) []float64 {
-	values := tridiagonalise(a).diagonalise(nil)
-	descending(values)
+// Values is Engine.Eigenvalues.
+func (s *Eigensolver) Values(a Matrix) []float64 {
+	s.reduce(a)
+	values := s.diagonalise(nil)
+	slices.Sort(values)
+	slices.Reverse(values)
 	return values
 }
 
+// A sorter is the memory of a sort.
+type sorter struct {
+	old   []float64
+	order []int
+}
+
 // descending sorts values, and returns the place that each came from.
-func descending(values []float64) []int {
-	old, order := slices.Clone(values), make([]int, len(values))
-	for i := range order {
-		order[i] = i
+func (s *sorter) descending(values []float64) []int {
+	s.old, s.order = append(s.old[:0], values...), Resized(s.order, len(values))
+	for i := range s.order {
+		s.order[i] = i
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(old[j], old[i]) })
-	for to, from := range order {
-		values[to] = old[from]
+	slices.SortStableFunc(s.order, func(i, j int) int { return cmp.Compare(s.old[j], s.old[i]) })
+	for to, from := range s.order {
+		values[to] = s.old[from]
 	}
-	return order
+	return s.order
 }
 
 // A tridiagonal matrix is Qᵀ A Q / 2^exponent, with Q = H_{n−1} ⋯ H_1.
@@ -59,16 +84,20 @@ type tridiagonal struct {
 	diagonal, beside []float64 // beside[i] joins i and i+1
 	exponent         int
 	reflectors       Matrix // H_i = I − v vᵀ, for the v before the diagonal in row i
+
+	entries, work, turns []float64 // buffers
 }
 
-// tridiagonalise makes one pass over the matrix for each row, from the last up.
+// reduce makes one pass over the matrix for each row, from the last up.
 // The pass finishes one reflection, A −= v wᵀ + w vᵀ, and forms the product
 // p = A u that the next one needs.
-func tridiagonalise(source Matrix) tridiagonal {
+func (t *tridiagonal) reduce(source Matrix) {
 	n := source.Rows
-	a, exponent := normalised(source)
-	t := tridiagonal{make([]float64, n), make([]float64, n), exponent, a}
-	work := New(3, n)
+	a, work := Carve(&t.entries, n, n), Carve(&t.work, 3, n)
+	t.exponent, t.reflectors = normalise(a, source), a
+	t.diagonal, t.beside = Resized(t.diagonal, n), Resized(t.beside, n)
+	clear(t.beside)
+	work.Zero()
 	v, w, p := work.Row(0), work.Row(1), work.Row(2)
 	for i := n - 1; i >= 0; i-- {
 		row := a.Row(i)[:i+1]
@@ -89,11 +118,10 @@ func tridiagonalise(source Matrix) tridiagonal {
 		axpy(u, p, -dot(u, p)/2)
 		v, w, p = u, p, w
 	}
-	return t
 }
 
-// normalised returns a's lower triangle over the power of two that brings its largest entry near 1.
-func normalised(a Matrix) (scaled Matrix, exponent int) {
+// normalise sets scaled to a's lower triangle over the power of two that brings its largest entry near 1.
+func normalise(scaled, a Matrix) (exponent int) {
 	a.mustBe(a.Rows, a.Rows)
 	largest := 0.0
 	for i := range a.Rows {
@@ -107,11 +135,11 @@ func normalised(a Matrix) (scaled Matrix, exponent int) {
 	if !(largest <= math.MaxFloat64) {
 		f = math.NaN()
 	}
-	scaled = New(a.Rows, a.Rows)
+	scaled.Zero()
 	for i := range a.Rows {
 		axpy(a.Row(i)[:i+1], scaled.Row(i), f)
 	}
-	return scaled, exponent
+	return exponent
 }
 
 // householder overwrites x with a v for which (I − v vᵀ) x is zero but for its
@@ -131,9 +159,9 @@ func householder(x []float64) float64 {
 
 // diagonalise returns the eigenvalues, by the QL method with Wilkinson's shift.
 // It applies the rotations to z, unless that is nil.
-func (t tridiagonal) diagonalise(z *basis) []float64 {
+func (t *tridiagonal) diagonalise(z *basis) []float64 {
 	d, e := t.diagonal, t.beside
-	turns := make([]float64, 0, 2*len(d))
+	t.turns = Resized(t.turns, 2*len(d))
 	for top := 0; top < len(d); {
 		end := top
 		for end < len(d)-1 && math.Abs(e[end]) > eps/4*(math.Abs(d[end])+math.Abs(d[end+1])+1.0/16) {
@@ -144,7 +172,7 @@ func (t tridiagonal) diagonalise(z *basis) []float64 {
 			top++
 			continue
 		}
-		turns = chase(d[top:end+1], e[top:end+1], turns[:0])
+		turns := chase(d[top:end+1], e[top:end+1], t.turns[:0])
 		if z != nil {
 			z.rotate(top, turns)
 		}
@@ -188,25 +216,35 @@ type basis struct {
 	strips Matrix // each row is one strip, of n rows
 	turns  []float64
 	steps  []step
+
+	reflectors Matrix
+	buffer     []float64
 }
 
 // A step is the rotations turns[from:to], on the rows from top on.
 type step struct{ top, from, to int }
 
-// newBasis returns Qᵀ.
-func newBasis(pool *parallel.Pool, reflectors Matrix) *basis {
+// reset makes the basis Qᵀ.
+func (z *basis) reset(pool *parallel.Pool, reflectors Matrix) {
+	const sweeps = 32 // of rotations to save up
 	n := reflectors.Rows
-	z := &basis{pool: pool, strips: New(ceilDiv(n, strip), n*strip), turns: make([]float64, 0, 64*n)}
-	pool.Run(z.strips.Rows, parallel.Func(func(s, _ int) {
-		part := z.strips.Row(s)
-		for j := range min(strip, n-s*strip) {
-			part[(s*strip+j)*strip+j] = 1
-		}
-		for i := n - 1; i > 1; i-- {
-			reflectStrip(part, reflectors.Row(i)[:i])
-		}
-	}))
-	return z
+	z.pool, z.reflectors, z.strips = pool, reflectors, Carve(&z.buffer, ceilDiv(n, strip), n*strip)
+	z.turns = slices.Grow(z.turns[:0], 2*sweeps*n)
+	pool.Run(z.strips.Rows, (*reflection)(z))
+}
+
+// A reflection fills one strip of Qᵀ in each piece.
+type reflection basis
+
+func (z *reflection) Do(s, _ int) {
+	n, part := z.reflectors.Rows, z.strips.Row(s)
+	clear(part)
+	for j := range min(strip, n-s*strip) {
+		part[(s*strip+j)*strip+j] = 1
+	}
+	for i := n - 1; i > 1; i-- {
+		reflectStrip(part, z.reflectors.Row(i)[:i])
+	}
 }
 
 func (z *basis) rotate(top int, turns []float64) {

@@ -37,14 +37,14 @@ func (e *Engine) invert(m Matrix, free []float64) bool {
 	if !e.invert(a, free) {
 		return false
 	}
-	x := carve(&free, b.Rows, b.Cols)
+	x := Carve(&free, b.Rows, b.Cols)
 	free = free[len(x.Data):]
 	e.Mul(x, 1, a, N, b, N, 0)
 	e.Mul(d, -1, c, N, x, N, 1)
 	if !e.invert(d, free) {
 		return false
 	}
-	y := carve(&free, c.Rows, c.Cols)
+	y := Carve(&free, c.Rows, c.Cols)
 	e.Mul(y, 1, c, N, a, N, 0)
 	e.Mul(b, -1, x, N, d, N, 0)
 	e.Mul(c, -1, d, N, y, N, 0)
@@ -87,7 +87,7 @@ func invertLeaf(m Matrix) bool {
 func (e *Engine) Cholesky(m Matrix) bool {
 	n := m.Rows
 	m.mustBe(n, n)
-	work := carve(&e.noise, 2, n)
+	work := Carve(&e.noise, 2, n)
 	noise, spread := work.Row(0), work.Row(1)
 	for i := range noise {
 		noise[i] = rounding(n, m.At(i, i))
@@ -180,26 +180,30 @@ func substituteLeaf(x, l Matrix) {
 	}
 }
 
-// factorLogDet returns log det L Lᵀ.
-func factorLogDet(l Matrix) (sum float64) {
-	for i := range l.Rows {
-		sum += math.Log(l.At(i, i))
+// LogDetSPD is Cholesky, and also returns log det m, or −Inf if it fails.
+func (e *Engine) LogDetSPD(m Matrix) (logDet float64, ok bool) {
+	ok = e.Cholesky(m)
+	if !ok {
+		return math.Inf(-1), false
 	}
-	return 2 * sum
+	for i := range m.Rows {
+		logDet += 2 * math.Log(m.At(i, i))
+	}
+	return logDet, true
 }
 
 // InvertSPD reads m's lower triangle, and overwrites all of m with its inverse.
 // It fails as Cholesky does, with logDet = −Inf.
 func (e *Engine) InvertSPD(m Matrix) (logDet float64, ok bool) {
-	if !e.Cholesky(m) {
-		return math.Inf(-1), false
+	logDet, ok = e.LogDetSPD(m)
+	if !ok {
+		return logDet, false
 	}
-	logDet = factorLogDet(m)
 
 	// The inverse is U Uᵀ with U = L⁻ᵀ. Bands of rows skip most of U's zeros.
 	const band = 96
 	n := m.Rows
-	u := carve(&e.factor, n, n)
+	u := Carve(&e.factor, n, n)
 	u.setIdentity()
 	for i := 0; i < n; i += band {
 		e.solve(u.View(i, i, min(band, n-i), n-i), m.View(i, i, n-i, n-i))

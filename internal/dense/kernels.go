@@ -12,6 +12,14 @@ func dotGo(x, y []float64) (sum float64) {
 	return sum
 }
 
+func fourDotsGo(x, a, b, c, d []float64, out *[4]float64) {
+	var p, q, r, s float64
+	for i, v := range x {
+		p, q, r, s = p+v*a[i], q+v*b[i], r+v*c[i], s+v*d[i]
+	}
+	*out = [4]float64{p, q, r, s}
+}
+
 func axpyGo(x, y []float64, alpha float64) {
 	for i, v := range x {
 		y[i] += alpha * v

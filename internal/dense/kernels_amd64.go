@@ -35,6 +35,23 @@ func dot(x, y []float64) float64 {
 }
 
 //go:noescape
+func fourDotsAVX2(x, a, b, c, d []float64, out *[4]float64)
+
+//go:noescape
+func fourDotsAVX512(x, a, b, c, d []float64, out *[4]float64)
+
+func fourDots(x, a, b, c, d []float64, out *[4]float64) {
+	switch lanes() {
+	case 8:
+		fourDotsAVX512(x, a, b, c, d, out)
+	case 4:
+		fourDotsAVX2(x, a, b, c, d, out)
+	default:
+		fourDotsGo(x, a, b, c, d, out)
+	}
+}
+
+//go:noescape
 func axpyAVX2(x, y []float64, alpha float64)
 
 //go:noescape

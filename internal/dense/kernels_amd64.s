@@ -159,6 +159,237 @@ done10:
 	VZEROUPPER
 	RET
 
+// func fourDotsAVX2(x []float64, a []float64, b []float64, c []float64, d []float64, out *[4]float64)
+// Requires: AVX, FMA3
+TEXT ·fourDotsAVX2(SB), NOSPLIT, $0-128
+	MOVQ   x_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   b_base+48(FP), DX
+	MOVQ   c_base+72(FP), BX
+	MOVQ   d_base+96(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   x_len+8(FP), DI
+	XORQ   R8, R8
+	MOVQ   DI, R9
+	ANDQ   $-16, R9
+	SHLQ   $0x03, R9
+	CMPQ   R8, R9
+	JGE    done11
+
+loop12:
+	VMOVUPD     (AX)(R8*1), Y8
+	VFMADD231PD (CX)(R8*1), Y8, Y0
+	VFMADD231PD (DX)(R8*1), Y8, Y2
+	VFMADD231PD (BX)(R8*1), Y8, Y4
+	VFMADD231PD (SI)(R8*1), Y8, Y6
+	VMOVUPD     32(AX)(R8*1), Y8
+	VFMADD231PD 32(CX)(R8*1), Y8, Y1
+	VFMADD231PD 32(DX)(R8*1), Y8, Y3
+	VFMADD231PD 32(BX)(R8*1), Y8, Y5
+	VFMADD231PD 32(SI)(R8*1), Y8, Y7
+	VMOVUPD     64(AX)(R8*1), Y8
+	VFMADD231PD 64(CX)(R8*1), Y8, Y0
+	VFMADD231PD 64(DX)(R8*1), Y8, Y2
+	VFMADD231PD 64(BX)(R8*1), Y8, Y4
+	VFMADD231PD 64(SI)(R8*1), Y8, Y6
+	VMOVUPD     96(AX)(R8*1), Y8
+	VFMADD231PD 96(CX)(R8*1), Y8, Y1
+	VFMADD231PD 96(DX)(R8*1), Y8, Y3
+	VFMADD231PD 96(BX)(R8*1), Y8, Y5
+	VFMADD231PD 96(SI)(R8*1), Y8, Y7
+	ADDQ        $+128, R8
+	CMPQ        R8, R9
+	JLT         loop12
+
+done11:
+	MOVQ DI, R9
+	ANDQ $-4, R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  done13
+
+loop14:
+	VMOVUPD     (AX)(R8*1), Y8
+	VFMADD231PD (CX)(R8*1), Y8, Y0
+	VFMADD231PD (DX)(R8*1), Y8, Y2
+	VFMADD231PD (BX)(R8*1), Y8, Y4
+	VFMADD231PD (SI)(R8*1), Y8, Y6
+	ADDQ        $+32, R8
+	CMPQ        R8, R9
+	JLT         loop14
+
+done13:
+	ANDQ        $+3, DI
+	JZ          done15
+	MOVQ        DI, R9
+	NEGQ        R9
+	LEAQ        masks<>+0(SB), DI
+	VMOVUPD     32(DI)(R9*8), Y8
+	VMASKMOVPD  (AX)(R8*1), Y8, Y9
+	VMASKMOVPD  (CX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y0
+	VMASKMOVPD  (DX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y2
+	VMASKMOVPD  (BX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y4
+	VMASKMOVPD  (SI)(R8*1), Y8, Y8
+	VFMADD231PD Y8, Y9, Y6
+
+done15:
+	MOVQ         out+120(FP), AX
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDSD       X0, X2, X2
+	VMOVSD       X2, 8(AX)
+	VADDPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDSD       X0, X4, X4
+	VMOVSD       X4, 16(AX)
+	VADDPD       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X6
+	VUNPCKHPD    X6, X6, X0
+	VADDSD       X0, X6, X6
+	VMOVSD       X6, 24(AX)
+	VZEROUPPER
+	RET
+
+// func fourDotsAVX512(x []float64, a []float64, b []float64, c []float64, d []float64, out *[4]float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·fourDotsAVX512(SB), NOSPLIT, $0-128
+	MOVQ   x_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   b_base+48(FP), DX
+	MOVQ   c_base+72(FP), BX
+	MOVQ   d_base+96(FP), SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   x_len+8(FP), DI
+	XORQ   R8, R8
+	MOVQ   DI, R9
+	ANDQ   $-32, R9
+	SHLQ   $0x03, R9
+	CMPQ   R8, R9
+	JGE    done16
+
+loop17:
+	VMOVUPD     (AX)(R8*1), Z8
+	VFMADD231PD (CX)(R8*1), Z8, Z0
+	VFMADD231PD (DX)(R8*1), Z8, Z2
+	VFMADD231PD (BX)(R8*1), Z8, Z4
+	VFMADD231PD (SI)(R8*1), Z8, Z6
+	VMOVUPD     64(AX)(R8*1), Z8
+	VFMADD231PD 64(CX)(R8*1), Z8, Z1
+	VFMADD231PD 64(DX)(R8*1), Z8, Z3
+	VFMADD231PD 64(BX)(R8*1), Z8, Z5
+	VFMADD231PD 64(SI)(R8*1), Z8, Z7
+	VMOVUPD     128(AX)(R8*1), Z8
+	VFMADD231PD 128(CX)(R8*1), Z8, Z0
+	VFMADD231PD 128(DX)(R8*1), Z8, Z2
+	VFMADD231PD 128(BX)(R8*1), Z8, Z4
+	VFMADD231PD 128(SI)(R8*1), Z8, Z6
+	VMOVUPD     192(AX)(R8*1), Z8
+	VFMADD231PD 192(CX)(R8*1), Z8, Z1
+	VFMADD231PD 192(DX)(R8*1), Z8, Z3
+	VFMADD231PD 192(BX)(R8*1), Z8, Z5
+	VFMADD231PD 192(SI)(R8*1), Z8, Z7
+	ADDQ        $+256, R8
+	CMPQ        R8, R9
+	JLT         loop17
+
+done16:
+	MOVQ DI, R9
+	ANDQ $-8, R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  done18
+
+loop19:
+	VMOVUPD     (AX)(R8*1), Z8
+	VFMADD231PD (CX)(R8*1), Z8, Z0
+	VFMADD231PD (DX)(R8*1), Z8, Z2
+	VFMADD231PD (BX)(R8*1), Z8, Z4
+	VFMADD231PD (SI)(R8*1), Z8, Z6
+	ADDQ        $+64, R8
+	CMPQ        R8, R9
+	JLT         loop19
+
+done18:
+	ANDQ        $+7, DI
+	JZ          done20
+	MOVQ        $-1, R9
+	BZHIQ       DI, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (AX)(R8*1), K1, Z8
+	VMOVUPD.Z   (CX)(R8*1), K1, Z9
+	VFMADD231PD Z9, Z8, Z0
+	VMOVUPD.Z   (DX)(R8*1), K1, Z9
+	VFMADD231PD Z9, Z8, Z2
+	VMOVUPD.Z   (BX)(R8*1), K1, Z9
+	VFMADD231PD Z9, Z8, Z4
+	VMOVUPD.Z   (SI)(R8*1), K1, Z9
+	VFMADD231PD Z9, Z8, Z6
+
+done20:
+	MOVQ          out+120(FP), AX
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	VADDPD        Z3, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDSD        X0, X2, X2
+	VMOVSD        X2, 8(AX)
+	VADDPD        Z5, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDSD        X0, X4, X4
+	VMOVSD        X4, 16(AX)
+	VADDPD        Z7, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X0
+	VADDPD        X0, X6, X6
+	VUNPCKHPD     X6, X6, X0
+	VADDSD        X0, X6, X6
+	VMOVSD        X6, 24(AX)
+	VZEROUPPER
+	RET
+
 // func axpyAVX2(x []float64, y []float64, alpha float64)
 // Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
@@ -171,9 +402,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	ANDQ         $-16, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done11
+	JGE          done21
 
-loop12:
+loop22:
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (AX)(BX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -192,27 +423,27 @@ loop12:
 	VMOVUPD     Y1, 96(CX)(BX*1)
 	ADDQ        $+128, BX
 	CMPQ        BX, SI
-	JLT         loop12
+	JLT         loop22
 
-done11:
+done21:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done13
+	JGE  done23
 
-loop14:
+loop24:
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (AX)(BX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
 	VMOVUPD     Y1, (CX)(BX*1)
 	ADDQ        $+32, BX
 	CMPQ        BX, SI
-	JLT         loop14
+	JLT         loop24
 
-done13:
+done23:
 	ANDQ        $+3, DX
-	JZ          done15
+	JZ          done25
 	MOVQ        DX, SI
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), DX
@@ -222,7 +453,7 @@ done13:
 	VFMADD231PD Y3, Y0, Y2
 	VMASKMOVPD  Y2, Y1, (CX)(BX*1)
 
-done15:
+done25:
 	VZEROUPPER
 	RET
 
@@ -238,9 +469,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	ANDQ         $-32, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done16
+	JGE          done26
 
-loop17:
+loop27:
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (AX)(BX*1), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -259,27 +490,27 @@ loop17:
 	VMOVUPD     Z1, 192(CX)(BX*1)
 	ADDQ        $+256, BX
 	CMPQ        BX, SI
-	JLT         loop17
+	JLT         loop27
 
-done16:
+done26:
 	MOVQ DX, SI
 	ANDQ $-8, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done18
+	JGE  done28
 
-loop19:
+loop29:
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (AX)(BX*1), Z2
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*1)
 	ADDQ        $+64, BX
 	CMPQ        BX, SI
-	JLT         loop19
+	JLT         loop29
 
-done18:
+done28:
 	ANDQ        $+7, DX
-	JZ          done20
+	JZ          done30
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -288,7 +519,7 @@ done18:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)(BX*1)
 
-done20:
+done30:
 	VZEROUPPER
 	RET
 
@@ -303,9 +534,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
 	ANDQ         $-16, BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          done21
+	JGE          done31
 
-loop22:
+loop32:
 	VMOVUPD (AX)(DX*1), Y1
 	VMULPD  Y1, Y0, Y1
 	VMOVUPD Y1, (AX)(DX*1)
@@ -320,26 +551,26 @@ loop22:
 	VMOVUPD Y1, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, BX
-	JLT     loop22
+	JLT     loop32
 
-done21:
+done31:
 	MOVQ CX, BX
 	ANDQ $-4, BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  done23
+	JGE  done33
 
-loop24:
+loop34:
 	VMOVUPD (AX)(DX*1), Y1
 	VMULPD  Y1, Y0, Y1
 	VMOVUPD Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, BX
-	JLT     loop24
+	JLT     loop34
 
-done23:
+done33:
 	ANDQ       $+3, CX
-	JZ         done25
+	JZ         done35
 	MOVQ       CX, BX
 	NEGQ       BX
 	LEAQ       masks<>+0(SB), CX
@@ -348,7 +579,7 @@ done23:
 	VMULPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (AX)(DX*1)
 
-done25:
+done35:
 	VZEROUPPER
 	RET
 
@@ -363,9 +594,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-32
 	ANDQ         $-32, BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          done26
+	JGE          done36
 
-loop27:
+loop37:
 	VMOVUPD (AX)(DX*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (AX)(DX*1)
@@ -380,26 +611,26 @@ loop27:
 	VMOVUPD Z1, 192(AX)(DX*1)
 	ADDQ    $+256, DX
 	CMPQ    DX, BX
-	JLT     loop27
+	JLT     loop37
 
-done26:
+done36:
 	MOVQ CX, BX
 	ANDQ $-8, BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  done28
+	JGE  done38
 
-loop29:
+loop39:
 	VMOVUPD (AX)(DX*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, BX
-	JLT     loop29
+	JLT     loop39
 
-done28:
+done38:
 	ANDQ      $+7, CX
-	JZ        done30
+	JZ        done40
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -407,7 +638,7 @@ done28:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(DX*1)
 
-done30:
+done40:
 	VZEROUPPER
 	RET
 
@@ -423,9 +654,9 @@ TEXT ·mulToAVX2(SB), NOSPLIT, $0-72
 	ANDQ $-16, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done31
+	JGE  done41
 
-loop32:
+loop42:
 	VMOVUPD (CX)(SI*1), Y0
 	VMOVUPD (DX)(SI*1), Y1
 	VMULPD  Y0, Y1, Y0
@@ -444,27 +675,27 @@ loop32:
 	VMOVUPD Y0, 96(AX)(SI*1)
 	ADDQ    $+128, SI
 	CMPQ    SI, DI
-	JLT     loop32
+	JLT     loop42
 
-done31:
+done41:
 	MOVQ BX, DI
 	ANDQ $-4, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done33
+	JGE  done43
 
-loop34:
+loop44:
 	VMOVUPD (CX)(SI*1), Y0
 	VMOVUPD (DX)(SI*1), Y1
 	VMULPD  Y0, Y1, Y0
 	VMOVUPD Y0, (AX)(SI*1)
 	ADDQ    $+32, SI
 	CMPQ    SI, DI
-	JLT     loop34
+	JLT     loop44
 
-done33:
+done43:
 	ANDQ       $+3, BX
-	JZ         done35
+	JZ         done45
 	MOVQ       BX, DI
 	NEGQ       DI
 	LEAQ       masks<>+0(SB), BX
@@ -474,7 +705,7 @@ done33:
 	VMULPD     Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (AX)(SI*1)
 
-done35:
+done45:
 	VZEROUPPER
 	RET
 
@@ -490,9 +721,9 @@ TEXT ·mulToAVX512(SB), NOSPLIT, $0-72
 	ANDQ $-32, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done36
+	JGE  done46
 
-loop37:
+loop47:
 	VMOVUPD (CX)(SI*1), Z0
 	VMOVUPD (DX)(SI*1), Z1
 	VMULPD  Z0, Z1, Z0
@@ -511,27 +742,27 @@ loop37:
 	VMOVUPD Z0, 192(AX)(SI*1)
 	ADDQ    $+256, SI
 	CMPQ    SI, DI
-	JLT     loop37
+	JLT     loop47
 
-done36:
+done46:
 	MOVQ BX, DI
 	ANDQ $-8, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done38
+	JGE  done48
 
-loop39:
+loop49:
 	VMOVUPD (CX)(SI*1), Z0
 	VMOVUPD (DX)(SI*1), Z1
 	VMULPD  Z0, Z1, Z0
 	VMOVUPD Z0, (AX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JLT     loop39
+	JLT     loop49
 
-done38:
+done48:
 	ANDQ      $+7, BX
-	JZ        done40
+	JZ        done50
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -540,7 +771,7 @@ done38:
 	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (AX)(SI*1)
 
-done40:
+done50:
 	VZEROUPPER
 	RET
 
@@ -557,9 +788,9 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	ANDQ         $-16, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done41
+	JGE          done51
 
-loop42:
+loop52:
 	VMOVUPD      (AX)(BX*1), Y2
 	VMOVUPD      (CX)(BX*1), Y3
 	VMULPD       Y2, Y0, Y4
@@ -594,16 +825,16 @@ loop42:
 	VMOVUPD      Y2, 96(CX)(BX*1)
 	ADDQ         $+128, BX
 	CMPQ         BX, SI
-	JLT          loop42
+	JLT          loop52
 
-done41:
+done51:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done43
+	JGE  done53
 
-loop44:
+loop54:
 	VMOVUPD      (AX)(BX*1), Y2
 	VMOVUPD      (CX)(BX*1), Y3
 	VMULPD       Y2, Y0, Y4
@@ -614,11 +845,11 @@ loop44:
 	VMOVUPD      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, SI
-	JLT          loop44
+	JLT          loop54
 
-done43:
+done53:
 	ANDQ         $+3, DX
-	JZ           done45
+	JZ           done55
 	MOVQ         DX, SI
 	NEGQ         SI
 	LEAQ         masks<>+0(SB), DX
@@ -632,7 +863,7 @@ done43:
 	VMASKMOVPD   Y5, Y2, (AX)(BX*1)
 	VMASKMOVPD   Y3, Y2, (CX)(BX*1)
 
-done45:
+done55:
 	VZEROUPPER
 	RET
 
@@ -649,9 +880,9 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	ANDQ         $-32, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done46
+	JGE          done56
 
-loop47:
+loop57:
 	VMOVUPD      (AX)(BX*1), Z2
 	VMOVUPD      (CX)(BX*1), Z3
 	VMULPD       Z2, Z0, Z4
@@ -686,16 +917,16 @@ loop47:
 	VMOVUPD      Z2, 192(CX)(BX*1)
 	ADDQ         $+256, BX
 	CMPQ         BX, SI
-	JLT          loop47
+	JLT          loop57
 
-done46:
+done56:
 	MOVQ DX, SI
 	ANDQ $-8, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done48
+	JGE  done58
 
-loop49:
+loop59:
 	VMOVUPD      (AX)(BX*1), Z2
 	VMOVUPD      (CX)(BX*1), Z3
 	VMULPD       Z2, Z0, Z4
@@ -706,11 +937,11 @@ loop49:
 	VMOVUPD      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, SI
-	JLT          loop49
+	JLT          loop59
 
-done48:
+done58:
 	ANDQ         $+7, DX
-	JZ           done50
+	JZ           done60
 	MOVQ         $-1, SI
 	BZHIQ        DX, SI, SI
 	KMOVW        SI, K1
@@ -723,7 +954,7 @@ done48:
 	VMOVUPD      Z4, K1, (AX)(BX*1)
 	VMOVUPD      Z2, K1, (CX)(BX*1)
 
-done50:
+done60:
 	VZEROUPPER
 	RET
 
@@ -740,9 +971,9 @@ TEXT ·ratiosAVX2(SB), NOSPLIT, $0-80
 	ANDQ         $-16, DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          done51
+	JGE          done61
 
-loop52:
+loop62:
 	VMOVUPD (DX)(SI*1), Y1
 	VMOVUPD 8(DX)(SI*1), Y2
 	VADDPD  Y2, Y0, Y2
@@ -781,16 +1012,16 @@ loop52:
 	VMOVUPD Y1, 96(AX)(SI*1)
 	ADDQ    $+128, SI
 	CMPQ    SI, DI
-	JLT     loop52
+	JLT     loop62
 
-done51:
+done61:
 	MOVQ BX, DI
 	ANDQ $-4, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done53
+	JGE  done63
 
-loop54:
+loop64:
 	VMOVUPD (DX)(SI*1), Y1
 	VMOVUPD 8(DX)(SI*1), Y2
 	VADDPD  Y2, Y0, Y2
@@ -802,11 +1033,11 @@ loop54:
 	VMOVUPD Y1, (AX)(SI*1)
 	ADDQ    $+32, SI
 	CMPQ    SI, DI
-	JLT     loop54
+	JLT     loop64
 
-done53:
+done63:
 	ANDQ       $+3, BX
-	JZ         done55
+	JZ         done65
 	MOVQ       BX, DI
 	NEGQ       DI
 	LEAQ       masks<>+0(SB), BX
@@ -821,7 +1052,7 @@ done53:
 	VMULPD     Y3, Y2, Y0
 	VMASKMOVPD Y0, Y1, (AX)(SI*1)
 
-done55:
+done65:
 	VZEROUPPER
 	RET
 
@@ -838,9 +1069,9 @@ TEXT ·ratiosAVX512(SB), NOSPLIT, $0-80
 	ANDQ         $-32, DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          done56
+	JGE          done66
 
-loop57:
+loop67:
 	VMOVUPD (DX)(SI*1), Z1
 	VMOVUPD 8(DX)(SI*1), Z2
 	VADDPD  Z2, Z0, Z2
@@ -879,16 +1110,16 @@ loop57:
 	VMOVUPD Z1, 192(AX)(SI*1)
 	ADDQ    $+256, SI
 	CMPQ    SI, DI
-	JLT     loop57
+	JLT     loop67
 
-done56:
+done66:
 	MOVQ BX, DI
 	ANDQ $-8, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done58
+	JGE  done68
 
-loop59:
+loop69:
 	VMOVUPD (DX)(SI*1), Z1
 	VMOVUPD 8(DX)(SI*1), Z2
 	VADDPD  Z2, Z0, Z2
@@ -900,11 +1131,11 @@ loop59:
 	VMOVUPD Z1, (AX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JLT     loop59
+	JLT     loop69
 
-done58:
+done68:
 	ANDQ      $+7, BX
-	JZ        done60
+	JZ        done70
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
@@ -918,7 +1149,7 @@ done58:
 	VMULPD    Z2, Z1, Z0
 	VMOVUPD   Z0, K1, (AX)(SI*1)
 
-done60:
+done70:
 	VZEROUPPER
 	RET
 
@@ -935,9 +1166,9 @@ TEXT ·flowsAVX2(SB), NOSPLIT, $0-56
 	ANDQ   $-16, SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGE    done61
+	JGE    done71
 
-loop62:
+loop72:
 	VMOVUPD (AX)(BX*1), Y1
 	VMOVUPD 8(AX)(BX*1), Y2
 	VMOVUPD 8(CX)(BX*1), Y3
@@ -980,16 +1211,16 @@ loop62:
 	VADDPD  Y2, Y0, Y0
 	ADDQ    $+128, BX
 	CMPQ    BX, SI
-	JLT     loop62
+	JLT     loop72
 
-done61:
+done71:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done63
+	JGE  done73
 
-loop64:
+loop74:
 	VMOVUPD (AX)(BX*1), Y1
 	VMOVUPD 8(AX)(BX*1), Y2
 	VMOVUPD 8(CX)(BX*1), Y3
@@ -1002,11 +1233,11 @@ loop64:
 	VADDPD  Y2, Y0, Y0
 	ADDQ    $+32, BX
 	CMPQ    BX, SI
-	JLT     loop64
+	JLT     loop74
 
-done63:
+done73:
 	ANDQ       $+3, DX
-	JZ         done65
+	JZ         done75
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -1022,7 +1253,7 @@ done63:
 	VMASKMOVPD Y2, Y1, (AX)(BX*1)
 	VADDPD     Y3, Y0, Y0
 
-done65:
+done75:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -1044,9 +1275,9 @@ TEXT ·flowsAVX512(SB), NOSPLIT, $0-56
 	ANDQ   $-32, SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGE    done66
+	JGE    done76
 
-loop67:
+loop77:
 	VMOVUPD (AX)(BX*1), Z1
 	VMOVUPD 8(AX)(BX*1), Z2
 	VMOVUPD 8(CX)(BX*1), Z3
@@ -1089,16 +1320,16 @@ loop67:
 	VADDPD  Z2, Z0, Z0
 	ADDQ    $+256, BX
 	CMPQ    BX, SI
-	JLT     loop67
+	JLT     loop77
 
-done66:
+done76:
 	MOVQ DX, SI
 	ANDQ $-8, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done68
+	JGE  done78
 
-loop69:
+loop79:
 	VMOVUPD (AX)(BX*1), Z1
 	VMOVUPD 8(AX)(BX*1), Z2
 	VMOVUPD 8(CX)(BX*1), Z3
@@ -1111,11 +1342,11 @@ loop69:
 	VADDPD  Z2, Z0, Z0
 	ADDQ    $+64, BX
 	CMPQ    BX, SI
-	JLT     loop69
+	JLT     loop79
 
-done68:
+done78:
 	ANDQ      $+7, DX
-	JZ        done70
+	JZ        done80
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -1130,7 +1361,7 @@ done68:
 	VMOVUPD   Z1, K1, (AX)(BX*1)
 	VADDPD    Z2, Z0, Z0
 
-done70:
+done80:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -1160,9 +1391,9 @@ TEXT ·reduceRowAVX2(SB), NOSPLIT, $0-152
 	ANDQ         $-16, R9
 	SHLQ         $0x03, R9
 	CMPQ         R8, R9
-	JGE          done71
+	JGE          done81
 
-loop72:
+loop82:
 	VMOVUPD      (AX)(R8*1), Y5
 	VMOVUPD      (SI)(R8*1), Y6
 	VMOVUPD      (DX)(R8*1), Y7
@@ -1209,16 +1440,16 @@ loop72:
 	VMOVUPD      Y6, 96(SI)(R8*1)
 	ADDQ         $+128, R8
 	CMPQ         R8, R9
-	JLT          loop72
+	JLT          loop82
 
-done71:
+done81:
 	MOVQ DI, R9
 	ANDQ $-4, R9
 	SHLQ $0x03, R9
 	CMPQ R8, R9
-	JGE  done73
+	JGE  done83
 
-loop74:
+loop84:
 	VMOVUPD      (AX)(R8*1), Y5
 	VMOVUPD      (SI)(R8*1), Y6
 	VMOVUPD      (DX)(R8*1), Y7
@@ -1232,11 +1463,11 @@ loop74:
 	VMOVUPD      Y6, (SI)(R8*1)
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JLT          loop74
+	JLT          loop84
 
-done73:
+done83:
 	ANDQ         $+3, DI
-	JZ           done75
+	JZ           done85
 	MOVQ         DI, R9
 	NEGQ         R9
 	LEAQ         masks<>+0(SB), DI
@@ -1253,7 +1484,7 @@ done73:
 	VMASKMOVPD   Y6, Y5, (AX)(R8*1)
 	VMASKMOVPD   Y7, Y5, (SI)(R8*1)
 
-done75:
+done85:
 	VADDPD       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X0
 	VADDPD       X0, X3, X3
@@ -1282,9 +1513,9 @@ TEXT ·reduceRowAVX512(SB), NOSPLIT, $0-152
 	ANDQ         $-32, R9
 	SHLQ         $0x03, R9
 	CMPQ         R8, R9
-	JGE          done76
+	JGE          done86
 
-loop77:
+loop87:
 	VMOVUPD      (AX)(R8*1), Z5
 	VMOVUPD      (SI)(R8*1), Z6
 	VMOVUPD      (DX)(R8*1), Z7
@@ -1331,16 +1562,16 @@ loop77:
 	VMOVUPD      Z6, 192(SI)(R8*1)
 	ADDQ         $+256, R8
 	CMPQ         R8, R9
-	JLT          loop77
+	JLT          loop87
 
-done76:
+done86:
 	MOVQ DI, R9
 	ANDQ $-8, R9
 	SHLQ $0x03, R9
 	CMPQ R8, R9
-	JGE  done78
+	JGE  done88
 
-loop79:
+loop89:
 	VMOVUPD      (AX)(R8*1), Z5
 	VMOVUPD      (SI)(R8*1), Z6
 	VMOVUPD      (DX)(R8*1), Z7
@@ -1354,11 +1585,11 @@ loop79:
 	VMOVUPD      Z6, (SI)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, R9
-	JLT          loop79
+	JLT          loop89
 
-done78:
+done88:
 	ANDQ         $+7, DI
-	JZ           done80
+	JZ           done90
 	MOVQ         $-1, R9
 	BZHIQ        DI, R9, R9
 	KMOVW        R9, K1
@@ -1374,7 +1605,7 @@ done78:
 	VMOVUPD      Z5, K1, (AX)(R8*1)
 	VMOVUPD      Z6, K1, (SI)(R8*1)
 
-done80:
+done90:
 	VADDPD        Z4, Z3, Z3
 	VEXTRACTF64X4 $0x01, Z3, Y0
 	VADDPD        Y0, Y3, Y3
@@ -1402,9 +1633,9 @@ TEXT ·reflectStripAVX2(SB), NOSPLIT, $0-48
 	MOVQ   v_len+32(FP), DX
 	LEAQ   (CX)(DX*8), DX
 	CMPQ   CX, DX
-	JGE    done81
+	JGE    done91
 
-loop82:
+loop92:
 	VBROADCASTSD (CX), Y8
 	VFMADD231PD  (AX), Y8, Y0
 	VFMADD231PD  32(AX), Y8, Y1
@@ -1417,17 +1648,17 @@ loop82:
 	ADDQ         $+256, AX
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop82
+	JLT          loop92
 
-done81:
+done91:
 	MOVQ z_base+0(FP), AX
 	MOVQ v_base+24(FP), CX
 	MOVQ v_len+32(FP), DX
 	LEAQ (CX)(DX*8), DX
 	CMPQ CX, DX
-	JGE  done83
+	JGE  done93
 
-loop84:
+loop94:
 	VBROADCASTSD (CX), Y8
 	VMOVUPD      (AX), Y9
 	VFNMADD231PD Y0, Y8, Y9
@@ -1456,9 +1687,9 @@ loop84:
 	ADDQ         $+256, AX
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop84
+	JLT          loop94
 
-done83:
+done93:
 	VZEROUPPER
 	RET
 
@@ -1474,9 +1705,9 @@ TEXT ·reflectStripAVX512(SB), NOSPLIT, $0-48
 	MOVQ   v_len+32(FP), DX
 	LEAQ   (CX)(DX*8), DX
 	CMPQ   CX, DX
-	JGE    done85
+	JGE    done95
 
-loop86:
+loop96:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -1485,17 +1716,17 @@ loop86:
 	ADDQ         $+256, AX
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop86
+	JLT          loop96
 
-done85:
+done95:
 	MOVQ z_base+0(FP), AX
 	MOVQ v_base+24(FP), CX
 	MOVQ v_len+32(FP), DX
 	LEAQ (CX)(DX*8), DX
 	CMPQ CX, DX
-	JGE  done87
+	JGE  done97
 
-loop88:
+loop98:
 	VBROADCASTSD (CX), Z4
 	VMOVUPD      (AX), Z5
 	VFNMADD231PD Z0, Z4, Z5
@@ -1512,9 +1743,9 @@ loop88:
 	ADDQ         $+256, AX
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop88
+	JLT          loop98
 
-done87:
+done97:
 	VZEROUPPER
 	RET
 
@@ -1537,9 +1768,9 @@ TEXT ·rotateStripAVX2(SB), NOSPLIT, $0-48
 	VMOVUPD 192(AX), Y6
 	VMOVUPD 224(AX), Y7
 	CMPQ    CX, DX
-	JGE     done89
+	JGE     done99
 
-loop90:
+loop100:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD 8(CX), Y9
 	VMOVUPD      -256(AX), Y10
@@ -1601,9 +1832,9 @@ loop90:
 	SUBQ         $+256, AX
 	ADDQ         $+16, CX
 	CMPQ         CX, DX
-	JLT          loop90
+	JLT          loop100
 
-done89:
+done99:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -1630,9 +1861,9 @@ TEXT ·rotateStripAVX512(SB), NOSPLIT, $0-48
 	VMOVUPD 128(AX), Z2
 	VMOVUPD 192(AX), Z3
 	CMPQ    CX, DX
-	JGE     done91
+	JGE     done101
 
-loop92:
+loop102:
 	VBROADCASTSD (CX), Z4
 	VBROADCASTSD 8(CX), Z5
 	VMOVUPD      -256(AX), Z6
@@ -1666,9 +1897,9 @@ loop92:
 	SUBQ         $+256, AX
 	ADDQ         $+16, CX
 	CMPQ         CX, DX
-	JLT          loop92
+	JLT          loop102
 
-done91:
+done101:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
@@ -1690,16 +1921,16 @@ TEXT ·transposeQuadsAVX2(SB), NOSPLIT, $0-88
 	VBROADCASTSD sign+80(FP), Y0
 	XORQ         R8, R8
 	CMPQ         R8, DI
-	JGE          done93
+	JGE          done103
 
-loop94:
+loop104:
 	MOVQ CX, R9
 	MOVQ AX, R10
 	XORQ R11, R11
 	CMPQ R11, SI
-	JGE  done95
+	JGE  done105
 
-loop96:
+loop106:
 	LEAQ        (R9)(BX*2), R12
 	LEAQ        (R10)(DX*2), R13
 	VMOVUPD     (R9), X1
@@ -1726,16 +1957,16 @@ loop96:
 	ADDQ        $+32, R10
 	ADDQ        $+4, R11
 	CMPQ        R11, SI
-	JLT         loop96
+	JLT         loop106
 
-done95:
+done105:
 	ADDQ $+32, CX
 	LEAQ (AX)(DX*4), AX
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JLT  loop94
+	JLT  loop104
 
-done93:
+done103:
 	VZEROUPPER
 	RET
 
@@ -1753,16 +1984,16 @@ TEXT ·transposeQuadsAVX512(SB), NOSPLIT, $0-88
 	VBROADCASTSD sign+80(FP), Y0
 	XORQ         R8, R8
 	CMPQ         R8, DI
-	JGE          done97
+	JGE          done107
 
-loop98:
+loop108:
 	MOVQ CX, R9
 	MOVQ AX, R10
 	XORQ R11, R11
 	CMPQ R11, SI
-	JGE  done99
+	JGE  done109
 
-loop100:
+loop110:
 	LEAQ        (R9)(BX*2), R12
 	LEAQ        (R10)(DX*2), R13
 	VMOVUPD     (R9), X1
@@ -1789,16 +2020,16 @@ loop100:
 	ADDQ        $+32, R10
 	ADDQ        $+4, R11
 	CMPQ        R11, SI
-	JLT         loop100
+	JLT         loop110
 
-done99:
+done109:
 	ADDQ $+32, CX
 	LEAQ (AX)(DX*4), AX
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JLT  loop98
+	JLT  loop108
 
-done97:
+done107:
 	VZEROUPPER
 	RET
 
@@ -1826,7 +2057,7 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-144
 	CMOVQLE    R8, CX
 	MOVQ       n+112(FP), AX
 	CMPQ       AX, $+4
-	JGT        wider102
+	JGT        wider112
 	SUBQ       $+0, AX
 	MOVQ       AX, R9
 	NEGQ       R9
@@ -1861,7 +2092,7 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-144
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop103:
+loop113:
 	VMASKMOVPD   (AX), Y0, Y7
 	VBROADCASTSD (DX)(R12*1), Y8
 	VFMADD231PD  Y7, Y8, Y1
@@ -1878,7 +2109,7 @@ loop103:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop103
+	JNZ          loop113
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -1887,87 +2118,87 @@ loop103:
 	VBROADCASTSD beta+136(FP), Y8
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite104
+	JZ           overwrite114
 	VMULPD       Y7, Y1, Y1
 	VMASKMOVPD   (AX), Y0, Y9
 	VFMADD231PD  Y9, Y8, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y7, Y2, Y2
 	VMASKMOVPD   (AX), Y0, Y1
 	VFMADD231PD  Y1, Y8, Y2
 	VMASKMOVPD   Y2, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y7, Y3, Y3
 	VMASKMOVPD   (AX), Y0, Y1
 	VFMADD231PD  Y1, Y8, Y3
 	VMASKMOVPD   Y3, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y7, Y4, Y4
 	VMASKMOVPD   (AX), Y0, Y1
 	VFMADD231PD  Y1, Y8, Y4
 	VMASKMOVPD   Y4, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y7, Y5, Y5
 	VMASKMOVPD   (AX), Y0, Y1
 	VFMADD231PD  Y1, Y8, Y5
 	VMASKMOVPD   Y5, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y7, Y6, Y6
 	VMASKMOVPD   (AX), Y0, Y1
 	VFMADD231PD  Y1, Y8, Y6
 	VMASKMOVPD   Y6, Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
-	JMP          done101
+	JZ           done111
+	JMP          done111
 
-overwrite104:
+overwrite114:
 	VMULPD     Y7, Y1, Y1
 	VMASKMOVPD Y1, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y7, Y2, Y2
 	VMASKMOVPD Y2, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y7, Y3, Y3
 	VMASKMOVPD Y3, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y7, Y4, Y4
 	VMASKMOVPD Y4, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y7, Y5, Y5
 	VMASKMOVPD Y5, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y7, Y6, Y6
 	VMASKMOVPD Y6, Y0, (AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
-	JMP        done101
+	JZ         done111
+	JMP        done111
 
-wider102:
+wider112:
 	CMPQ       AX, $+7
-	JGT        wider105
+	JGT        wider115
 	SUBQ       $+4, AX
 	MOVQ       AX, R9
 	NEGQ       R9
@@ -2008,7 +2239,7 @@ wider102:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop106:
+loop116:
 	VMOVUPD      (AX), Y13
 	VMASKMOVPD   32(AX), Y0, Y14
 	VBROADCASTSD (DX)(R12*1), Y15
@@ -2032,7 +2263,7 @@ loop106:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop106
+	JNZ          loop116
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -2041,7 +2272,7 @@ loop106:
 	VBROADCASTSD beta+136(FP), Y14
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite107
+	JZ           overwrite117
 	VMULPD       Y13, Y1, Y1
 	VMOVUPD      (AX), Y15
 	VFMADD231PD  Y15, Y14, Y1
@@ -2052,7 +2283,7 @@ loop106:
 	VMASKMOVPD   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y13, Y3, Y3
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y14, Y3
@@ -2063,7 +2294,7 @@ loop106:
 	VMASKMOVPD   Y4, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y13, Y5, Y5
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y14, Y5
@@ -2074,7 +2305,7 @@ loop106:
 	VMASKMOVPD   Y6, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y13, Y7, Y7
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y14, Y7
@@ -2085,7 +2316,7 @@ loop106:
 	VMASKMOVPD   Y8, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y13, Y9, Y9
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y14, Y9
@@ -2096,7 +2327,7 @@ loop106:
 	VMASKMOVPD   Y10, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y13, Y11, Y11
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y14, Y11
@@ -2107,55 +2338,55 @@ loop106:
 	VMASKMOVPD   Y12, Y0, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
-	JMP          done101
+	JZ           done111
+	JMP          done111
 
-overwrite107:
+overwrite117:
 	VMULPD     Y13, Y1, Y1
 	VMOVUPD    Y1, (AX)
 	VMULPD     Y13, Y2, Y2
 	VMASKMOVPD Y2, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y13, Y3, Y3
 	VMOVUPD    Y3, (AX)
 	VMULPD     Y13, Y4, Y4
 	VMASKMOVPD Y4, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y13, Y5, Y5
 	VMOVUPD    Y5, (AX)
 	VMULPD     Y13, Y6, Y6
 	VMASKMOVPD Y6, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y13, Y7, Y7
 	VMOVUPD    Y7, (AX)
 	VMULPD     Y13, Y8, Y8
 	VMASKMOVPD Y8, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y13, Y9, Y9
 	VMOVUPD    Y9, (AX)
 	VMULPD     Y13, Y10, Y10
 	VMASKMOVPD Y10, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
+	JZ         done111
 	VMULPD     Y13, Y11, Y11
 	VMOVUPD    Y11, (AX)
 	VMULPD     Y13, Y12, Y12
 	VMASKMOVPD Y12, Y0, 32(AX)
 	ADDQ       CX, AX
 	DECQ       DX
-	JZ         done101
-	JMP        done101
+	JZ         done111
+	JMP        done111
 
-wider105:
+wider115:
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+72(FP), R9
 	SHLQ       $0x03, R9
@@ -2191,7 +2422,7 @@ wider105:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop108:
+loop118:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
 	VBROADCASTSD (DX)(R12*1), Y14
@@ -2215,7 +2446,7 @@ loop108:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop108
+	JNZ          loop118
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -2224,7 +2455,7 @@ loop108:
 	VBROADCASTSD beta+136(FP), Y13
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite109
+	JZ           overwrite119
 	VMULPD       Y12, Y0, Y0
 	VMOVUPD      (AX), Y14
 	VFMADD231PD  Y14, Y13, Y0
@@ -2235,7 +2466,7 @@ loop108:
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y12, Y2, Y2
 	VMOVUPD      (AX), Y0
 	VFMADD231PD  Y0, Y13, Y2
@@ -2246,7 +2477,7 @@ loop108:
 	VMOVUPD      Y3, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y12, Y4, Y4
 	VMOVUPD      (AX), Y0
 	VFMADD231PD  Y0, Y13, Y4
@@ -2257,7 +2488,7 @@ loop108:
 	VMOVUPD      Y5, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y12, Y6, Y6
 	VMOVUPD      (AX), Y0
 	VFMADD231PD  Y0, Y13, Y6
@@ -2268,7 +2499,7 @@ loop108:
 	VMOVUPD      Y7, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y12, Y8, Y8
 	VMOVUPD      (AX), Y0
 	VFMADD231PD  Y0, Y13, Y8
@@ -2279,7 +2510,7 @@ loop108:
 	VMOVUPD      Y9, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
+	JZ           done111
 	VMULPD       Y12, Y10, Y10
 	VMOVUPD      (AX), Y0
 	VFMADD231PD  Y0, Y13, Y10
@@ -2290,54 +2521,54 @@ loop108:
 	VMOVUPD      Y11, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done101
-	JMP          done101
+	JZ           done111
+	JMP          done111
 
-overwrite109:
+overwrite119:
 	VMULPD  Y12, Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  Y12, Y1, Y1
 	VMOVUPD Y1, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 	VMULPD  Y12, Y2, Y2
 	VMOVUPD Y2, (AX)
 	VMULPD  Y12, Y3, Y3
 	VMOVUPD Y3, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 	VMULPD  Y12, Y4, Y4
 	VMOVUPD Y4, (AX)
 	VMULPD  Y12, Y5, Y5
 	VMOVUPD Y5, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 	VMULPD  Y12, Y6, Y6
 	VMOVUPD Y6, (AX)
 	VMULPD  Y12, Y7, Y7
 	VMOVUPD Y7, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 	VMULPD  Y12, Y8, Y8
 	VMOVUPD Y8, (AX)
 	VMULPD  Y12, Y9, Y9
 	VMOVUPD Y9, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 	VMULPD  Y12, Y10, Y10
 	VMOVUPD Y10, (AX)
 	VMULPD  Y12, Y11, Y11
 	VMOVUPD Y11, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done101
+	JZ      done111
 
-done101:
+done111:
 	VZEROUPPER
 	RET
 
@@ -2365,7 +2596,7 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-144
 	CMOVQLE    R8, CX
 	MOVQ       n+112(FP), AX
 	CMPQ       AX, $+8
-	JGT        wider111
+	JGT        wider121
 	SUBQ       $+0, AX
 	MOVQ       $-1, R9
 	BZHIQ      AX, R9, R9
@@ -2399,7 +2630,7 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-144
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop112:
+loop122:
 	VMOVUPD.Z    (AX), K1, Z6
 	VBROADCASTSD (DX)(R12*1), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -2416,7 +2647,7 @@ loop112:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop112
+	JNZ          loop122
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -2425,87 +2656,87 @@ loop112:
 	VBROADCASTSD beta+136(FP), Z7
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite113
+	JZ           overwrite123
 	VMULPD       Z6, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z8
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z6, Z1, Z1
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z7, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z6, Z2, Z2
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z7, Z2
 	VMOVUPD      Z2, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z6, Z3, Z3
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z7, Z3
 	VMOVUPD      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z6, Z4, Z4
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z7, Z4
 	VMOVUPD      Z4, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z6, Z5, Z5
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z7, Z5
 	VMOVUPD      Z5, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
-	JMP          done110
+	JZ           done120
+	JMP          done120
 
-overwrite113:
+overwrite123:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z6, Z1, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z6, Z2, Z2
 	VMOVUPD Z2, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z6, Z3, Z3
 	VMOVUPD Z3, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z6, Z4, Z4
 	VMOVUPD Z4, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z6, Z5, Z5
 	VMOVUPD Z5, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
-	JMP     done110
+	JZ      done120
+	JMP     done120
 
-wider111:
+wider121:
 	CMPQ       AX, $+16
-	JGT        wider114
+	JGT        wider124
 	SUBQ       $+8, AX
 	MOVQ       $-1, R9
 	BZHIQ      AX, R9, R9
@@ -2551,7 +2782,7 @@ wider111:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop115:
+loop125:
 	VMOVUPD      (AX), Z12
 	VMOVUPD.Z    64(AX), K1, Z13
 	VBROADCASTSD (DX)(R12*1), Z14
@@ -2575,7 +2806,7 @@ loop115:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop115
+	JNZ          loop125
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -2584,7 +2815,7 @@ loop115:
 	VBROADCASTSD beta+136(FP), Z13
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite116
+	JZ           overwrite126
 	VMULPD       Z12, Z0, Z0
 	VMOVUPD      (AX), Z14
 	VFMADD231PD  Z14, Z13, Z0
@@ -2595,7 +2826,7 @@ loop115:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z12, Z2, Z2
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z13, Z2
@@ -2606,7 +2837,7 @@ loop115:
 	VMOVUPD      Z3, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z12, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z13, Z4
@@ -2617,7 +2848,7 @@ loop115:
 	VMOVUPD      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z12, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z13, Z6
@@ -2628,7 +2859,7 @@ loop115:
 	VMOVUPD      Z7, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z12, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z13, Z8
@@ -2639,7 +2870,7 @@ loop115:
 	VMOVUPD      Z9, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z12, Z10, Z10
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z13, Z10
@@ -2650,57 +2881,57 @@ loop115:
 	VMOVUPD      Z11, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
-	JMP          done110
+	JZ           done120
+	JMP          done120
 
-overwrite116:
+overwrite126:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z12, Z1, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z12, Z2, Z2
 	VMOVUPD Z2, (AX)
 	VMULPD  Z12, Z3, Z3
 	VMOVUPD Z3, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z12, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z12, Z5, Z5
 	VMOVUPD Z5, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z12, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z12, Z7, Z7
 	VMOVUPD Z7, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z12, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z12, Z9, Z9
 	VMOVUPD Z9, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z12, Z10, Z10
 	VMOVUPD Z10, (AX)
 	VMULPD  Z12, Z11, Z11
 	VMOVUPD Z11, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
-	JMP     done110
+	JZ      done120
+	JMP     done120
 
-wider114:
+wider124:
 	CMPQ       AX, $+24
-	JGT        wider117
+	JGT        wider127
 	SUBQ       $+16, AX
 	MOVQ       $-1, R9
 	BZHIQ      AX, R9, R9
@@ -2758,7 +2989,7 @@ wider114:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop118:
+loop128:
 	VMOVUPD      (AX), Z18
 	VMOVUPD      64(AX), Z19
 	VMOVUPD.Z    128(AX), K1, Z20
@@ -2789,7 +3020,7 @@ loop118:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop118
+	JNZ          loop128
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -2798,7 +3029,7 @@ loop118:
 	VBROADCASTSD beta+136(FP), Z19
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite119
+	JZ           overwrite129
 	VMULPD       Z18, Z0, Z0
 	VMOVUPD      (AX), Z20
 	VFMADD231PD  Z20, Z19, Z0
@@ -2813,7 +3044,7 @@ loop118:
 	VMOVUPD      Z2, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z18, Z3, Z3
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z19, Z3
@@ -2828,7 +3059,7 @@ loop118:
 	VMOVUPD      Z5, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z18, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z19, Z6
@@ -2843,7 +3074,7 @@ loop118:
 	VMOVUPD      Z8, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z18, Z9, Z9
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z19, Z9
@@ -2858,7 +3089,7 @@ loop118:
 	VMOVUPD      Z11, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z18, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z19, Z12
@@ -2873,7 +3104,7 @@ loop118:
 	VMOVUPD      Z14, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z18, Z15, Z15
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z19, Z15
@@ -2888,10 +3119,10 @@ loop118:
 	VMOVUPD      Z17, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
-	JMP          done110
+	JZ           done120
+	JMP          done120
 
-overwrite119:
+overwrite129:
 	VMULPD  Z18, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z18, Z1, Z1
@@ -2900,7 +3131,7 @@ overwrite119:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z18, Z3, Z3
 	VMOVUPD Z3, (AX)
 	VMULPD  Z18, Z4, Z4
@@ -2909,7 +3140,7 @@ overwrite119:
 	VMOVUPD Z5, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z18, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z18, Z7, Z7
@@ -2918,7 +3149,7 @@ overwrite119:
 	VMOVUPD Z8, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z18, Z9, Z9
 	VMOVUPD Z9, (AX)
 	VMULPD  Z18, Z10, Z10
@@ -2927,7 +3158,7 @@ overwrite119:
 	VMOVUPD Z11, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z18, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z18, Z13, Z13
@@ -2936,7 +3167,7 @@ overwrite119:
 	VMOVUPD Z14, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z18, Z15, Z15
 	VMOVUPD Z15, (AX)
 	VMULPD  Z18, Z16, Z16
@@ -2945,12 +3176,12 @@ overwrite119:
 	VMOVUPD Z17, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
-	JMP     done110
+	JZ      done120
+	JMP     done120
 
-wider117:
+wider127:
 	CMPQ       AX, $+31
-	JGT        wider120
+	JGT        wider130
 	SUBQ       $+24, AX
 	MOVQ       $-1, R9
 	BZHIQ      AX, R9, R9
@@ -3020,7 +3251,7 @@ wider117:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop121:
+loop131:
 	VMOVUPD      (AX), Z24
 	VMOVUPD      64(AX), Z25
 	VMOVUPD      128(AX), Z26
@@ -3058,7 +3289,7 @@ loop121:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop121
+	JNZ          loop131
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -3067,7 +3298,7 @@ loop121:
 	VBROADCASTSD beta+136(FP), Z25
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite122
+	JZ           overwrite132
 	VMULPD       Z24, Z0, Z0
 	VMOVUPD      (AX), Z26
 	VFMADD231PD  Z26, Z25, Z0
@@ -3086,7 +3317,7 @@ loop121:
 	VMOVUPD      Z3, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z4
@@ -3105,7 +3336,7 @@ loop121:
 	VMOVUPD      Z7, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z8
@@ -3124,7 +3355,7 @@ loop121:
 	VMOVUPD      Z11, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z12
@@ -3143,7 +3374,7 @@ loop121:
 	VMOVUPD      Z15, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z16, Z16
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z16
@@ -3162,7 +3393,7 @@ loop121:
 	VMOVUPD      Z19, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z20, Z20
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z20
@@ -3181,10 +3412,10 @@ loop121:
 	VMOVUPD      Z23, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
-	JMP          done110
+	JZ           done120
+	JMP          done120
 
-overwrite122:
+overwrite132:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z24, Z1, Z1
@@ -3195,7 +3426,7 @@ overwrite122:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z24, Z5, Z5
@@ -3206,7 +3437,7 @@ overwrite122:
 	VMOVUPD Z7, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z24, Z9, Z9
@@ -3217,7 +3448,7 @@ overwrite122:
 	VMOVUPD Z11, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z24, Z13, Z13
@@ -3228,7 +3459,7 @@ overwrite122:
 	VMOVUPD Z15, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z16, Z16
 	VMOVUPD Z16, (AX)
 	VMULPD  Z24, Z17, Z17
@@ -3239,7 +3470,7 @@ overwrite122:
 	VMOVUPD Z19, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z20, Z20
 	VMOVUPD Z20, (AX)
 	VMULPD  Z24, Z21, Z21
@@ -3250,10 +3481,10 @@ overwrite122:
 	VMOVUPD Z23, K1, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
-	JMP     done110
+	JZ      done120
+	JMP     done120
 
-wider120:
+wider130:
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+72(FP), R9
 	SHLQ       $0x03, R9
@@ -3319,7 +3550,7 @@ wider120:
 	MOVQ       k+120(FP), R11
 	XORQ       R12, R12
 
-loop123:
+loop133:
 	VMOVUPD      (AX), Z24
 	VMOVUPD      64(AX), Z25
 	VMOVUPD      128(AX), Z26
@@ -3357,7 +3588,7 @@ loop123:
 	ADDQ         R9, AX
 	ADDQ         R10, R12
 	DECQ         R11
-	JNZ          loop123
+	JNZ          loop133
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+72(FP), CX
 	SHLQ         $0x03, CX
@@ -3366,7 +3597,7 @@ loop123:
 	VBROADCASTSD beta+136(FP), Z25
 	MOVQ         beta+136(FP), BX
 	ADDQ         BX, BX
-	JZ           overwrite124
+	JZ           overwrite134
 	VMULPD       Z24, Z0, Z0
 	VMOVUPD      (AX), Z26
 	VFMADD231PD  Z26, Z25, Z0
@@ -3385,7 +3616,7 @@ loop123:
 	VMOVUPD      Z3, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z4
@@ -3404,7 +3635,7 @@ loop123:
 	VMOVUPD      Z7, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z8
@@ -3423,7 +3654,7 @@ loop123:
 	VMOVUPD      Z11, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z12
@@ -3442,7 +3673,7 @@ loop123:
 	VMOVUPD      Z15, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z16, Z16
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z16
@@ -3461,7 +3692,7 @@ loop123:
 	VMOVUPD      Z19, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
+	JZ           done120
 	VMULPD       Z24, Z20, Z20
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z20
@@ -3480,10 +3711,10 @@ loop123:
 	VMOVUPD      Z23, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done110
-	JMP          done110
+	JZ           done120
+	JMP          done120
 
-overwrite124:
+overwrite134:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z24, Z1, Z1
@@ -3494,7 +3725,7 @@ overwrite124:
 	VMOVUPD Z3, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z24, Z5, Z5
@@ -3505,7 +3736,7 @@ overwrite124:
 	VMOVUPD Z7, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z24, Z9, Z9
@@ -3516,7 +3747,7 @@ overwrite124:
 	VMOVUPD Z11, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z24, Z13, Z13
@@ -3527,7 +3758,7 @@ overwrite124:
 	VMOVUPD Z15, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z16, Z16
 	VMOVUPD Z16, (AX)
 	VMULPD  Z24, Z17, Z17
@@ -3538,7 +3769,7 @@ overwrite124:
 	VMOVUPD Z19, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 	VMULPD  Z24, Z20, Z20
 	VMOVUPD Z20, (AX)
 	VMULPD  Z24, Z21, Z21
@@ -3549,9 +3780,9 @@ overwrite124:
 	VMOVUPD Z23, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done110
+	JZ      done120
 
-done110:
+done120:
 	VZEROUPPER
 	RET
 
@@ -3579,7 +3810,7 @@ TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $16-88
 	VMOVAPD      Y0, Y0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
 
-row125:
+row135:
 	MOVQ   l_base+48(FP), BX
 	MOVL   (DX), SI
 	IMULQ  ldl+72(FP), SI
@@ -3599,7 +3830,7 @@ row125:
 	MOVQ   batch_base+0(FP), BX
 	ADDQ   $+32, BX
 
-loop126:
+loop136:
 	MOVL         (BX), R10
 	VMOVSD       (SI)(R10*8), X2
 	MOVL         4(BX), R10
@@ -3614,7 +3845,7 @@ loop126:
 	ADDQ         $+32, AX
 	ADDQ         $+16, BX
 	CMPQ         BX, DX
-	JLT          loop126
+	JLT          loop136
 	VANDNPD      Y4, Y6, Y6
 	VORPD        Y6, Y7, Y7
 	VMOVUPD      Y7, -32(AX)
@@ -3628,7 +3859,7 @@ loop126:
 	ADDQ         $+32, CX
 	VSUBPD       Y5, Y0, Y0
 	CMPQ         DX, (SP)
-	JLT          row125
+	JLT          row135
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+8, AX
 	SHLQ         $0x03, AX
@@ -3649,9 +3880,9 @@ loop126:
 	ANDQ         $+127, DI
 	MOVQ         DI, 8(SP)
 	CMPQ         BX, 8(SP)
-	JGE          done127
+	JGE          done137
 
-loop128:
+loop138:
 	VMOVUPD      (SI)(BX*1), Y3
 	VMOVUPD      Y3, (DX)(BX*1)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
@@ -3673,9 +3904,9 @@ loop128:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done129
+	JGE          done139
 
-loop130:
+loop140:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Y5
 	VMOVUPD     Y5, (DX)(DI*1)
@@ -3685,41 +3916,41 @@ loop130:
 	VMOVUPD     Y5, (CX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, AX
-	JLT         loop130
+	JLT         loop140
 
-done129:
+done139:
 	ADDQ $+32, BX
 	MOVQ SI, DI
 	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done131
+	JGE  done141
 
-loop132:
+loop142:
 	VMULPD (DX)(R8*1), Y4, Y3
 	MOVQ   BX, R9
 	LEAQ   32(R8), R10
 
-loop133:
+loop143:
 	VMOVUPD      (DI)(R9*1), Y5
 	VFNMADD231PD (DX)(R9*1), Y3, Y5
 	VMOVUPD      Y5, (DI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
-	JLT          loop133
+	JLT          loop143
 	ADDQ         R10, DI
 	ADDQ         $+32, R8
 	CMPQ         R8, AX
-	JLT          loop132
+	JLT          loop142
 
-done131:
+done141:
 	CMPQ BX, 8(SP)
-	JLT  loop128
+	JLT  loop138
 
-done127:
+done137:
 	CMPQ BX, AX
-	JGE  done134
+	JGE  done144
 
-loop135:
+loop145:
 	VMOVUPD      (SI)(BX*1), Y3
 	VMOVUPD      Y3, (DX)(BX*4)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
@@ -3741,9 +3972,9 @@ loop135:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done136
+	JGE          done146
 
-loop137:
+loop147:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Y5
 	VMOVUPD     Y5, (DX)(DI*4)
@@ -3753,9 +3984,9 @@ loop137:
 	VMOVUPD     Y5, (CX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, AX
-	JLT         loop137
+	JLT         loop147
 
-done136:
+done146:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y4, Y3
 	VMOVUPD      (SI)(BX*1), Y5
@@ -3780,9 +4011,9 @@ done136:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done138
+	JGE          done148
 
-loop139:
+loop149:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y7
 	VFNMADD231PD (DX)(DI*4), Y3, Y7
@@ -3793,9 +4024,9 @@ loop139:
 	VMOVUPD      Y7, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop139
+	JLT          loop149
 
-done138:
+done148:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y4, Y3
 	VMULPD       32(DX)(BX*4), Y6, Y5
@@ -3822,9 +4053,9 @@ done138:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done140
+	JGE          done150
 
-loop141:
+loop151:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y9
 	VFNMADD231PD (DX)(DI*4), Y3, Y9
@@ -3836,9 +4067,9 @@ loop141:
 	VMOVUPD      Y9, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop141
+	JLT          loop151
 
-done140:
+done150:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y4, Y3
 	VMULPD       32(DX)(BX*4), Y6, Y5
@@ -3867,9 +4098,9 @@ done140:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done142
+	JGE          done152
 
-loop143:
+loop153:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y11
 	VFNMADD231PD (DX)(DI*4), Y3, Y11
@@ -3882,16 +4113,16 @@ loop143:
 	VMOVUPD      Y11, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop143
+	JLT          loop153
 
-done142:
+done152:
 	ADDQ $+32, BX
 	MOVQ SI, DI
 	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done144
+	JGE  done154
 
-loop145:
+loop155:
 	VMULPD (DX)(R8*4), Y4, Y3
 	VMULPD 32(DX)(R8*4), Y6, Y5
 	VMULPD 64(DX)(R8*4), Y8, Y7
@@ -3899,7 +4130,7 @@ loop145:
 	MOVQ   BX, R9
 	LEAQ   32(R8), R10
 
-loop146:
+loop156:
 	VMOVUPD      (DI)(R9*1), Y11
 	VFNMADD231PD (DX)(R9*4), Y3, Y11
 	VFNMADD231PD 32(DX)(R9*4), Y5, Y11
@@ -3908,17 +4139,17 @@ loop146:
 	VMOVUPD      Y11, (DI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
-	JLT          loop146
+	JLT          loop156
 	ADDQ         R10, DI
 	ADDQ         $+32, R8
 	CMPQ         R8, AX
-	JLT          loop145
+	JLT          loop155
+
+done154:
+	CMPQ BX, AX
+	JLT  loop145
 
 done144:
-	CMPQ BX, AX
-	JLT  loop135
-
-done134:
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y1, Y1
 	VPSRLQ       $0x34, Y1, Y3
@@ -4054,7 +4285,7 @@ TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $16-88
 	VMOVAPD      Z0, Z0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 
-row147:
+row157:
 	MOVQ     l_base+48(FP), BX
 	MOVL     (DX), SI
 	IMULQ    ldl+72(FP), SI
@@ -4087,7 +4318,7 @@ row147:
 	MOVQ     batch_base+0(FP), BX
 	ADDQ     $+64, BX
 
-loop148:
+loop158:
 	MOVL         (BX), R14
 	VMOVSD       (SI)(R14*8), X2
 	MOVL         4(BX), R14
@@ -4112,7 +4343,7 @@ loop148:
 	ADDQ         $+64, AX
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JLT          loop148
+	JLT          loop158
 	VANDNPD      Z5, Z7, Z7
 	VORPD        Z7, Z8, Z8
 	VMOVUPD      Z8, -64(AX)
@@ -4126,7 +4357,7 @@ loop148:
 	ADDQ         $+64, CX
 	VSUBPD       Z6, Z0, Z0
 	CMPQ         DX, (SP)
-	JLT          row147
+	JLT          row157
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+16, AX
 	SHLQ         $0x03, AX
@@ -4147,9 +4378,9 @@ loop148:
 	ANDQ         $+255, DI
 	MOVQ         DI, 8(SP)
 	CMPQ         BX, 8(SP)
-	JGE          done149
+	JGE          done159
 
-loop150:
+loop160:
 	VMOVUPD      (SI)(BX*1), Z3
 	VMOVUPD      Z3, (DX)(BX*1)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
@@ -4172,9 +4403,9 @@ loop150:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done151
+	JGE          done161
 
-loop152:
+loop162:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Z5
 	VMOVUPD     Z5, (DX)(DI*1)
@@ -4184,41 +4415,41 @@ loop152:
 	VMOVUPD     Z5, (CX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, AX
-	JLT         loop152
+	JLT         loop162
 
-done151:
+done161:
 	ADDQ $+64, BX
 	MOVQ SI, DI
 	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done153
+	JGE  done163
 
-loop154:
+loop164:
 	VMULPD (DX)(R8*1), Z4, Z3
 	MOVQ   BX, R9
 	LEAQ   64(R8), R10
 
-loop155:
+loop165:
 	VMOVUPD      (DI)(R9*1), Z5
 	VFNMADD231PD (DX)(R9*1), Z3, Z5
 	VMOVUPD      Z5, (DI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R10
-	JLT          loop155
+	JLT          loop165
 	ADDQ         R10, DI
 	ADDQ         $+64, R8
 	CMPQ         R8, AX
-	JLT          loop154
+	JLT          loop164
 
-done153:
+done163:
 	CMPQ BX, 8(SP)
-	JLT  loop150
+	JLT  loop160
 
-done149:
+done159:
 	CMPQ BX, AX
-	JGE  done156
+	JGE  done166
 
-loop157:
+loop167:
 	VMOVUPD      (SI)(BX*1), Z3
 	VMOVUPD      Z3, (DX)(BX*4)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
@@ -4241,9 +4472,9 @@ loop157:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done158
+	JGE          done168
 
-loop159:
+loop169:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Z5
 	VMOVUPD     Z5, (DX)(DI*4)
@@ -4253,9 +4484,9 @@ loop159:
 	VMOVUPD     Z5, (CX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, AX
-	JLT         loop159
+	JLT         loop169
 
-done158:
+done168:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z4, Z3
 	VMOVUPD      (SI)(BX*1), Z5
@@ -4281,9 +4512,9 @@ done158:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done160
+	JGE          done170
 
-loop161:
+loop171:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z7
 	VFNMADD231PD (DX)(DI*4), Z3, Z7
@@ -4294,9 +4525,9 @@ loop161:
 	VMOVUPD      Z7, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop161
+	JLT          loop171
 
-done160:
+done170:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z4, Z3
 	VMULPD       64(DX)(BX*4), Z6, Z5
@@ -4324,9 +4555,9 @@ done160:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done162
+	JGE          done172
 
-loop163:
+loop173:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z9
 	VFNMADD231PD (DX)(DI*4), Z3, Z9
@@ -4338,9 +4569,9 @@ loop163:
 	VMOVUPD      Z9, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop163
+	JLT          loop173
 
-done162:
+done172:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z4, Z3
 	VMULPD       64(DX)(BX*4), Z6, Z5
@@ -4370,9 +4601,9 @@ done162:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done164
+	JGE          done174
 
-loop165:
+loop175:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z11
 	VFNMADD231PD (DX)(DI*4), Z3, Z11
@@ -4385,16 +4616,16 @@ loop165:
 	VMOVUPD      Z11, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop165
+	JLT          loop175
 
-done164:
+done174:
 	ADDQ $+64, BX
 	MOVQ SI, DI
 	MOVQ BX, R8
 	CMPQ R8, AX
-	JGE  done166
+	JGE  done176
 
-loop167:
+loop177:
 	VMULPD (DX)(R8*4), Z4, Z3
 	VMULPD 64(DX)(R8*4), Z6, Z5
 	VMULPD 128(DX)(R8*4), Z8, Z7
@@ -4402,7 +4633,7 @@ loop167:
 	MOVQ   BX, R9
 	LEAQ   64(R8), R10
 
-loop168:
+loop178:
 	VMOVUPD      (DI)(R9*1), Z11
 	VFNMADD231PD (DX)(R9*4), Z3, Z11
 	VFNMADD231PD 64(DX)(R9*4), Z5, Z11
@@ -4411,17 +4642,17 @@ loop168:
 	VMOVUPD      Z11, (DI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R10
-	JLT          loop168
+	JLT          loop178
 	ADDQ         R10, DI
 	ADDQ         $+64, R8
 	CMPQ         R8, AX
-	JLT          loop167
+	JLT          loop177
+
+done176:
+	CMPQ BX, AX
+	JLT  loop167
 
 done166:
-	CMPQ BX, AX
-	JLT  loop157
-
-done156:
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z3
@@ -4487,7 +4718,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $24-152
 	VXORPD       Y1, Y1, Y1
 	VCMPPD       $0x04, Y1, Y0, Y1
 	VTESTPD      Y1, Y1
-	JZ           done169
+	JZ           done179
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    16(AX), Y3
 	VANDPD       Y1, Y3, Y1
@@ -4510,7 +4741,7 @@ TEXT ·batchInversesAVX2(SB), NOSPLIT, $24-152
 	VMOVAPD      Y1, Y6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
 
-row170:
+row180:
 	MOVQ   l_base+48(FP), BX
 	MOVL   (DX), SI
 	IMULQ  ldl+120(FP), SI
@@ -4530,7 +4761,7 @@ row170:
 	MOVQ   batch_base+0(FP), BX
 	ADDQ   $+32, BX
 
-loop171:
+loop181:
 	MOVL         (BX), R10
 	VMOVSD       (SI)(R10*8), X2
 	MOVL         4(BX), R10
@@ -4545,7 +4776,7 @@ loop171:
 	ADDQ         $+32, AX
 	ADDQ         $+16, BX
 	CMPQ         BX, DX
-	JLT          loop171
+	JLT          loop181
 	VANDNPD      Y5, Y8, Y8
 	VORPD        Y8, Y9, Y9
 	VMOVUPD      Y9, -32(AX)
@@ -4559,7 +4790,7 @@ loop171:
 	ADDQ         $+32, CX
 	VSUBPD       Y7, Y6, Y6
 	CMPQ         DX, (SP)
-	JLT          row170
+	JLT          row180
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+8, AX
 	SHLQ         $0x03, AX
@@ -4580,9 +4811,9 @@ loop171:
 	ANDQ         $+127, DI
 	MOVQ         DI, 8(SP)
 	CMPQ         BX, 8(SP)
-	JGE          done172
+	JGE          done182
 
-loop173:
+loop183:
 	VMOVUPD      (SI)(BX*1), Y5
 	VMOVUPD      Y5, (DX)(BX*1)
 	VXORPD       Y6, Y6, Y6
@@ -4602,18 +4833,18 @@ loop173:
 	VMULPD       Y5, Y3, Y3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done174
+	JGE          done184
 
-loop175:
+loop185:
 	VMOVUPD (SI)(DI*1), Y5
 	VMOVUPD Y5, (DX)(DI*1)
 	VXORPD  Y5, Y5, Y5
 	VMOVUPD Y5, (SI)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, BX
-	JLT     loop175
+	JLT     loop185
 
-done174:
+done184:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
 	VMOVUPD      Y5, (DX)(BX*1)
 	MOVQ         SI, R8
@@ -4622,9 +4853,9 @@ done174:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done176
+	JGE          done186
 
-loop177:
+loop187:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Y7
 	VMOVUPD     Y7, (DX)(DI*1)
@@ -4636,9 +4867,9 @@ loop177:
 	VMOVUPD     Y7, (CX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, AX
-	JLT         loop177
+	JLT         loop187
 
-done176:
+done186:
 	ADDQ $+32, BX
 	MOVQ work_base+24(FP), DI
 	MOVQ batch_len+8(FP), R8
@@ -4649,34 +4880,34 @@ done176:
 	XORQ R8, R8
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done178
+	JGE  done188
 
-loop179:
+loop189:
 	VMULPD (DX)(R9*1), Y6, Y5
 	MOVQ   R8, R10
 	LEAQ   32(R9), R11
 
-loop180:
+loop190:
 	VMOVUPD      (DI)(R10*1), Y7
 	VFNMADD231PD (DX)(R10*1), Y5, Y7
 	VMOVUPD      Y7, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JLT          loop180
+	JLT          loop190
 	ADDQ         R11, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, AX
-	JLT          loop179
+	JLT          loop189
 
-done178:
+done188:
 	CMPQ BX, 8(SP)
-	JLT  loop173
+	JLT  loop183
 
-done172:
+done182:
 	CMPQ BX, AX
-	JGE  done181
+	JGE  done191
 
-loop182:
+loop192:
 	VMOVUPD      (SI)(BX*1), Y5
 	VMOVUPD      Y5, (DX)(BX*4)
 	VXORPD       Y6, Y6, Y6
@@ -4696,18 +4927,18 @@ loop182:
 	VMULPD       Y5, Y3, Y3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done183
+	JGE          done193
 
-loop184:
+loop194:
 	VMOVUPD (SI)(DI*1), Y5
 	VMOVUPD Y5, (DX)(DI*4)
 	VXORPD  Y5, Y5, Y5
 	VMOVUPD Y5, (SI)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, BX
-	JLT     loop184
+	JLT     loop194
 
-done183:
+done193:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
 	VMOVUPD      Y5, (DX)(BX*4)
 	MOVQ         SI, R8
@@ -4716,9 +4947,9 @@ done183:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done185
+	JGE          done195
 
-loop186:
+loop196:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Y7
 	VMOVUPD     Y7, (DX)(DI*4)
@@ -4730,9 +4961,9 @@ loop186:
 	VMOVUPD     Y7, (CX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, AX
-	JLT         loop186
+	JLT         loop196
 
-done185:
+done195:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y6, Y5
 	VMOVUPD      (SI)(BX*1), Y7
@@ -4755,9 +4986,9 @@ done185:
 	VMULPD       Y7, Y3, Y3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done187
+	JGE          done197
 
-loop188:
+loop198:
 	VMOVUPD      (SI)(DI*1), Y7
 	VFNMADD231PD (DX)(DI*4), Y5, Y7
 	VMOVUPD      Y7, 32(DX)(DI*4)
@@ -4765,9 +4996,9 @@ loop188:
 	VMOVUPD      Y7, (SI)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, BX
-	JLT          loop188
+	JLT          loop198
 
-done187:
+done197:
 	VXORPD       Y7, Y7, Y7
 	VMOVUPD      Y7, (DX)(BX*4)
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y7
@@ -4778,9 +5009,9 @@ done187:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done189
+	JGE          done199
 
-loop190:
+loop200:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y9
 	VFNMADD231PD (DX)(DI*4), Y5, Y9
@@ -4793,9 +5024,9 @@ loop190:
 	VMOVUPD      Y9, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop190
+	JLT          loop200
 
-done189:
+done199:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y6, Y5
 	VMULPD       32(DX)(BX*4), Y8, Y7
@@ -4820,9 +5051,9 @@ done189:
 	VMULPD       Y9, Y3, Y3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done191
+	JGE          done201
 
-loop192:
+loop202:
 	VMOVUPD      (SI)(DI*1), Y9
 	VFNMADD231PD (DX)(DI*4), Y5, Y9
 	VFNMADD231PD 32(DX)(DI*4), Y7, Y9
@@ -4831,9 +5062,9 @@ loop192:
 	VMOVUPD      Y9, (SI)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, BX
-	JLT          loop192
+	JLT          loop202
 
-done191:
+done201:
 	VXORPD       Y9, Y9, Y9
 	VMOVUPD      Y9, (DX)(BX*4)
 	VXORPD       Y9, Y9, Y9
@@ -4846,9 +5077,9 @@ done191:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done193
+	JGE          done203
 
-loop194:
+loop204:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y11
 	VFNMADD231PD (DX)(DI*4), Y5, Y11
@@ -4862,9 +5093,9 @@ loop194:
 	VMOVUPD      Y11, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop194
+	JLT          loop204
 
-done193:
+done203:
 	ADDQ         $+32, BX
 	VMULPD       (DX)(BX*4), Y6, Y5
 	VMULPD       32(DX)(BX*4), Y8, Y7
@@ -4891,9 +5122,9 @@ done193:
 	VMULPD       Y11, Y3, Y3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done195
+	JGE          done205
 
-loop196:
+loop206:
 	VMOVUPD      (SI)(DI*1), Y11
 	VFNMADD231PD (DX)(DI*4), Y5, Y11
 	VFNMADD231PD 32(DX)(DI*4), Y7, Y11
@@ -4903,9 +5134,9 @@ loop196:
 	VMOVUPD      Y11, (SI)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, BX
-	JLT          loop196
+	JLT          loop206
 
-done195:
+done205:
 	VXORPD       Y11, Y11, Y11
 	VMOVUPD      Y11, (DX)(BX*4)
 	VXORPD       Y11, Y11, Y11
@@ -4920,9 +5151,9 @@ done195:
 	LEAQ         32(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done197
+	JGE          done207
 
-loop198:
+loop208:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Y13
 	VFNMADD231PD (DX)(DI*4), Y5, Y13
@@ -4937,9 +5168,9 @@ loop198:
 	VMOVUPD      Y13, (CX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, AX
-	JLT          loop198
+	JLT          loop208
 
-done197:
+done207:
 	ADDQ $+32, BX
 	MOVQ work_base+24(FP), DI
 	MOVQ batch_len+8(FP), R8
@@ -4950,9 +5181,9 @@ done197:
 	XORQ R8, R8
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done199
+	JGE  done209
 
-loop200:
+loop210:
 	VMULPD (DX)(R9*4), Y6, Y5
 	VMULPD 32(DX)(R9*4), Y8, Y7
 	VMULPD 64(DX)(R9*4), Y10, Y9
@@ -4960,7 +5191,7 @@ loop200:
 	MOVQ   R8, R10
 	LEAQ   32(R9), R11
 
-loop201:
+loop211:
 	VMOVUPD      (DI)(R10*1), Y13
 	VFNMADD231PD (DX)(R10*4), Y5, Y13
 	VFNMADD231PD 32(DX)(R10*4), Y7, Y13
@@ -4969,17 +5200,17 @@ loop201:
 	VMOVUPD      Y13, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JLT          loop201
+	JLT          loop211
 	ADDQ         R11, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, AX
-	JLT          loop200
+	JLT          loop210
 
-done199:
+done209:
 	CMPQ BX, AX
-	JLT  loop182
+	JLT  loop192
 
-done181:
+done191:
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPSRLQ       $0x34, Y3, Y5
@@ -5042,7 +5273,7 @@ done181:
 	VMOVAPD      Y1, Y1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
 
-row202:
+row212:
 	MOVQ   g_base+96(FP), DX
 	MOVL   (CX), BX
 	IMULQ  ldg+128(FP), BX
@@ -5063,7 +5294,7 @@ row202:
 	MOVQ   batch_base+0(FP), DX
 	ADDQ   $+32, DX
 
-loop203:
+loop213:
 	VMULPD       (AX), Y3, Y4
 	VMOVAPD      X4, X5
 	MOVL         (DX), R9
@@ -5088,12 +5319,12 @@ loop203:
 	ADDQ         $+32, AX
 	ADDQ         $+16, DX
 	CMPQ         DX, CX
-	JLT          loop203
+	JLT          loop213
 	VSUBPD       Y2, Y1, Y1
 	CMPQ         CX, 16(SP)
-	JLT          row202
+	JLT          row212
 
-done169:
+done179:
 	VZEROUPPER
 	RET
 
@@ -5129,7 +5360,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $24-152
 	VPMOVM2Q     K1, Z1
 	VPMOVQ2M     Z1, K1
 	KORTESTB     K1, K1
-	JZ           done204
+	JZ           done214
 	MOVQ         batch_base+0(FP), AX
 	VCVTDQ2PD    32(AX), Z4
 	VANDPD       Z1, Z4, Z1
@@ -5152,7 +5383,7 @@ TEXT ·batchInversesAVX512(SB), NOSPLIT, $24-152
 	VMOVAPD      Z1, Z7
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
 
-row205:
+row215:
 	MOVQ     l_base+48(FP), BX
 	MOVL     (DX), SI
 	IMULQ    ldl+120(FP), SI
@@ -5185,7 +5416,7 @@ row205:
 	MOVQ     batch_base+0(FP), BX
 	ADDQ     $+64, BX
 
-loop206:
+loop216:
 	MOVL         (BX), R14
 	VMOVSD       (SI)(R14*8), X2
 	MOVL         4(BX), R14
@@ -5210,7 +5441,7 @@ loop206:
 	ADDQ         $+64, AX
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JLT          loop206
+	JLT          loop216
 	VANDNPD      Z6, Z9, Z9
 	VORPD        Z9, Z10, Z10
 	VMOVUPD      Z10, -64(AX)
@@ -5224,7 +5455,7 @@ loop206:
 	ADDQ         $+64, CX
 	VSUBPD       Z8, Z7, Z7
 	CMPQ         DX, (SP)
-	JLT          row205
+	JLT          row215
 	MOVQ         batch_len+8(FP), AX
 	SUBQ         $+16, AX
 	SHLQ         $0x03, AX
@@ -5245,9 +5476,9 @@ loop206:
 	ANDQ         $+255, DI
 	MOVQ         DI, 8(SP)
 	CMPQ         BX, 8(SP)
-	JGE          done207
+	JGE          done217
 
-loop208:
+loop218:
 	VMOVUPD      (SI)(BX*1), Z5
 	VMOVUPD      Z5, (DX)(BX*1)
 	VXORPD       Z6, Z6, Z6
@@ -5268,18 +5499,18 @@ loop208:
 	VMULPD       Z5, Z3, Z3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done209
+	JGE          done219
 
-loop210:
+loop220:
 	VMOVUPD (SI)(DI*1), Z5
 	VMOVUPD Z5, (DX)(DI*1)
 	VXORPD  Z5, Z5, Z5
 	VMOVUPD Z5, (SI)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, BX
-	JLT     loop210
+	JLT     loop220
 
-done209:
+done219:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
 	VMOVUPD      Z5, (DX)(BX*1)
 	MOVQ         SI, R8
@@ -5288,9 +5519,9 @@ done209:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done211
+	JGE          done221
 
-loop212:
+loop222:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Z7
 	VMOVUPD     Z7, (DX)(DI*1)
@@ -5302,9 +5533,9 @@ loop212:
 	VMOVUPD     Z7, (CX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, AX
-	JLT         loop212
+	JLT         loop222
 
-done211:
+done221:
 	ADDQ $+64, BX
 	MOVQ work_base+24(FP), DI
 	MOVQ batch_len+8(FP), R8
@@ -5315,34 +5546,34 @@ done211:
 	XORQ R8, R8
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done213
+	JGE  done223
 
-loop214:
+loop224:
 	VMULPD (DX)(R9*1), Z6, Z5
 	MOVQ   R8, R10
 	LEAQ   64(R9), R11
 
-loop215:
+loop225:
 	VMOVUPD      (DI)(R10*1), Z7
 	VFNMADD231PD (DX)(R10*1), Z5, Z7
 	VMOVUPD      Z7, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R11
-	JLT          loop215
+	JLT          loop225
 	ADDQ         R11, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, AX
-	JLT          loop214
+	JLT          loop224
 
-done213:
+done223:
 	CMPQ BX, 8(SP)
-	JLT  loop208
+	JLT  loop218
 
-done207:
+done217:
 	CMPQ BX, AX
-	JGE  done216
+	JGE  done226
 
-loop217:
+loop227:
 	VMOVUPD      (SI)(BX*1), Z5
 	VMOVUPD      Z5, (DX)(BX*4)
 	VXORPD       Z6, Z6, Z6
@@ -5363,18 +5594,18 @@ loop217:
 	VMULPD       Z5, Z3, Z3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done218
+	JGE          done228
 
-loop219:
+loop229:
 	VMOVUPD (SI)(DI*1), Z5
 	VMOVUPD Z5, (DX)(DI*4)
 	VXORPD  Z5, Z5, Z5
 	VMOVUPD Z5, (SI)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, BX
-	JLT     loop219
+	JLT     loop229
 
-done218:
+done228:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
 	VMOVUPD      Z5, (DX)(BX*4)
 	MOVQ         SI, R8
@@ -5383,9 +5614,9 @@ done218:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done220
+	JGE          done230
 
-loop221:
+loop231:
 	ADDQ        DI, R8
 	VMOVUPD     (R8)(BX*1), Z7
 	VMOVUPD     Z7, (DX)(DI*4)
@@ -5397,9 +5628,9 @@ loop221:
 	VMOVUPD     Z7, (CX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, AX
-	JLT         loop221
+	JLT         loop231
 
-done220:
+done230:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z6, Z5
 	VMOVUPD      (SI)(BX*1), Z7
@@ -5423,9 +5654,9 @@ done220:
 	VMULPD       Z7, Z3, Z3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done222
+	JGE          done232
 
-loop223:
+loop233:
 	VMOVUPD      (SI)(DI*1), Z7
 	VFNMADD231PD (DX)(DI*4), Z5, Z7
 	VMOVUPD      Z7, 64(DX)(DI*4)
@@ -5433,9 +5664,9 @@ loop223:
 	VMOVUPD      Z7, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JLT          loop223
+	JLT          loop233
 
-done222:
+done232:
 	VXORPD       Z7, Z7, Z7
 	VMOVUPD      Z7, (DX)(BX*4)
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z7
@@ -5446,9 +5677,9 @@ done222:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done224
+	JGE          done234
 
-loop225:
+loop235:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z9
 	VFNMADD231PD (DX)(DI*4), Z5, Z9
@@ -5461,9 +5692,9 @@ loop225:
 	VMOVUPD      Z9, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop225
+	JLT          loop235
 
-done224:
+done234:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z6, Z5
 	VMULPD       64(DX)(BX*4), Z8, Z7
@@ -5489,9 +5720,9 @@ done224:
 	VMULPD       Z9, Z3, Z3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done226
+	JGE          done236
 
-loop227:
+loop237:
 	VMOVUPD      (SI)(DI*1), Z9
 	VFNMADD231PD (DX)(DI*4), Z5, Z9
 	VFNMADD231PD 64(DX)(DI*4), Z7, Z9
@@ -5500,9 +5731,9 @@ loop227:
 	VMOVUPD      Z9, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JLT          loop227
+	JLT          loop237
 
-done226:
+done236:
 	VXORPD       Z9, Z9, Z9
 	VMOVUPD      Z9, (DX)(BX*4)
 	VXORPD       Z9, Z9, Z9
@@ -5515,9 +5746,9 @@ done226:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done228
+	JGE          done238
 
-loop229:
+loop239:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z11
 	VFNMADD231PD (DX)(DI*4), Z5, Z11
@@ -5531,9 +5762,9 @@ loop229:
 	VMOVUPD      Z11, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop229
+	JLT          loop239
 
-done228:
+done238:
 	ADDQ         $+64, BX
 	VMULPD       (DX)(BX*4), Z6, Z5
 	VMULPD       64(DX)(BX*4), Z8, Z7
@@ -5561,9 +5792,9 @@ done228:
 	VMULPD       Z11, Z3, Z3
 	XORQ         DI, DI
 	CMPQ         DI, BX
-	JGE          done230
+	JGE          done240
 
-loop231:
+loop241:
 	VMOVUPD      (SI)(DI*1), Z11
 	VFNMADD231PD (DX)(DI*4), Z5, Z11
 	VFNMADD231PD 64(DX)(DI*4), Z7, Z11
@@ -5573,9 +5804,9 @@ loop231:
 	VMOVUPD      Z11, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JLT          loop231
+	JLT          loop241
 
-done230:
+done240:
 	VXORPD       Z11, Z11, Z11
 	VMOVUPD      Z11, (DX)(BX*4)
 	VXORPD       Z11, Z11, Z11
@@ -5590,9 +5821,9 @@ done230:
 	LEAQ         64(BX), DI
 	ADDQ         DI, SI
 	CMPQ         DI, AX
-	JGE          done232
+	JGE          done242
 
-loop233:
+loop243:
 	ADDQ         DI, R8
 	VMOVUPD      (R8)(BX*1), Z13
 	VFNMADD231PD (DX)(DI*4), Z5, Z13
@@ -5607,9 +5838,9 @@ loop233:
 	VMOVUPD      Z13, (CX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, AX
-	JLT          loop233
+	JLT          loop243
 
-done232:
+done242:
 	ADDQ $+64, BX
 	MOVQ work_base+24(FP), DI
 	MOVQ batch_len+8(FP), R8
@@ -5620,9 +5851,9 @@ done232:
 	XORQ R8, R8
 	MOVQ R8, R9
 	CMPQ R9, AX
-	JGE  done234
+	JGE  done244
 
-loop235:
+loop245:
 	VMULPD (DX)(R9*4), Z6, Z5
 	VMULPD 64(DX)(R9*4), Z8, Z7
 	VMULPD 128(DX)(R9*4), Z10, Z9
@@ -5630,7 +5861,7 @@ loop235:
 	MOVQ   R8, R10
 	LEAQ   64(R9), R11
 
-loop236:
+loop246:
 	VMOVUPD      (DI)(R10*1), Z13
 	VFNMADD231PD (DX)(R10*4), Z5, Z13
 	VFNMADD231PD 64(DX)(R10*4), Z7, Z13
@@ -5639,17 +5870,17 @@ loop236:
 	VMOVUPD      Z13, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R11
-	JLT          loop236
+	JLT          loop246
 	ADDQ         R11, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, AX
-	JLT          loop235
+	JLT          loop245
 
-done234:
+done244:
 	CMPQ BX, AX
-	JLT  loop217
+	JLT  loop227
 
-done216:
+done226:
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z5
 	VPADDQ       Z5, Z3, Z3
 	VPSRLQ       $0x34, Z3, Z5
@@ -5712,7 +5943,7 @@ done216:
 	VMOVAPD      Z1, Z1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
 
-row237:
+row247:
 	MOVQ     g_base+96(FP), DX
 	MOVL     (CX), BX
 	IMULQ    ldg+128(FP), BX
@@ -5746,7 +5977,7 @@ row237:
 	MOVQ     batch_base+0(FP), DX
 	ADDQ     $+64, DX
 
-loop238:
+loop248:
 	VMULPD        (AX), Z3, Z4
 	VMOVAPD       X4, X5
 	MOVL          (DX), R13
@@ -5791,11 +6022,11 @@ loop238:
 	ADDQ          $+64, AX
 	ADDQ          $+32, DX
 	CMPQ          DX, CX
-	JLT           loop238
+	JLT           loop248
 	VSUBPD        Z2, Z1, Z1
 	CMPQ          CX, 16(SP)
-	JLT           row237
+	JLT           row247
 
-done204:
+done214:
 	VZEROUPPER
 	RET

@@ -10,6 +10,10 @@ func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
 
+func fourDots(x, a, b, c, d []float64, out *[4]float64) {
+	fourDotsGo(x, a, b, c, d, out)
+}
+
 func axpy(x, y []float64, alpha float64) {
 	axpyGo(x, y, alpha)
 }

@@ -25,10 +25,7 @@ func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 	t.Minors, t.l, t.perRow, t.scratch = m, l, dst, e.scratch
 	e.pool.Run(len(m.spans)-1, (*logDetsTask)(t))
 	for _, s := range m.large {
-		dst[s.row] = math.Inf(-1)
-		if a := e.gather(l, s.items); e.Cholesky(a) {
-			dst[s.row] = factorLogDet(a)
-		}
+		dst[s.row], _ = e.LogDetSPD(e.gather(l, s.items))
 	}
 }
 
@@ -84,7 +81,7 @@ type inversesTask minorsTask
 
 func (t *inversesTask) Do(share, worker int) {
 	if share > 0 {
-		t.g[share] = carve(&t.buffers[share], t.n, t.n)
+		t.g[share] = Carve(&t.buffers[share], t.n, t.n)
 		for i := range t.n {
 			clear(t.g[share].Row(i)[:i+1])
 		}
@@ -122,7 +119,7 @@ func (t *mergeTask) Do(band, _ int) {
 
 // gather returns a copy of the lower triangle of a minor.
 func (e *Engine) gather(l Matrix, items []int32) Matrix {
-	a := carve(&e.minor, len(items), len(items))
+	a := Carve(&e.minor, len(items), len(items))
 	for i, p := range items {
 		from, to := l.Row(int(p)), a.Row(i)
 		for j, q := range items[:i+1] {

@@ -9,6 +9,7 @@ package dense
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -26,12 +27,12 @@ type Matrix struct {
 // New returns a zero matrix whose rows start on cache lines.
 func New(r, c int) Matrix {
 	var buffer []float64
-	return carve(&buffer, r, c)
+	return Carve(&buffer, r, c)
 }
 
-// carve returns a matrix laid out as by New, with any contents, in a buffer
+// Carve returns a matrix laid out as by New, with any contents, in a buffer
 // that it enlarges if need be.
-func carve(buffer *[]float64, r, c int) Matrix {
+func Carve(buffer *[]float64, r, c int) Matrix {
 	stride := roundUp(c, line)
 	if stride > 0 && stride%(8*line) == 0 {
 		stride += line // or a column would fall in a few sets of the cache
@@ -48,6 +49,9 @@ func grow(buffer *[]float64, n int) []float64 {
 	}
 	return (*buffer)[:n]
 }
+
+// Resized returns n values with any contents, in the memory of x if that has room.
+func Resized[S ~[]T, T any](x S, n int) S { return slices.Grow(x[:0], n)[:n] }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 func roundUp(a, b int) int { return ceilDiv(a, b) * b }

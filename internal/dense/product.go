@@ -57,7 +57,7 @@ func (e *Engine) mul(c Matrix, alpha float64, a Matrix, ta Op, b Matrix, tb Op, 
 		return
 	}
 	if ta == T && m*k > 4*nearby && n > tileCols() {
-		at := carve(&e.transposed, m, k)
+		at := Carve(&e.transposed, m, k)
 		e.Transpose(at, a)
 		a, ta = at, N
 	}

@@ -49,7 +49,7 @@ func (e *Engine) EigenPSD(a Matrix) (values []float64, vectors Matrix, ok bool) 
 	orthogonalise(f, values[:rank])
 
 	vectors = New(n, n)
-	for j, from := range descending(values[:rank]) {
+	for j, from := range new(sorter).descending(values[:rank]) {
 		length := math.Sqrt(values[j])
 		for i, x := range f.Row(from) {
 			vectors.Set(i, j, x/length)
@@ -180,7 +180,7 @@ func orthogonalise(f Matrix, squares []float64) {
 	}
 	for sweep, turned := 0, true; turned && sweep < mostSweeps; sweep++ {
 		turned = false
-		order := descending(slices.Clone(squares))
+		order := new(sorter).descending(slices.Clone(squares))
 		for at, i := range order {
 			for _, j := range order[at+1:] {
 				x, y := f.Row(i), f.Row(j)

@@ -17,6 +17,24 @@ func Dot(x, y []float64) float64 {
 	return dot(x, y)
 }
 
+// DotsAtOnce is the number of rows that share one pass of Dots over x.
+const DotsAtOnce = 4
+
+// Dots sets dst[a] to the product of x with the first len(x) values of rows[a].
+// A product's rounding does not depend on the other rows.
+func Dots(dst, x []float64, rows [][]float64) {
+	mustMatch(len(dst), len(rows))
+	n := len(x)
+	for ; len(rows) >= DotsAtOnce; dst, rows = dst[DotsAtOnce:], rows[DotsAtOnce:] {
+		fourDots(x, rows[0][:n], rows[1][:n], rows[2][:n], rows[3][:n], (*[DotsAtOnce]float64)(dst))
+	}
+	if last := len(rows) - 1; last >= 0 {
+		var sums [DotsAtOnce]float64
+		fourDots(x, rows[0][:n], rows[last/2][:n], rows[last][:n], rows[last][:n], &sums)
+		dst[0], dst[last/2], dst[last] = sums[0], sums[1], sums[2]
+	}
+}
+
 // Axpy adds alpha x to y.
 func Axpy(alpha float64, x, y []float64) {
 	mustMatch(len(x), len(y))
@@ -78,7 +96,7 @@ func (e *Engine) MulVec(y []float64, a Matrix, ta Op, x []float64) {
 		pool.Run(t.parts, t)
 		return
 	}
-	t.partial = carve(&t.buffer, t.parts, a.Rows)
+	t.partial = Carve(&t.buffer, t.parts, a.Rows)
 	pool.Run(t.parts*ceilDiv(a.Rows, mulVecRows), t)
 	copy(y, t.partial.Row(0))
 	for part := 1; part < t.parts; part++ {

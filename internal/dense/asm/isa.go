@@ -135,6 +135,11 @@ func (v isa) store(x, mask Register, m Mem) {
 
 // returnSum makes the sum of all lanes of the vectors the function's result.
 func (v isa) returnSum(xs []VecVirtual) {
+	result, _ := ReturnIndex(0).Resolve()
+	v.storeSum(xs, result.Addr)
+}
+
+func (v isa) storeSum(xs []VecVirtual, to Mem) {
 	x, t := xs[0], YMM()
 	for _, y := range xs[1:] {
 		VADDPD(y, x, x)
@@ -147,8 +152,7 @@ func (v isa) returnSum(xs []VecVirtual) {
 	VADDPD(t.AsX(), x.AsX(), x.AsX())
 	VUNPCKHPD(x.AsX(), x.AsX(), t.AsX())
 	VADDSD(t.AsX(), x.AsX(), x.AsX())
-	result, _ := ReturnIndex(0).Resolve()
-	VMOVSD(x.AsX(), result.Addr)
+	VMOVSD(x.AsX(), to)
 }
 
 func times[T any](n int, f func() T) []T {

@@ -20,6 +20,7 @@ type kernel struct {
 
 var kernels = []kernel{
 	{"dot", "x, y []float64", "float64", isa.dot},
+	{"fourDots", "x, a, b, c, d []float64, out *[4]float64", "", isa.fourDots},
 	{"axpy", "x, y []float64, alpha float64", "", isa.axpy},
 	{"scale", "x []float64, alpha float64", "", isa.scale},
 	{"mulTo", "dst, x, y []float64", "", isa.mulTo},

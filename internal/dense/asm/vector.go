@@ -23,6 +23,14 @@ func (c cursor) place(p Register, shift int) Mem {
 
 func (c cursor) get(p Register) VecVirtual { return c.getShifted(p, 0) }
 
+// operand is get for a value that one instruction reads, which can then do the load itself.
+func (c cursor) operand(p Register) Op {
+	if c.mask == nil {
+		return c.place(p, 0)
+	}
+	return c.get(p)
+}
+
 func (c cursor) getShifted(p Register, shift int) VecVirtual {
 	x := c.vec()
 	c.load(c.place(p, shift), c.mask, x)
@@ -55,6 +63,21 @@ func (v isa) dot() {
 	x, y, sums := base("x"), base("y"), times(unroll, v.zero)
 	v.each(length("x"), func(c cursor) { VFMADD231PD(c.get(x), c.get(y), sums[c.slot]) })
 	v.returnSum(sums)
+}
+
+func (v isa) fourDots() {
+	x, rows := base("x"), []Register{base("a"), base("b"), base("c"), base("d")}
+	sums := times(len(rows), func() []VecVirtual { return times(2, v.zero) })
+	v.each(length("x"), func(c cursor) {
+		shared := c.get(x)
+		for i, row := range rows {
+			VFMADD231PD(c.operand(row), shared, sums[i][c.slot%2])
+		}
+	})
+	out := integer("out")
+	for i, sum := range sums {
+		v.storeSum(sum, at(out).Offset(8*i))
+	}
 }
 
 func (v isa) axpy() {
