@@ -3,6 +3,7 @@ package dense
 import (
 	"fmt"
 	"testing"
+	"time"
 )
 
 // BenchmarkEngine times the steps of a fit. Choose the threads with -cpu.
@@ -29,5 +30,26 @@ func BenchmarkEngine(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkInverses reports the time for each subset of a size, out of 300 items.
+func BenchmarkInverses(b *testing.B) {
+	const n = 300
+	for _, k := range []int{2, 3, 5, 8, 10, 14, 20, 50, 75, 100} {
+		b.Run(fmt.Sprint(k), func(b *testing.B) {
+			e, rng, sets := NewEngine(1), seeded(), make([][]int32, 400_000/k/k)
+			for r := range sets {
+				sets[r] = randomSet(rng, n, k)
+			}
+			m, weights, l, g := plan(n, sets), randomVector(rng, len(sets)), gram(rng, n, n, 1).Clone(), New(n, n)
+			best := time.Hour
+			for b.Loop() {
+				start := time.Now()
+				e.AddInverses(m, l, weights, 1, g)
+				best = min(best, time.Since(start))
+			}
+			b.ReportMetric(float64(best)/float64(len(sets)), "least-ns/subset")
+		})
 	}
 }

@@ -1,30 +1,28 @@
 package dense
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
-
-	"golang.org/x/sys/cpu"
 )
 
 // eachWidth runs a test on every set of kernels that this processor has.
 func eachWidth(t *testing.T, test func(*testing.T, *Engine, *rand.Rand)) {
-	saved := cpu.X86
-	defer func() { cpu.X86 = saved }()
-	names := map[int]string{8: "AVX512", 4: "AVX2", 1: "Go"}
-	for _, feature := range []*bool{new(bool), &cpu.X86.HasAVX512F, &cpu.X86.HasAVX2} {
-		*feature = false
-		if name, ok := names[lanes()]; ok {
-			delete(names, lanes())
-			t.Run(name, func(t *testing.T) {
-				e := NewEngine(0)
-				defer e.Close()
-				test(t, e, seeded())
-			})
+	widest := lanes
+	defer func() { lanes = widest }()
+	for _, width := range []int{8, 4, 1} {
+		if width > widest {
+			continue
 		}
+		lanes = width
+		t.Run(fmt.Sprint(width, " lanes"), func(t *testing.T) {
+			e := NewEngine(0)
+			defer e.Close()
+			test(t, e, seeded())
+		})
 	}
 }
 

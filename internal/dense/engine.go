@@ -11,7 +11,8 @@ const eps = 0x1p-52
 // Once warm it allocates nothing, except in the methods that return spectra.
 type Engine struct {
 	pool    *parallel.Pool
-	scratch [][]float64 // for each worker, within one piece
+	scratch [][]float64  // for each worker, within one piece
+	chunks  []chunkSpace // the same
 
 	// Tasks live here, so that running one allocates nothing.
 	product   product
@@ -25,7 +26,7 @@ type Engine struct {
 // NewEngine returns an Engine with that many threads, or every core if threads ≤ 0.
 func NewEngine(threads int) *Engine {
 	pool := parallel.NewPool(threads)
-	return &Engine{pool: pool, scratch: make([][]float64, pool.Threads())}
+	return &Engine{pool: pool, scratch: make([][]float64, pool.Threads()), chunks: make([]chunkSpace, pool.Threads())}
 }
 
 // Close ends the Engine's goroutines.

@@ -3,7 +3,7 @@ package dense
 import "math"
 
 // These are the portable kernels, and the definition of the generated ones:
-// f calls fAVX512, fAVX2 or fGo. The assembly checks no bounds.
+// f calls fAVX512, fAVX2, fNEON or fGo. The assembly checks no bounds.
 
 func dotGo(x, y []float64) (sum float64) {
 	for i, v := range x {
@@ -18,6 +18,13 @@ func fourDotsGo(x, a, b, c, d []float64, out *[4]float64) {
 		p, q, r, s = p+v*a[i], q+v*b[i], r+v*c[i], s+v*d[i]
 	}
 	*out = [4]float64{p, q, r, s}
+}
+
+func totalGo(x []float64) (sum float64) {
+	for _, v := range x {
+		sum += v
+	}
+	return sum
 }
 
 func axpyGo(x, y []float64, alpha float64) {
@@ -35,6 +42,44 @@ func scaleGo(x []float64, alpha float64) {
 func mulToGo(dst, x, y []float64) {
 	for i := range dst {
 		dst[i] = x[i] * y[i]
+	}
+}
+
+func hornerStepGo(y, x []float64, c float64) {
+	for i := range y {
+		y[i] = (y[i] + c) * x[i]
+	}
+}
+
+// expsGo sets dst to exp(x − shift), and returns its sum.
+func expsGo(dst, x []float64, shift float64) (sum float64) {
+	const underflow = -708 // a smaller result would have fewer digits, and slow its users down
+	for i, v := range x {
+		dst[i] = math.Exp(v - shift)
+		if v-shift < underflow {
+			dst[i] = 0
+		}
+		sum += dst[i]
+	}
+	return sum
+}
+
+func logsGo(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = math.Log(v)
+	}
+}
+
+// addRowsGo and addToRowsGo need at least one row.
+func addRowsGo(x, a []float64, rows []int32, lda int) {
+	for _, i := range rows {
+		axpyGo(a[int(i)*lda:][:len(x)], x, 1)
+	}
+}
+
+func addToRowsGo(x, a []float64, rows []int32, lda int, alpha float64) {
+	for _, i := range rows {
+		axpyGo(x, a[int(i)*lda:], alpha)
 	}
 }
 
@@ -122,25 +167,42 @@ func tileGo(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float6
 	}
 }
 
-// batchLogDetsGo sets out[lane] to the log-determinant of each minor in a
-// batch of subsets, not all empty. In Go a batch has one lane.
-func batchLogDetsGo(batch []int32, work, l []float64, ldl int, out *[8]float64) {
-	out[0], _ = eliminate(batch[2:], work, l, ldl, false)
+// gatherMinorsGo copies the minors of count subsets of k items from a's lower
+// triangle. Neither number is 0. In Go a batch has one lane.
+func gatherMinorsGo(minors, a []float64, items []uint16, lda, k, count int) {
+	for s := range count {
+		subset, minor := items[s*k:][:k], minors[s*triangle(k):]
+		for i, p := range subset {
+			for j, q := range subset[:i+1] {
+				minor[triangle(i)+j] = a[int(p)*lda+int(q)]
+			}
+		}
+	}
 }
 
-// batchInversesGo adds each weighted log-determinant to out[lane], and c times
-// each weighted inverse to g.
-func batchInversesGo(batch []int32, work, l, weights, g []float64, ldl, ldg int, c float64, out *[8]float64) {
-	w, items := weights[batch[0]], batch[2:]
-	if w == 0 {
-		return
-	}
-	logDet, a := eliminate(items, work, l, ldl, true)
-	out[0] += w * logDet
-	for i, p := range items {
-		for j, q := range items[:i+1] {
-			g[int(p)*ldg+int(q)] -= c * w * a[triangle(i)+j]
+// scatterMinorsGo subtracts each minor, times its weight, from a's lower triangle.
+func scatterMinorsGo(minors, a, weights []float64, items []uint16, lda, k, count int) {
+	for s, w := range weights[:count] {
+		subset, minor := items[s*k:][:k], minors[s*triangle(k):]
+		for i, p := range subset {
+			for j, q := range subset[:i+1] {
+				a[int(p)*lda+int(q)] -= w * minor[triangle(i)+j]
+			}
 		}
+	}
+}
+
+// factorMinorsGo finds each minor's log-determinant, or −Inf if a pivot is too small.
+func factorMinorsGo(minors, logDets, work []float64, k int) {
+	for s := range logDets {
+		logDets[s] = eliminate(minors[s*triangle(k):], work, k, false)
+	}
+}
+
+// sweepMinorsGo is factorMinorsGo, and leaves minus its inverse in each minor that has one.
+func sweepMinorsGo(minors, logDets, work []float64, k int) {
+	for s := range logDets {
+		logDets[s] = eliminate(minors[s*triangle(k):], work, k, true)
 	}
 }
 
@@ -156,13 +218,9 @@ func rounding(k int, diagonal float64) float64 {
 
 // eliminate returns the log-determinant of a minor. With invert it sweeps the
 // whole of the packed triangle a, which leaves minus the inverse there.
-func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet float64, a []float64) {
-	k := len(items)
-	noise, least, column, a := work[:k], work[k:2*k], work[2*k:3*k], work[3*k:]
-	for i, p := range items {
-		for j, q := range items[:i+1] {
-			a[triangle(i)+j] = l[int(p)*ldl+int(q)]
-		}
+func eliminate(a, work []float64, k int, invert bool) (logDet float64) {
+	noise, least, column := work[:k], work[k:2*k], work[2*k:3*k]
+	for i := range noise {
 		noise[i] = rounding(k, a[triangle(i)+i])
 	}
 	copy(least, noise)
@@ -174,7 +232,7 @@ func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet f
 		}
 		pivot, first := column[p], p+1
 		if !(pivot > least[p]) {
-			return math.Inf(-1), a
+			return math.Inf(-1)
 		}
 		m, e := math.Frexp(pivot)
 		mantissa, exponent = mantissa*2*m, exponent+e-1
@@ -187,5 +245,5 @@ func eliminate(items []int32, work, l []float64, ldl int, invert bool) (logDet f
 			axpyGo(column[first:i+1], a[triangle(i)+first:], -f)
 		}
 	}
-	return math.Log(mantissa) + float64(exponent)*math.Ln2, a
+	return math.Log(mantissa) + float64(exponent)*math.Ln2
 }

@@ -4,27 +4,14 @@
 
 package dense
 
-import "golang.org/x/sys/cpu"
-
-// lanes returns the number of float64 values in a vector.
-func lanes() int {
-	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasFMA:
-		return 1
-	case x.HasAVX512F && x.HasAVX512DQ && x.HasBMI2:
-		return 8
-	}
-	return 4
-}
+//go:noescape
+func dotAVX512(x, y []float64) float64
 
 //go:noescape
 func dotAVX2(x, y []float64) float64
 
-//go:noescape
-func dotAVX512(x, y []float64) float64
-
 func dot(x, y []float64) float64 {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		return dotAVX512(x, y)
 	case 4:
@@ -35,13 +22,13 @@ func dot(x, y []float64) float64 {
 }
 
 //go:noescape
-func fourDotsAVX2(x, a, b, c, d []float64, out *[4]float64)
-
-//go:noescape
 func fourDotsAVX512(x, a, b, c, d []float64, out *[4]float64)
 
+//go:noescape
+func fourDotsAVX2(x, a, b, c, d []float64, out *[4]float64)
+
 func fourDots(x, a, b, c, d []float64, out *[4]float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		fourDotsAVX512(x, a, b, c, d, out)
 	case 4:
@@ -52,13 +39,30 @@ func fourDots(x, a, b, c, d []float64, out *[4]float64) {
 }
 
 //go:noescape
-func axpyAVX2(x, y []float64, alpha float64)
+func totalAVX512(x []float64) float64
+
+//go:noescape
+func totalAVX2(x []float64) float64
+
+func total(x []float64) float64 {
+	switch lanes {
+	case 8:
+		return totalAVX512(x)
+	case 4:
+		return totalAVX2(x)
+	default:
+		return totalGo(x)
+	}
+}
 
 //go:noescape
 func axpyAVX512(x, y []float64, alpha float64)
 
+//go:noescape
+func axpyAVX2(x, y []float64, alpha float64)
+
 func axpy(x, y []float64, alpha float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		axpyAVX512(x, y, alpha)
 	case 4:
@@ -69,13 +73,13 @@ func axpy(x, y []float64, alpha float64) {
 }
 
 //go:noescape
-func scaleAVX2(x []float64, alpha float64)
-
-//go:noescape
 func scaleAVX512(x []float64, alpha float64)
 
+//go:noescape
+func scaleAVX2(x []float64, alpha float64)
+
 func scale(x []float64, alpha float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		scaleAVX512(x, alpha)
 	case 4:
@@ -86,13 +90,13 @@ func scale(x []float64, alpha float64) {
 }
 
 //go:noescape
-func mulToAVX2(dst, x, y []float64)
-
-//go:noescape
 func mulToAVX512(dst, x, y []float64)
 
+//go:noescape
+func mulToAVX2(dst, x, y []float64)
+
 func mulTo(dst, x, y []float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		mulToAVX512(dst, x, y)
 	case 4:
@@ -103,13 +107,30 @@ func mulTo(dst, x, y []float64) {
 }
 
 //go:noescape
-func rotateAVX2(x, y []float64, c, s float64)
+func hornerStepAVX512(y, x []float64, c float64)
+
+//go:noescape
+func hornerStepAVX2(y, x []float64, c float64)
+
+func hornerStep(y, x []float64, c float64) {
+	switch lanes {
+	case 8:
+		hornerStepAVX512(y, x, c)
+	case 4:
+		hornerStepAVX2(y, x, c)
+	default:
+		hornerStepGo(y, x, c)
+	}
+}
 
 //go:noescape
 func rotateAVX512(x, y []float64, c, s float64)
 
+//go:noescape
+func rotateAVX2(x, y []float64, c, s float64)
+
 func rotate(x, y []float64, c, s float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		rotateAVX512(x, y, c, s)
 	case 4:
@@ -120,13 +141,81 @@ func rotate(x, y []float64, c, s float64) {
 }
 
 //go:noescape
-func ratiosAVX2(next, q, r []float64, lambda float64)
+func expsAVX512(dst, x []float64, shift float64) float64
+
+//go:noescape
+func expsAVX2(dst, x []float64, shift float64) float64
+
+func exps(dst, x []float64, shift float64) float64 {
+	switch lanes {
+	case 8:
+		return expsAVX512(dst, x, shift)
+	case 4:
+		return expsAVX2(dst, x, shift)
+	default:
+		return expsGo(dst, x, shift)
+	}
+}
+
+//go:noescape
+func logsAVX512(dst, x []float64)
+
+//go:noescape
+func logsAVX2(dst, x []float64)
+
+func logs(dst, x []float64) {
+	switch lanes {
+	case 8:
+		logsAVX512(dst, x)
+	case 4:
+		logsAVX2(dst, x)
+	default:
+		logsGo(dst, x)
+	}
+}
+
+//go:noescape
+func addRowsAVX512(x, a []float64, rows []int32, lda int)
+
+//go:noescape
+func addRowsAVX2(x, a []float64, rows []int32, lda int)
+
+func addRows(x, a []float64, rows []int32, lda int) {
+	switch lanes {
+	case 8:
+		addRowsAVX512(x, a, rows, lda)
+	case 4:
+		addRowsAVX2(x, a, rows, lda)
+	default:
+		addRowsGo(x, a, rows, lda)
+	}
+}
+
+//go:noescape
+func addToRowsAVX512(x, a []float64, rows []int32, lda int, alpha float64)
+
+//go:noescape
+func addToRowsAVX2(x, a []float64, rows []int32, lda int, alpha float64)
+
+func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
+	switch lanes {
+	case 8:
+		addToRowsAVX512(x, a, rows, lda, alpha)
+	case 4:
+		addToRowsAVX2(x, a, rows, lda, alpha)
+	default:
+		addToRowsGo(x, a, rows, lda, alpha)
+	}
+}
 
 //go:noescape
 func ratiosAVX512(next, q, r []float64, lambda float64)
 
+//go:noescape
+func ratiosAVX2(next, q, r []float64, lambda float64)
+
 func ratios(next, q, r []float64, lambda float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		ratiosAVX512(next, q, r, lambda)
 	case 4:
@@ -137,13 +226,13 @@ func ratios(next, q, r []float64, lambda float64) {
 }
 
 //go:noescape
-func flowsAVX2(w, q []float64) float64
-
-//go:noescape
 func flowsAVX512(w, q []float64) float64
 
+//go:noescape
+func flowsAVX2(w, q []float64) float64
+
 func flows(w, q []float64) float64 {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		return flowsAVX512(w, q)
 	case 4:
@@ -154,13 +243,13 @@ func flows(w, q []float64) float64 {
 }
 
 //go:noescape
-func reduceRowAVX2(a, v, w, u, p []float64, vi, wi, ui float64) float64
-
-//go:noescape
 func reduceRowAVX512(a, v, w, u, p []float64, vi, wi, ui float64) float64
 
+//go:noescape
+func reduceRowAVX2(a, v, w, u, p []float64, vi, wi, ui float64) float64
+
 func reduceRow(a, v, w, u, p []float64, vi, wi, ui float64) float64 {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		return reduceRowAVX512(a, v, w, u, p, vi, wi, ui)
 	case 4:
@@ -171,13 +260,13 @@ func reduceRow(a, v, w, u, p []float64, vi, wi, ui float64) float64 {
 }
 
 //go:noescape
-func reflectStripAVX2(z, v []float64)
-
-//go:noescape
 func reflectStripAVX512(z, v []float64)
 
+//go:noescape
+func reflectStripAVX2(z, v []float64)
+
 func reflectStrip(z, v []float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		reflectStripAVX512(z, v)
 	case 4:
@@ -188,13 +277,13 @@ func reflectStrip(z, v []float64) {
 }
 
 //go:noescape
-func rotateStripAVX2(z, turns []float64)
-
-//go:noescape
 func rotateStripAVX512(z, turns []float64)
 
+//go:noescape
+func rotateStripAVX2(z, turns []float64)
+
 func rotateStrip(z, turns []float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		rotateStripAVX512(z, turns)
 	case 4:
@@ -205,13 +294,13 @@ func rotateStrip(z, turns []float64) {
 }
 
 //go:noescape
-func transposeQuadsAVX2(dst, src []float64, ldd, lds, m, n int, sign float64)
-
-//go:noescape
 func transposeQuadsAVX512(dst, src []float64, ldd, lds, m, n int, sign float64)
 
+//go:noescape
+func transposeQuadsAVX2(dst, src []float64, ldd, lds, m, n int, sign float64)
+
 func transposeQuads(dst, src []float64, ldd, lds, m, n int, sign float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		transposeQuadsAVX512(dst, src, ldd, lds, m, n, sign)
 	case 4:
@@ -222,13 +311,13 @@ func transposeQuads(dst, src []float64, ldd, lds, m, n int, sign float64) {
 }
 
 //go:noescape
-func tileAVX2(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
-
-//go:noescape
 func tileAVX512(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
 
+//go:noescape
+func tileAVX2(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
+
 func tile(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64) {
-	switch lanes() {
+	switch lanes {
 	case 8:
 		tileAVX512(c, a, b, ldc, ai, ak, ldb, m, n, k, alpha, beta)
 	case 4:
@@ -239,35 +328,69 @@ func tile(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
 }
 
 //go:noescape
-func batchLogDetsAVX2(batch []int32, work, l []float64, ldl int, out *[8]float64)
+func gatherMinorsAVX512(minors, a []float64, items []uint16, lda, k, count int)
 
 //go:noescape
-func batchLogDetsAVX512(batch []int32, work, l []float64, ldl int, out *[8]float64)
+func gatherMinorsAVX2(minors, a []float64, items []uint16, lda, k, count int)
 
-func batchLogDets(batch []int32, work, l []float64, ldl int, out *[8]float64) {
-	switch lanes() {
+func gatherMinors(minors, a []float64, items []uint16, lda, k, count int) {
+	switch lanes {
 	case 8:
-		batchLogDetsAVX512(batch, work, l, ldl, out)
+		gatherMinorsAVX512(minors, a, items, lda, k, count)
 	case 4:
-		batchLogDetsAVX2(batch, work, l, ldl, out)
+		gatherMinorsAVX2(minors, a, items, lda, k, count)
 	default:
-		batchLogDetsGo(batch, work, l, ldl, out)
+		gatherMinorsGo(minors, a, items, lda, k, count)
 	}
 }
 
 //go:noescape
-func batchInversesAVX2(batch []int32, work, l, weights, g []float64, ldl, ldg int, c float64, out *[8]float64)
+func scatterMinorsAVX512(minors, a, weights []float64, items []uint16, lda, k, count int)
 
 //go:noescape
-func batchInversesAVX512(batch []int32, work, l, weights, g []float64, ldl, ldg int, c float64, out *[8]float64)
+func scatterMinorsAVX2(minors, a, weights []float64, items []uint16, lda, k, count int)
 
-func batchInverses(batch []int32, work, l, weights, g []float64, ldl, ldg int, c float64, out *[8]float64) {
-	switch lanes() {
+func scatterMinors(minors, a, weights []float64, items []uint16, lda, k, count int) {
+	switch lanes {
 	case 8:
-		batchInversesAVX512(batch, work, l, weights, g, ldl, ldg, c, out)
+		scatterMinorsAVX512(minors, a, weights, items, lda, k, count)
 	case 4:
-		batchInversesAVX2(batch, work, l, weights, g, ldl, ldg, c, out)
+		scatterMinorsAVX2(minors, a, weights, items, lda, k, count)
 	default:
-		batchInversesGo(batch, work, l, weights, g, ldl, ldg, c, out)
+		scatterMinorsGo(minors, a, weights, items, lda, k, count)
+	}
+}
+
+//go:noescape
+func factorMinorsAVX512(minors, logDets, work []float64, k int)
+
+//go:noescape
+func factorMinorsAVX2(minors, logDets, work []float64, k int)
+
+func factorMinors(minors, logDets, work []float64, k int) {
+	switch lanes {
+	case 8:
+		factorMinorsAVX512(minors, logDets, work, k)
+	case 4:
+		factorMinorsAVX2(minors, logDets, work, k)
+	default:
+		factorMinorsGo(minors, logDets, work, k)
+	}
+}
+
+//go:noescape
+func sweepMinorsAVX512(minors, logDets, work []float64, k int)
+
+//go:noescape
+func sweepMinorsAVX2(minors, logDets, work []float64, k int)
+
+func sweepMinors(minors, logDets, work []float64, k int) {
+	switch lanes {
+	case 8:
+		sweepMinorsAVX512(minors, logDets, work, k)
+	case 4:
+		sweepMinorsAVX2(minors, logDets, work, k)
+	default:
+		sweepMinorsGo(minors, logDets, work, k)
 	}
 }

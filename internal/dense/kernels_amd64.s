@@ -4,6 +4,75 @@
 
 #include "textflag.h"
 
+// func dotAVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dotAVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_len+8(FP), DX
+	MOVQ   $+0, BX
+	MOVQ   DX, SI
+	ANDQ   $-32, SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGE    skip1
+
+loop2:
+	VMOVUPD     (AX)(BX*1), Z4
+	VFMADD231PD (CX)(BX*1), Z4, Z0
+	VMOVUPD     64(AX)(BX*1), Z4
+	VFMADD231PD 64(CX)(BX*1), Z4, Z1
+	VMOVUPD     128(AX)(BX*1), Z4
+	VFMADD231PD 128(CX)(BX*1), Z4, Z2
+	VMOVUPD     192(AX)(BX*1), Z4
+	VFMADD231PD 192(CX)(BX*1), Z4, Z3
+	ADDQ        $+256, BX
+	CMPQ        BX, SI
+	JLT         loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-8, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VMOVUPD     (AX)(BX*1), Z4
+	VFMADD231PD (CX)(BX*1), Z4, Z0
+	ADDQ        $+64, BX
+	CMPQ        BX, SI
+	JLT         loop4
+
+skip3:
+	ANDQ        $+7, DX
+	CMPQ        DX, $+0
+	JEQ         skip5
+	MOVQ        $-1, SI
+	BZHIQ       DX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX)(BX*1), K1, Z4
+	VMOVUPD.Z   (CX)(BX*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z0
+
+skip5:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func dotAVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-56
@@ -14,57 +83,53 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   x_len+8(FP), DX
-	XORQ   BX, BX
+	MOVQ   $+0, BX
 	MOVQ   DX, SI
 	ANDQ   $-16, SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGE    done1
+	JGE    skip1
 
 loop2:
 	VMOVUPD     (AX)(BX*1), Y4
-	VMOVUPD     (CX)(BX*1), Y5
-	VFMADD231PD Y4, Y5, Y0
+	VFMADD231PD (CX)(BX*1), Y4, Y0
 	VMOVUPD     32(AX)(BX*1), Y4
-	VMOVUPD     32(CX)(BX*1), Y5
-	VFMADD231PD Y4, Y5, Y1
+	VFMADD231PD 32(CX)(BX*1), Y4, Y1
 	VMOVUPD     64(AX)(BX*1), Y4
-	VMOVUPD     64(CX)(BX*1), Y5
-	VFMADD231PD Y4, Y5, Y2
+	VFMADD231PD 64(CX)(BX*1), Y4, Y2
 	VMOVUPD     96(AX)(BX*1), Y4
-	VMOVUPD     96(CX)(BX*1), Y5
-	VFMADD231PD Y4, Y5, Y3
+	VFMADD231PD 96(CX)(BX*1), Y4, Y3
 	ADDQ        $+128, BX
 	CMPQ        BX, SI
 	JLT         loop2
 
-done1:
+skip1:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done3
+	JGE  skip3
 
 loop4:
 	VMOVUPD     (AX)(BX*1), Y4
-	VMOVUPD     (CX)(BX*1), Y5
-	VFMADD231PD Y4, Y5, Y0
+	VFMADD231PD (CX)(BX*1), Y4, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, SI
 	JLT         loop4
 
-done3:
+skip3:
 	ANDQ        $+3, DX
-	JZ          done5
+	CMPQ        DX, $+0
+	JEQ         skip5
 	MOVQ        DX, SI
 	NEGQ        SI
 	LEAQ        masks<>+0(SB), DX
 	VMOVUPD     32(DX)(SI*8), Y4
 	VMASKMOVPD  (AX)(BX*1), Y4, Y5
 	VMASKMOVPD  (CX)(BX*1), Y4, Y4
-	VFMADD231PD Y5, Y4, Y0
+	VFMADD231PD Y4, Y5, Y0
 
-done5:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -86,191 +151,6 @@ DATA masks<>+48(SB)/8, $+0
 DATA masks<>+56(SB)/8, $+0
 GLOBL masks<>(SB), RODATA|NOPTR, $64
 
-// func dotAVX512(x []float64, y []float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·dotAVX512(SB), NOSPLIT, $0-56
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   x_len+8(FP), DX
-	XORQ   BX, BX
-	MOVQ   DX, SI
-	ANDQ   $-32, SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    done6
-
-loop7:
-	VMOVUPD     (AX)(BX*1), Z4
-	VMOVUPD     (CX)(BX*1), Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPD     64(AX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPD     128(AX)(BX*1), Z4
-	VMOVUPD     128(CX)(BX*1), Z5
-	VFMADD231PD Z4, Z5, Z2
-	VMOVUPD     192(AX)(BX*1), Z4
-	VMOVUPD     192(CX)(BX*1), Z5
-	VFMADD231PD Z4, Z5, Z3
-	ADDQ        $+256, BX
-	CMPQ        BX, SI
-	JLT         loop7
-
-done6:
-	MOVQ DX, SI
-	ANDQ $-8, SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  done8
-
-loop9:
-	VMOVUPD     (AX)(BX*1), Z4
-	VMOVUPD     (CX)(BX*1), Z5
-	VFMADD231PD Z4, Z5, Z0
-	ADDQ        $+64, BX
-	CMPQ        BX, SI
-	JLT         loop9
-
-done8:
-	ANDQ        $+7, DX
-	JZ          done10
-	MOVQ        $-1, SI
-	BZHIQ       DX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(BX*1), K1, Z4
-	VMOVUPD.Z   (CX)(BX*1), K1, Z5
-	VFMADD231PD Z4, Z5, Z0
-
-done10:
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VADDPD        Z3, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	VMOVSD        X0, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func fourDotsAVX2(x []float64, a []float64, b []float64, c []float64, d []float64, out *[4]float64)
-// Requires: AVX, FMA3
-TEXT ·fourDotsAVX2(SB), NOSPLIT, $0-128
-	MOVQ   x_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   b_base+48(FP), DX
-	MOVQ   c_base+72(FP), BX
-	MOVQ   d_base+96(FP), SI
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   x_len+8(FP), DI
-	XORQ   R8, R8
-	MOVQ   DI, R9
-	ANDQ   $-16, R9
-	SHLQ   $0x03, R9
-	CMPQ   R8, R9
-	JGE    done11
-
-loop12:
-	VMOVUPD     (AX)(R8*1), Y8
-	VFMADD231PD (CX)(R8*1), Y8, Y0
-	VFMADD231PD (DX)(R8*1), Y8, Y2
-	VFMADD231PD (BX)(R8*1), Y8, Y4
-	VFMADD231PD (SI)(R8*1), Y8, Y6
-	VMOVUPD     32(AX)(R8*1), Y8
-	VFMADD231PD 32(CX)(R8*1), Y8, Y1
-	VFMADD231PD 32(DX)(R8*1), Y8, Y3
-	VFMADD231PD 32(BX)(R8*1), Y8, Y5
-	VFMADD231PD 32(SI)(R8*1), Y8, Y7
-	VMOVUPD     64(AX)(R8*1), Y8
-	VFMADD231PD 64(CX)(R8*1), Y8, Y0
-	VFMADD231PD 64(DX)(R8*1), Y8, Y2
-	VFMADD231PD 64(BX)(R8*1), Y8, Y4
-	VFMADD231PD 64(SI)(R8*1), Y8, Y6
-	VMOVUPD     96(AX)(R8*1), Y8
-	VFMADD231PD 96(CX)(R8*1), Y8, Y1
-	VFMADD231PD 96(DX)(R8*1), Y8, Y3
-	VFMADD231PD 96(BX)(R8*1), Y8, Y5
-	VFMADD231PD 96(SI)(R8*1), Y8, Y7
-	ADDQ        $+128, R8
-	CMPQ        R8, R9
-	JLT         loop12
-
-done11:
-	MOVQ DI, R9
-	ANDQ $-4, R9
-	SHLQ $0x03, R9
-	CMPQ R8, R9
-	JGE  done13
-
-loop14:
-	VMOVUPD     (AX)(R8*1), Y8
-	VFMADD231PD (CX)(R8*1), Y8, Y0
-	VFMADD231PD (DX)(R8*1), Y8, Y2
-	VFMADD231PD (BX)(R8*1), Y8, Y4
-	VFMADD231PD (SI)(R8*1), Y8, Y6
-	ADDQ        $+32, R8
-	CMPQ        R8, R9
-	JLT         loop14
-
-done13:
-	ANDQ        $+3, DI
-	JZ          done15
-	MOVQ        DI, R9
-	NEGQ        R9
-	LEAQ        masks<>+0(SB), DI
-	VMOVUPD     32(DI)(R9*8), Y8
-	VMASKMOVPD  (AX)(R8*1), Y8, Y9
-	VMASKMOVPD  (CX)(R8*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y0
-	VMASKMOVPD  (DX)(R8*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y2
-	VMASKMOVPD  (BX)(R8*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y4
-	VMASKMOVPD  (SI)(R8*1), Y8, Y8
-	VFMADD231PD Y8, Y9, Y6
-
-done15:
-	MOVQ         out+120(FP), AX
-	VADDPD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDSD       X1, X0, X0
-	VMOVSD       X0, (AX)
-	VADDPD       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X0, X2, X2
-	VUNPCKHPD    X2, X2, X0
-	VADDSD       X0, X2, X2
-	VMOVSD       X2, 8(AX)
-	VADDPD       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X0
-	VADDPD       X0, X4, X4
-	VUNPCKHPD    X4, X4, X0
-	VADDSD       X0, X4, X4
-	VMOVSD       X4, 16(AX)
-	VADDPD       Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPD       X0, X6, X6
-	VUNPCKHPD    X6, X6, X0
-	VADDSD       X0, X6, X6
-	VMOVSD       X6, 24(AX)
-	VZEROUPPER
-	RET
-
 // func fourDotsAVX512(x []float64, a []float64, b []float64, c []float64, d []float64, out *[4]float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·fourDotsAVX512(SB), NOSPLIT, $0-128
@@ -288,14 +168,14 @@ TEXT ·fourDotsAVX512(SB), NOSPLIT, $0-128
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   x_len+8(FP), DI
-	XORQ   R8, R8
+	MOVQ   $+0, R8
 	MOVQ   DI, R9
 	ANDQ   $-32, R9
 	SHLQ   $0x03, R9
 	CMPQ   R8, R9
-	JGE    done16
+	JGE    skip1
 
-loop17:
+loop2:
 	VMOVUPD     (AX)(R8*1), Z8
 	VFMADD231PD (CX)(R8*1), Z8, Z0
 	VFMADD231PD (DX)(R8*1), Z8, Z2
@@ -318,16 +198,16 @@ loop17:
 	VFMADD231PD 192(SI)(R8*1), Z8, Z7
 	ADDQ        $+256, R8
 	CMPQ        R8, R9
-	JLT         loop17
+	JLT         loop2
 
-done16:
+skip1:
 	MOVQ DI, R9
 	ANDQ $-8, R9
 	SHLQ $0x03, R9
 	CMPQ R8, R9
-	JGE  done18
+	JGE  skip3
 
-loop19:
+loop4:
 	VMOVUPD     (AX)(R8*1), Z8
 	VFMADD231PD (CX)(R8*1), Z8, Z0
 	VFMADD231PD (DX)(R8*1), Z8, Z2
@@ -335,11 +215,12 @@ loop19:
 	VFMADD231PD (SI)(R8*1), Z8, Z6
 	ADDQ        $+64, R8
 	CMPQ        R8, R9
-	JLT         loop19
+	JLT         loop4
 
-done18:
+skip3:
 	ANDQ        $+7, DI
-	JZ          done20
+	CMPQ        DI, $+0
+	JEQ         skip5
 	MOVQ        $-1, R9
 	BZHIQ       DI, R9, R9
 	KMOVW       R9, K1
@@ -353,7 +234,7 @@ done18:
 	VMOVUPD.Z   (SI)(R8*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-done20:
+skip5:
 	MOVQ          out+120(FP), AX
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
@@ -390,70 +271,239 @@ done20:
 	VZEROUPPER
 	RET
 
-// func axpyAVX2(x []float64, y []float64, alpha float64)
+// func fourDotsAVX2(x []float64, a []float64, b []float64, c []float64, d []float64, out *[4]float64)
 // Requires: AVX, FMA3
-TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
-	VBROADCASTSD alpha+48(FP), Y0
-	MOVQ         x_len+8(FP), DX
-	XORQ         BX, BX
-	MOVQ         DX, SI
-	ANDQ         $-16, SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          done21
+TEXT ·fourDotsAVX2(SB), NOSPLIT, $0-128
+	MOVQ   x_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   b_base+48(FP), DX
+	MOVQ   c_base+72(FP), BX
+	MOVQ   d_base+96(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   x_len+8(FP), DI
+	MOVQ   $+0, R8
+	MOVQ   DI, R9
+	ANDQ   $-16, R9
+	SHLQ   $0x03, R9
+	CMPQ   R8, R9
+	JGE    skip1
 
-loop22:
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (AX)(BX*1), Y2
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, (CX)(BX*1)
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMOVUPD     32(AX)(BX*1), Y2
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, 32(CX)(BX*1)
-	VMOVUPD     64(CX)(BX*1), Y1
-	VMOVUPD     64(AX)(BX*1), Y2
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, 64(CX)(BX*1)
-	VMOVUPD     96(CX)(BX*1), Y1
-	VMOVUPD     96(AX)(BX*1), Y2
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, 96(CX)(BX*1)
-	ADDQ        $+128, BX
-	CMPQ        BX, SI
-	JLT         loop22
+loop2:
+	VMOVUPD     (AX)(R8*1), Y8
+	VFMADD231PD (CX)(R8*1), Y8, Y0
+	VFMADD231PD (DX)(R8*1), Y8, Y2
+	VFMADD231PD (BX)(R8*1), Y8, Y4
+	VFMADD231PD (SI)(R8*1), Y8, Y6
+	VMOVUPD     32(AX)(R8*1), Y8
+	VFMADD231PD 32(CX)(R8*1), Y8, Y1
+	VFMADD231PD 32(DX)(R8*1), Y8, Y3
+	VFMADD231PD 32(BX)(R8*1), Y8, Y5
+	VFMADD231PD 32(SI)(R8*1), Y8, Y7
+	VMOVUPD     64(AX)(R8*1), Y8
+	VFMADD231PD 64(CX)(R8*1), Y8, Y0
+	VFMADD231PD 64(DX)(R8*1), Y8, Y2
+	VFMADD231PD 64(BX)(R8*1), Y8, Y4
+	VFMADD231PD 64(SI)(R8*1), Y8, Y6
+	VMOVUPD     96(AX)(R8*1), Y8
+	VFMADD231PD 96(CX)(R8*1), Y8, Y1
+	VFMADD231PD 96(DX)(R8*1), Y8, Y3
+	VFMADD231PD 96(BX)(R8*1), Y8, Y5
+	VFMADD231PD 96(SI)(R8*1), Y8, Y7
+	ADDQ        $+128, R8
+	CMPQ        R8, R9
+	JLT         loop2
 
-done21:
-	MOVQ DX, SI
-	ANDQ $-4, SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  done23
+skip1:
+	MOVQ DI, R9
+	ANDQ $-4, R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  skip3
 
-loop24:
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (AX)(BX*1), Y2
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, (CX)(BX*1)
-	ADDQ        $+32, BX
-	CMPQ        BX, SI
-	JLT         loop24
+loop4:
+	VMOVUPD     (AX)(R8*1), Y8
+	VFMADD231PD (CX)(R8*1), Y8, Y0
+	VFMADD231PD (DX)(R8*1), Y8, Y2
+	VFMADD231PD (BX)(R8*1), Y8, Y4
+	VFMADD231PD (SI)(R8*1), Y8, Y6
+	ADDQ        $+32, R8
+	CMPQ        R8, R9
+	JLT         loop4
 
-done23:
-	ANDQ        $+3, DX
-	JZ          done25
-	MOVQ        DX, SI
-	NEGQ        SI
-	LEAQ        masks<>+0(SB), DX
-	VMOVUPD     32(DX)(SI*8), Y1
-	VMASKMOVPD  (CX)(BX*1), Y1, Y2
-	VMASKMOVPD  (AX)(BX*1), Y1, Y3
-	VFMADD231PD Y3, Y0, Y2
-	VMASKMOVPD  Y2, Y1, (CX)(BX*1)
+skip3:
+	ANDQ        $+3, DI
+	CMPQ        DI, $+0
+	JEQ         skip5
+	MOVQ        DI, R9
+	NEGQ        R9
+	LEAQ        masks<>+0(SB), DI
+	VMOVUPD     32(DI)(R9*8), Y8
+	VMASKMOVPD  (AX)(R8*1), Y8, Y9
+	VMASKMOVPD  (CX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y0
+	VMASKMOVPD  (DX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y2
+	VMASKMOVPD  (BX)(R8*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y4
+	VMASKMOVPD  (SI)(R8*1), Y8, Y8
+	VFMADD231PD Y8, Y9, Y6
 
-done25:
+skip5:
+	MOVQ         out+120(FP), AX
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDSD       X0, X2, X2
+	VMOVSD       X2, 8(AX)
+	VADDPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDSD       X0, X4, X4
+	VMOVSD       X4, 16(AX)
+	VADDPD       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X6
+	VUNPCKHPD    X6, X6, X0
+	VADDSD       X0, X6, X6
+	VMOVSD       X6, 24(AX)
+	VZEROUPPER
+	RET
+
+// func totalAVX512(x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·totalAVX512(SB), NOSPLIT, $0-32
+	MOVQ   x_base+0(FP), AX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_len+8(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   CX, BX
+	ANDQ   $-32, BX
+	SHLQ   $0x03, BX
+	CMPQ   DX, BX
+	JGE    skip1
+
+loop2:
+	VADDPD (AX)(DX*1), Z0, Z0
+	VADDPD 64(AX)(DX*1), Z1, Z1
+	VADDPD 128(AX)(DX*1), Z2, Z2
+	VADDPD 192(AX)(DX*1), Z3, Z3
+	ADDQ   $+256, DX
+	CMPQ   DX, BX
+	JLT    loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	VADDPD (AX)(DX*1), Z0, Z0
+	ADDQ   $+64, DX
+	CMPQ   DX, BX
+	JLT    loop4
+
+skip3:
+	ANDQ      $+7, CX
+	CMPQ      CX, $+0
+	JEQ       skip5
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX)(DX*1), K1, Z4
+	VADDPD    Z4, Z0, Z0
+
+skip5:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func totalAVX2(x []float64) float64
+// Requires: AVX
+TEXT ·totalAVX2(SB), NOSPLIT, $0-32
+	MOVQ   x_base+0(FP), AX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+8(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   CX, BX
+	ANDQ   $-16, BX
+	SHLQ   $0x03, BX
+	CMPQ   DX, BX
+	JGE    skip1
+
+loop2:
+	VADDPD (AX)(DX*1), Y0, Y0
+	VADDPD 32(AX)(DX*1), Y1, Y1
+	VADDPD 64(AX)(DX*1), Y2, Y2
+	VADDPD 96(AX)(DX*1), Y3, Y3
+	ADDQ   $+128, DX
+	CMPQ   DX, BX
+	JLT    loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-4, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	VADDPD (AX)(DX*1), Y0, Y0
+	ADDQ   $+32, DX
+	CMPQ   DX, BX
+	JLT    loop4
+
+skip3:
+	ANDQ       $+3, CX
+	CMPQ       CX, $+0
+	JEQ        skip5
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       masks<>+0(SB), CX
+	VMOVUPD    32(CX)(BX*8), Y4
+	VMASKMOVPD (AX)(DX*1), Y4, Y4
+	VADDPD     Y4, Y0, Y0
+
+skip5:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
@@ -464,53 +514,49 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+24(FP), CX
 	VBROADCASTSD alpha+48(FP), Z0
 	MOVQ         x_len+8(FP), DX
-	XORQ         BX, BX
+	MOVQ         $+0, BX
 	MOVQ         DX, SI
 	ANDQ         $-32, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done26
+	JGE          skip1
 
-loop27:
+loop2:
 	VMOVUPD     (CX)(BX*1), Z1
-	VMOVUPD     (AX)(BX*1), Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD (AX)(BX*1), Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*1)
 	VMOVUPD     64(CX)(BX*1), Z1
-	VMOVUPD     64(AX)(BX*1), Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD 64(AX)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 64(CX)(BX*1)
 	VMOVUPD     128(CX)(BX*1), Z1
-	VMOVUPD     128(AX)(BX*1), Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD 128(AX)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 128(CX)(BX*1)
 	VMOVUPD     192(CX)(BX*1), Z1
-	VMOVUPD     192(AX)(BX*1), Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD 192(AX)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 192(CX)(BX*1)
 	ADDQ        $+256, BX
 	CMPQ        BX, SI
-	JLT         loop27
+	JLT         loop2
 
-done26:
+skip1:
 	MOVQ DX, SI
 	ANDQ $-8, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done28
+	JGE  skip3
 
-loop29:
+loop4:
 	VMOVUPD     (CX)(BX*1), Z1
-	VMOVUPD     (AX)(BX*1), Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD (AX)(BX*1), Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*1)
 	ADDQ        $+64, BX
 	CMPQ        BX, SI
-	JLT         loop29
+	JLT         loop4
 
-done28:
+skip3:
 	ANDQ        $+7, DX
-	JZ          done30
+	CMPQ        DX, $+0
+	JEQ         skip5
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -519,67 +565,70 @@ done28:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)(BX*1)
 
-done30:
+skip5:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2(x []float64, alpha float64)
-// Requires: AVX
-TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
+// func axpyAVX2(x []float64, y []float64, alpha float64)
+// Requires: AVX, FMA3
+TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_base+0(FP), AX
-	VBROADCASTSD alpha+24(FP), Y0
-	MOVQ         x_len+8(FP), CX
-	XORQ         DX, DX
-	MOVQ         CX, BX
-	ANDQ         $-16, BX
-	SHLQ         $0x03, BX
-	CMPQ         DX, BX
-	JGE          done31
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD alpha+48(FP), Y0
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-16, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
 
-loop32:
-	VMOVUPD (AX)(DX*1), Y1
-	VMULPD  Y1, Y0, Y1
-	VMOVUPD Y1, (AX)(DX*1)
-	VMOVUPD 32(AX)(DX*1), Y1
-	VMULPD  Y1, Y0, Y1
-	VMOVUPD Y1, 32(AX)(DX*1)
-	VMOVUPD 64(AX)(DX*1), Y1
-	VMULPD  Y1, Y0, Y1
-	VMOVUPD Y1, 64(AX)(DX*1)
-	VMOVUPD 96(AX)(DX*1), Y1
-	VMULPD  Y1, Y0, Y1
-	VMOVUPD Y1, 96(AX)(DX*1)
-	ADDQ    $+128, DX
-	CMPQ    DX, BX
-	JLT     loop32
+loop2:
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (AX)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (CX)(BX*1)
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(AX)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 32(CX)(BX*1)
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(AX)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 64(CX)(BX*1)
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(AX)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 96(CX)(BX*1)
+	ADDQ        $+128, BX
+	CMPQ        BX, SI
+	JLT         loop2
 
-done31:
-	MOVQ CX, BX
-	ANDQ $-4, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  done33
+skip1:
+	MOVQ DX, SI
+	ANDQ $-4, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
 
-loop34:
-	VMOVUPD (AX)(DX*1), Y1
-	VMULPD  Y1, Y0, Y1
-	VMOVUPD Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, BX
-	JLT     loop34
+loop4:
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (AX)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (CX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, SI
+	JLT         loop4
 
-done33:
-	ANDQ       $+3, CX
-	JZ         done35
-	MOVQ       CX, BX
-	NEGQ       BX
-	LEAQ       masks<>+0(SB), CX
-	VMOVUPD    32(CX)(BX*8), Y1
-	VMASKMOVPD (AX)(DX*1), Y1, Y2
-	VMULPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (AX)(DX*1)
+skip3:
+	ANDQ        $+3, DX
+	CMPQ        DX, $+0
+	JEQ         skip5
+	MOVQ        DX, SI
+	NEGQ        SI
+	LEAQ        masks<>+0(SB), DX
+	VMOVUPD     32(DX)(SI*8), Y1
+	VMASKMOVPD  (CX)(BX*1), Y1, Y2
+	VMASKMOVPD  (AX)(BX*1), Y1, Y3
+	VFMADD231PD Y3, Y0, Y2
+	VMASKMOVPD  Y2, Y1, (CX)(BX*1)
 
-done35:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -589,48 +638,44 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-32
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSD alpha+24(FP), Z0
 	MOVQ         x_len+8(FP), CX
-	XORQ         DX, DX
+	MOVQ         $+0, DX
 	MOVQ         CX, BX
 	ANDQ         $-32, BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          done36
+	JGE          skip1
 
-loop37:
-	VMOVUPD (AX)(DX*1), Z1
-	VMULPD  Z1, Z0, Z1
+loop2:
+	VMULPD  (AX)(DX*1), Z0, Z1
 	VMOVUPD Z1, (AX)(DX*1)
-	VMOVUPD 64(AX)(DX*1), Z1
-	VMULPD  Z1, Z0, Z1
+	VMULPD  64(AX)(DX*1), Z0, Z1
 	VMOVUPD Z1, 64(AX)(DX*1)
-	VMOVUPD 128(AX)(DX*1), Z1
-	VMULPD  Z1, Z0, Z1
+	VMULPD  128(AX)(DX*1), Z0, Z1
 	VMOVUPD Z1, 128(AX)(DX*1)
-	VMOVUPD 192(AX)(DX*1), Z1
-	VMULPD  Z1, Z0, Z1
+	VMULPD  192(AX)(DX*1), Z0, Z1
 	VMOVUPD Z1, 192(AX)(DX*1)
 	ADDQ    $+256, DX
 	CMPQ    DX, BX
-	JLT     loop37
+	JLT     loop2
 
-done36:
+skip1:
 	MOVQ CX, BX
 	ANDQ $-8, BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  done38
+	JGE  skip3
 
-loop39:
-	VMOVUPD (AX)(DX*1), Z1
-	VMULPD  Z1, Z0, Z1
+loop4:
+	VMULPD  (AX)(DX*1), Z0, Z1
 	VMOVUPD Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, BX
-	JLT     loop39
+	JLT     loop4
 
-done38:
+skip3:
 	ANDQ      $+7, CX
-	JZ        done40
+	CMPQ      CX, $+0
+	JEQ       skip5
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -638,74 +683,63 @@ done38:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(DX*1)
 
-done40:
+skip5:
 	VZEROUPPER
 	RET
 
-// func mulToAVX2(dst []float64, x []float64, y []float64)
+// func scaleAVX2(x []float64, alpha float64)
 // Requires: AVX
-TEXT ·mulToAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-	MOVQ BX, DI
-	ANDQ $-16, DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  done41
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD alpha+24(FP), Y0
+	MOVQ         x_len+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         CX, BX
+	ANDQ         $-16, BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip1
 
-loop42:
-	VMOVUPD (CX)(SI*1), Y0
-	VMOVUPD (DX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y0
-	VMOVUPD Y0, (AX)(SI*1)
-	VMOVUPD 32(CX)(SI*1), Y0
-	VMOVUPD 32(DX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y0
-	VMOVUPD Y0, 32(AX)(SI*1)
-	VMOVUPD 64(CX)(SI*1), Y0
-	VMOVUPD 64(DX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y0
-	VMOVUPD Y0, 64(AX)(SI*1)
-	VMOVUPD 96(CX)(SI*1), Y0
-	VMOVUPD 96(DX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y0
-	VMOVUPD Y0, 96(AX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, DI
-	JLT     loop42
+loop2:
+	VMULPD  (AX)(DX*1), Y0, Y1
+	VMOVUPD Y1, (AX)(DX*1)
+	VMULPD  32(AX)(DX*1), Y0, Y1
+	VMOVUPD Y1, 32(AX)(DX*1)
+	VMULPD  64(AX)(DX*1), Y0, Y1
+	VMOVUPD Y1, 64(AX)(DX*1)
+	VMULPD  96(AX)(DX*1), Y0, Y1
+	VMOVUPD Y1, 96(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop2
 
-done41:
-	MOVQ BX, DI
-	ANDQ $-4, DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  done43
+skip1:
+	MOVQ CX, BX
+	ANDQ $-4, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip3
 
-loop44:
-	VMOVUPD (CX)(SI*1), Y0
-	VMOVUPD (DX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y0
-	VMOVUPD Y0, (AX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, DI
-	JLT     loop44
+loop4:
+	VMULPD  (AX)(DX*1), Y0, Y1
+	VMOVUPD Y1, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, BX
+	JLT     loop4
 
-done43:
-	ANDQ       $+3, BX
-	JZ         done45
-	MOVQ       BX, DI
-	NEGQ       DI
-	LEAQ       masks<>+0(SB), BX
-	VMOVUPD    32(BX)(DI*8), Y0
-	VMASKMOVPD (CX)(SI*1), Y0, Y1
-	VMASKMOVPD (DX)(SI*1), Y0, Y2
-	VMULPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (AX)(SI*1)
+skip3:
+	ANDQ       $+3, CX
+	CMPQ       CX, $+0
+	JEQ        skip5
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       masks<>+0(SB), CX
+	VMOVUPD    32(CX)(BX*8), Y1
+	VMASKMOVPD (AX)(DX*1), Y1, Y2
+	VMULPD     Y2, Y0, Y0
+	VMASKMOVPD Y0, Y1, (AX)(DX*1)
 
-done45:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -716,154 +750,248 @@ TEXT ·mulToAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
+	MOVQ $+0, SI
 	MOVQ BX, DI
 	ANDQ $-32, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done46
+	JGE  skip1
 
-loop47:
+loop2:
 	VMOVUPD (CX)(SI*1), Z0
-	VMOVUPD (DX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
 	VMOVUPD Z0, (AX)(SI*1)
 	VMOVUPD 64(CX)(SI*1), Z0
-	VMOVUPD 64(DX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z0
+	VMULPD  64(DX)(SI*1), Z0, Z0
 	VMOVUPD Z0, 64(AX)(SI*1)
 	VMOVUPD 128(CX)(SI*1), Z0
-	VMOVUPD 128(DX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z0
+	VMULPD  128(DX)(SI*1), Z0, Z0
 	VMOVUPD Z0, 128(AX)(SI*1)
 	VMOVUPD 192(CX)(SI*1), Z0
-	VMOVUPD 192(DX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z0
+	VMULPD  192(DX)(SI*1), Z0, Z0
 	VMOVUPD Z0, 192(AX)(SI*1)
 	ADDQ    $+256, SI
 	CMPQ    SI, DI
-	JLT     loop47
+	JLT     loop2
 
-done46:
+skip1:
 	MOVQ BX, DI
 	ANDQ $-8, DI
 	SHLQ $0x03, DI
 	CMPQ SI, DI
-	JGE  done48
+	JGE  skip3
 
-loop49:
+loop4:
 	VMOVUPD (CX)(SI*1), Z0
-	VMOVUPD (DX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
 	VMOVUPD Z0, (AX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JLT     loop49
+	JLT     loop4
 
-done48:
+skip3:
 	ANDQ      $+7, BX
-	JZ        done50
+	CMPQ      BX, $+0
+	JEQ       skip5
 	MOVQ      $-1, DI
 	BZHIQ     BX, DI, DI
 	KMOVW     DI, K1
 	VMOVUPD.Z (CX)(SI*1), K1, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z1
-	VMULPD    Z0, Z1, Z0
+	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(SI*1)
 
-done50:
+skip5:
 	VZEROUPPER
 	RET
 
-// func rotateAVX2(x []float64, y []float64, c float64, s float64)
-// Requires: AVX, FMA3
-TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
+// func mulToAVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·mulToAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	MOVQ BX, DI
+	ANDQ $-16, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip1
+
+loop2:
+	VMOVUPD (CX)(SI*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (AX)(SI*1)
+	VMOVUPD 32(CX)(SI*1), Y0
+	VMULPD  32(DX)(SI*1), Y0, Y0
+	VMOVUPD Y0, 32(AX)(SI*1)
+	VMOVUPD 64(CX)(SI*1), Y0
+	VMULPD  64(DX)(SI*1), Y0, Y0
+	VMOVUPD Y0, 64(AX)(SI*1)
+	VMOVUPD 96(CX)(SI*1), Y0
+	VMULPD  96(DX)(SI*1), Y0, Y0
+	VMOVUPD Y0, 96(AX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLT     loop2
+
+skip1:
+	MOVQ BX, DI
+	ANDQ $-4, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (CX)(SI*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLT     loop4
+
+skip3:
+	ANDQ       $+3, BX
+	CMPQ       BX, $+0
+	JEQ        skip5
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       masks<>+0(SB), BX
+	VMOVUPD    32(BX)(DI*8), Y0
+	VMASKMOVPD (CX)(SI*1), Y0, Y1
+	VMASKMOVPD (DX)(SI*1), Y0, Y2
+	VMULPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(SI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func hornerStepAVX512(y []float64, x []float64, c float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·hornerStepAVX512(SB), NOSPLIT, $0-56
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSD c+48(FP), Z0
+	MOVQ         y_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-32, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	VADDPD  (AX)(BX*1), Z0, Z1
+	VMULPD  (CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, (AX)(BX*1)
+	VADDPD  64(AX)(BX*1), Z0, Z1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(AX)(BX*1)
+	VADDPD  128(AX)(BX*1), Z0, Z1
+	VMULPD  128(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 128(AX)(BX*1)
+	VADDPD  192(AX)(BX*1), Z0, Z1
+	VMULPD  192(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 192(AX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLT     loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-8, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VADDPD  (AX)(BX*1), Z0, Z1
+	VMULPD  (CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, (AX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLT     loop4
+
+skip3:
+	ANDQ      $+7, DX
+	CMPQ      DX, $+0
+	JEQ       skip5
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*1), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (CX)(BX*1), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func hornerStepAVX2(y []float64, x []float64, c float64)
+// Requires: AVX
+TEXT ·hornerStepAVX2(SB), NOSPLIT, $0-56
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
 	VBROADCASTSD c+48(FP), Y0
-	VBROADCASTSD s+56(FP), Y1
-	MOVQ         x_len+8(FP), DX
-	XORQ         BX, BX
+	MOVQ         y_len+8(FP), DX
+	MOVQ         $+0, BX
 	MOVQ         DX, SI
 	ANDQ         $-16, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done51
+	JGE          skip1
 
-loop52:
-	VMOVUPD      (AX)(BX*1), Y2
-	VMOVUPD      (CX)(BX*1), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y2, Y1, Y2
-	VFNMADD231PD Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPD      Y4, (AX)(BX*1)
-	VMOVUPD      Y2, (CX)(BX*1)
-	VMOVUPD      32(AX)(BX*1), Y2
-	VMOVUPD      32(CX)(BX*1), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y2, Y1, Y2
-	VFNMADD231PD Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPD      Y4, 32(AX)(BX*1)
-	VMOVUPD      Y2, 32(CX)(BX*1)
-	VMOVUPD      64(AX)(BX*1), Y2
-	VMOVUPD      64(CX)(BX*1), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y2, Y1, Y2
-	VFNMADD231PD Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPD      Y4, 64(AX)(BX*1)
-	VMOVUPD      Y2, 64(CX)(BX*1)
-	VMOVUPD      96(AX)(BX*1), Y2
-	VMOVUPD      96(CX)(BX*1), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y2, Y1, Y2
-	VFNMADD231PD Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPD      Y4, 96(AX)(BX*1)
-	VMOVUPD      Y2, 96(CX)(BX*1)
-	ADDQ         $+128, BX
-	CMPQ         BX, SI
-	JLT          loop52
+loop2:
+	VADDPD  (AX)(BX*1), Y0, Y1
+	VMULPD  (CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	VADDPD  32(AX)(BX*1), Y0, Y1
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(AX)(BX*1)
+	VADDPD  64(AX)(BX*1), Y0, Y1
+	VMULPD  64(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 64(AX)(BX*1)
+	VADDPD  96(AX)(BX*1), Y0, Y1
+	VMULPD  96(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 96(AX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLT     loop2
 
-done51:
+skip1:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done53
+	JGE  skip3
 
-loop54:
-	VMOVUPD      (AX)(BX*1), Y2
-	VMOVUPD      (CX)(BX*1), Y3
-	VMULPD       Y2, Y0, Y4
-	VMULPD       Y2, Y1, Y2
-	VFNMADD231PD Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPD      Y4, (AX)(BX*1)
-	VMOVUPD      Y2, (CX)(BX*1)
-	ADDQ         $+32, BX
-	CMPQ         BX, SI
-	JLT          loop54
+loop4:
+	VADDPD  (AX)(BX*1), Y0, Y1
+	VMULPD  (CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLT     loop4
 
-done53:
-	ANDQ         $+3, DX
-	JZ           done55
-	MOVQ         DX, SI
-	NEGQ         SI
-	LEAQ         masks<>+0(SB), DX
-	VMOVUPD      32(DX)(SI*8), Y2
-	VMASKMOVPD   (AX)(BX*1), Y2, Y3
-	VMASKMOVPD   (CX)(BX*1), Y2, Y4
-	VMULPD       Y3, Y0, Y5
-	VMULPD       Y3, Y1, Y3
-	VFNMADD231PD Y4, Y1, Y5
-	VFMADD231PD  Y4, Y0, Y3
-	VMASKMOVPD   Y5, Y2, (AX)(BX*1)
-	VMASKMOVPD   Y3, Y2, (CX)(BX*1)
+skip3:
+	ANDQ       $+3, DX
+	CMPQ       DX, $+0
+	JEQ        skip5
+	MOVQ       DX, SI
+	NEGQ       SI
+	LEAQ       masks<>+0(SB), DX
+	VMOVUPD    32(DX)(SI*8), Y1
+	VMASKMOVPD (AX)(BX*1), Y1, Y2
+	VADDPD     Y2, Y0, Y0
+	VMASKMOVPD (CX)(BX*1), Y1, Y2
+	VMULPD     Y2, Y0, Y0
+	VMASKMOVPD Y0, Y1, (AX)(BX*1)
 
-done55:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -875,3352 +1003,712 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSD c+48(FP), Z0
 	VBROADCASTSD s+56(FP), Z1
 	MOVQ         x_len+8(FP), DX
-	XORQ         BX, BX
+	MOVQ         $+0, BX
 	MOVQ         DX, SI
 	ANDQ         $-32, SI
 	SHLQ         $0x03, SI
 	CMPQ         BX, SI
-	JGE          done56
+	JGE          skip1
 
-loop57:
+loop2:
 	VMOVUPD      (AX)(BX*1), Z2
 	VMOVUPD      (CX)(BX*1), Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, (AX)(BX*1)
 	VMOVUPD      Z2, (CX)(BX*1)
 	VMOVUPD      64(AX)(BX*1), Z2
 	VMOVUPD      64(CX)(BX*1), Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, 64(AX)(BX*1)
 	VMOVUPD      Z2, 64(CX)(BX*1)
 	VMOVUPD      128(AX)(BX*1), Z2
 	VMOVUPD      128(CX)(BX*1), Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, 128(AX)(BX*1)
 	VMOVUPD      Z2, 128(CX)(BX*1)
 	VMOVUPD      192(AX)(BX*1), Z2
 	VMOVUPD      192(CX)(BX*1), Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, 192(AX)(BX*1)
 	VMOVUPD      Z2, 192(CX)(BX*1)
 	ADDQ         $+256, BX
 	CMPQ         BX, SI
-	JLT          loop57
+	JLT          loop2
 
-done56:
+skip1:
 	MOVQ DX, SI
 	ANDQ $-8, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done58
+	JGE  skip3
 
-loop59:
+loop4:
 	VMOVUPD      (AX)(BX*1), Z2
 	VMOVUPD      (CX)(BX*1), Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, (AX)(BX*1)
 	VMOVUPD      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, SI
-	JLT          loop59
+	JLT          loop4
 
-done58:
+skip3:
 	ANDQ         $+7, DX
-	JZ           done60
+	CMPQ         DX, $+0
+	JEQ          skip5
 	MOVQ         $-1, SI
 	BZHIQ        DX, SI, SI
 	KMOVW        SI, K1
 	VMOVUPD.Z    (AX)(BX*1), K1, Z2
 	VMOVUPD.Z    (CX)(BX*1), K1, Z3
-	VMULPD       Z2, Z0, Z4
-	VMULPD       Z2, Z1, Z2
+	VMULPD       Z0, Z2, Z4
+	VMULPD       Z1, Z2, Z2
 	VFNMADD231PD Z3, Z1, Z4
 	VFMADD231PD  Z3, Z0, Z2
 	VMOVUPD      Z4, K1, (AX)(BX*1)
 	VMOVUPD      Z2, K1, (CX)(BX*1)
 
-done60:
+skip5:
 	VZEROUPPER
 	RET
 
-// func ratiosAVX2(next []float64, q []float64, r []float64, lambda float64)
-// Requires: AVX
-TEXT ·ratiosAVX2(SB), NOSPLIT, $0-80
-	MOVQ         next_base+0(FP), AX
-	MOVQ         q_base+24(FP), CX
-	MOVQ         r_base+48(FP), DX
-	VBROADCASTSD lambda+72(FP), Y0
-	MOVQ         next_len+8(FP), BX
-	XORQ         SI, SI
-	MOVQ         BX, DI
-	ANDQ         $-16, DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          done61
+// func rotateAVX2(x []float64, y []float64, c float64, s float64)
+// Requires: AVX, FMA3
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD c+48(FP), Y0
+	VBROADCASTSD s+56(FP), Y1
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-16, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
 
-loop62:
-	VMOVUPD (DX)(SI*1), Y1
-	VMOVUPD 8(DX)(SI*1), Y2
-	VADDPD  Y2, Y0, Y2
-	VADDPD  Y1, Y0, Y3
-	VDIVPD  Y3, Y1, Y1
-	VDIVPD  Y2, Y0, Y3
-	VMOVUPD Y3, (CX)(SI*1)
-	VMULPD  Y2, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VMOVUPD 40(DX)(SI*1), Y2
-	VADDPD  Y2, Y0, Y2
-	VADDPD  Y1, Y0, Y3
-	VDIVPD  Y3, Y1, Y1
-	VDIVPD  Y2, Y0, Y3
-	VMOVUPD Y3, 32(CX)(SI*1)
-	VMULPD  Y2, Y1, Y1
-	VMOVUPD Y1, 32(AX)(SI*1)
-	VMOVUPD 64(DX)(SI*1), Y1
-	VMOVUPD 72(DX)(SI*1), Y2
-	VADDPD  Y2, Y0, Y2
-	VADDPD  Y1, Y0, Y3
-	VDIVPD  Y3, Y1, Y1
-	VDIVPD  Y2, Y0, Y3
-	VMOVUPD Y3, 64(CX)(SI*1)
-	VMULPD  Y2, Y1, Y1
-	VMOVUPD Y1, 64(AX)(SI*1)
-	VMOVUPD 96(DX)(SI*1), Y1
-	VMOVUPD 104(DX)(SI*1), Y2
-	VADDPD  Y2, Y0, Y2
-	VADDPD  Y1, Y0, Y3
-	VDIVPD  Y3, Y1, Y1
-	VDIVPD  Y2, Y0, Y3
-	VMOVUPD Y3, 96(CX)(SI*1)
-	VMULPD  Y2, Y1, Y1
-	VMOVUPD Y1, 96(AX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, DI
-	JLT     loop62
+loop2:
+	VMOVUPD      (AX)(BX*1), Y2
+	VMOVUPD      (CX)(BX*1), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y2, Y2
+	VFNMADD231PD Y3, Y1, Y4
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      Y4, (AX)(BX*1)
+	VMOVUPD      Y2, (CX)(BX*1)
+	VMOVUPD      32(AX)(BX*1), Y2
+	VMOVUPD      32(CX)(BX*1), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y2, Y2
+	VFNMADD231PD Y3, Y1, Y4
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      Y4, 32(AX)(BX*1)
+	VMOVUPD      Y2, 32(CX)(BX*1)
+	VMOVUPD      64(AX)(BX*1), Y2
+	VMOVUPD      64(CX)(BX*1), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y2, Y2
+	VFNMADD231PD Y3, Y1, Y4
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      Y4, 64(AX)(BX*1)
+	VMOVUPD      Y2, 64(CX)(BX*1)
+	VMOVUPD      96(AX)(BX*1), Y2
+	VMOVUPD      96(CX)(BX*1), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y2, Y2
+	VFNMADD231PD Y3, Y1, Y4
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      Y4, 96(AX)(BX*1)
+	VMOVUPD      Y2, 96(CX)(BX*1)
+	ADDQ         $+128, BX
+	CMPQ         BX, SI
+	JLT          loop2
 
-done61:
-	MOVQ BX, DI
-	ANDQ $-4, DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  done63
-
-loop64:
-	VMOVUPD (DX)(SI*1), Y1
-	VMOVUPD 8(DX)(SI*1), Y2
-	VADDPD  Y2, Y0, Y2
-	VADDPD  Y1, Y0, Y3
-	VDIVPD  Y3, Y1, Y1
-	VDIVPD  Y2, Y0, Y3
-	VMOVUPD Y3, (CX)(SI*1)
-	VMULPD  Y2, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, DI
-	JLT     loop64
-
-done63:
-	ANDQ       $+3, BX
-	JZ         done65
-	MOVQ       BX, DI
-	NEGQ       DI
-	LEAQ       masks<>+0(SB), BX
-	VMOVUPD    32(BX)(DI*8), Y1
-	VMASKMOVPD (DX)(SI*1), Y1, Y2
-	VMASKMOVPD 8(DX)(SI*1), Y1, Y3
-	VADDPD     Y3, Y0, Y3
-	VADDPD     Y2, Y0, Y4
-	VDIVPD     Y4, Y2, Y2
-	VDIVPD     Y3, Y0, Y0
-	VMASKMOVPD Y0, Y1, (CX)(SI*1)
-	VMULPD     Y3, Y2, Y0
-	VMASKMOVPD Y0, Y1, (AX)(SI*1)
-
-done65:
-	VZEROUPPER
-	RET
-
-// func ratiosAVX512(next []float64, q []float64, r []float64, lambda float64)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·ratiosAVX512(SB), NOSPLIT, $0-80
-	MOVQ         next_base+0(FP), AX
-	MOVQ         q_base+24(FP), CX
-	MOVQ         r_base+48(FP), DX
-	VBROADCASTSD lambda+72(FP), Z0
-	MOVQ         next_len+8(FP), BX
-	XORQ         SI, SI
-	MOVQ         BX, DI
-	ANDQ         $-32, DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          done66
-
-loop67:
-	VMOVUPD (DX)(SI*1), Z1
-	VMOVUPD 8(DX)(SI*1), Z2
-	VADDPD  Z2, Z0, Z2
-	VADDPD  Z1, Z0, Z3
-	VDIVPD  Z3, Z1, Z1
-	VDIVPD  Z2, Z0, Z3
-	VMOVUPD Z3, (CX)(SI*1)
-	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, (AX)(SI*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VMOVUPD 72(DX)(SI*1), Z2
-	VADDPD  Z2, Z0, Z2
-	VADDPD  Z1, Z0, Z3
-	VDIVPD  Z3, Z1, Z1
-	VDIVPD  Z2, Z0, Z3
-	VMOVUPD Z3, 64(CX)(SI*1)
-	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, 64(AX)(SI*1)
-	VMOVUPD 128(DX)(SI*1), Z1
-	VMOVUPD 136(DX)(SI*1), Z2
-	VADDPD  Z2, Z0, Z2
-	VADDPD  Z1, Z0, Z3
-	VDIVPD  Z3, Z1, Z1
-	VDIVPD  Z2, Z0, Z3
-	VMOVUPD Z3, 128(CX)(SI*1)
-	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, 128(AX)(SI*1)
-	VMOVUPD 192(DX)(SI*1), Z1
-	VMOVUPD 200(DX)(SI*1), Z2
-	VADDPD  Z2, Z0, Z2
-	VADDPD  Z1, Z0, Z3
-	VDIVPD  Z3, Z1, Z1
-	VDIVPD  Z2, Z0, Z3
-	VMOVUPD Z3, 192(CX)(SI*1)
-	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, 192(AX)(SI*1)
-	ADDQ    $+256, SI
-	CMPQ    SI, DI
-	JLT     loop67
-
-done66:
-	MOVQ BX, DI
-	ANDQ $-8, DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  done68
-
-loop69:
-	VMOVUPD (DX)(SI*1), Z1
-	VMOVUPD 8(DX)(SI*1), Z2
-	VADDPD  Z2, Z0, Z2
-	VADDPD  Z1, Z0, Z3
-	VDIVPD  Z3, Z1, Z1
-	VDIVPD  Z2, Z0, Z3
-	VMOVUPD Z3, (CX)(SI*1)
-	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, (AX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JLT     loop69
-
-done68:
-	ANDQ      $+7, BX
-	JZ        done70
-	MOVQ      $-1, DI
-	BZHIQ     BX, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD.Z (DX)(SI*1), K1, Z1
-	VMOVUPD.Z 8(DX)(SI*1), K1, Z2
-	VADDPD    Z2, Z0, Z2
-	VADDPD    Z1, Z0, Z3
-	VDIVPD    Z3, Z1, Z1
-	VDIVPD    Z2, Z0, Z0
-	VMOVUPD   Z0, K1, (CX)(SI*1)
-	VMULPD    Z2, Z1, Z0
-	VMOVUPD   Z0, K1, (AX)(SI*1)
-
-done70:
-	VZEROUPPER
-	RET
-
-// func flowsAVX2(w []float64, q []float64) float64
-// Requires: AVX
-TEXT ·flowsAVX2(SB), NOSPLIT, $0-56
-	MOVQ   w_base+0(FP), AX
-	MOVQ   q_base+24(FP), CX
-	MOVQ   q_len+32(FP), DX
-	VXORPD Y0, Y0, Y0
-	DECQ   DX
-	XORQ   BX, BX
-	MOVQ   DX, SI
-	ANDQ   $-16, SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    done71
-
-loop72:
-	VMOVUPD (AX)(BX*1), Y1
-	VMOVUPD 8(AX)(BX*1), Y2
-	VMOVUPD 8(CX)(BX*1), Y3
-	VMULPD  Y2, Y3, Y2
-	VMOVUPD (CX)(BX*1), Y3
-	VMULPD  Y1, Y3, Y3
-	VSUBPD  Y3, Y1, Y1
-	VADDPD  Y2, Y1, Y1
-	VMOVUPD Y1, (AX)(BX*1)
-	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(AX)(BX*1), Y1
-	VMOVUPD 40(AX)(BX*1), Y2
-	VMOVUPD 40(CX)(BX*1), Y3
-	VMULPD  Y2, Y3, Y2
-	VMOVUPD 32(CX)(BX*1), Y3
-	VMULPD  Y1, Y3, Y3
-	VSUBPD  Y3, Y1, Y1
-	VADDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 32(AX)(BX*1)
-	VADDPD  Y2, Y0, Y0
-	VMOVUPD 64(AX)(BX*1), Y1
-	VMOVUPD 72(AX)(BX*1), Y2
-	VMOVUPD 72(CX)(BX*1), Y3
-	VMULPD  Y2, Y3, Y2
-	VMOVUPD 64(CX)(BX*1), Y3
-	VMULPD  Y1, Y3, Y3
-	VSUBPD  Y3, Y1, Y1
-	VADDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 64(AX)(BX*1)
-	VADDPD  Y2, Y0, Y0
-	VMOVUPD 96(AX)(BX*1), Y1
-	VMOVUPD 104(AX)(BX*1), Y2
-	VMOVUPD 104(CX)(BX*1), Y3
-	VMULPD  Y2, Y3, Y2
-	VMOVUPD 96(CX)(BX*1), Y3
-	VMULPD  Y1, Y3, Y3
-	VSUBPD  Y3, Y1, Y1
-	VADDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 96(AX)(BX*1)
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+128, BX
-	CMPQ    BX, SI
-	JLT     loop72
-
-done71:
+skip1:
 	MOVQ DX, SI
 	ANDQ $-4, SI
 	SHLQ $0x03, SI
 	CMPQ BX, SI
-	JGE  done73
+	JGE  skip3
 
-loop74:
-	VMOVUPD (AX)(BX*1), Y1
-	VMOVUPD 8(AX)(BX*1), Y2
-	VMOVUPD 8(CX)(BX*1), Y3
-	VMULPD  Y2, Y3, Y2
-	VMOVUPD (CX)(BX*1), Y3
-	VMULPD  Y1, Y3, Y3
-	VSUBPD  Y3, Y1, Y1
-	VADDPD  Y2, Y1, Y1
-	VMOVUPD Y1, (AX)(BX*1)
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+32, BX
-	CMPQ    BX, SI
-	JLT     loop74
+loop4:
+	VMOVUPD      (AX)(BX*1), Y2
+	VMOVUPD      (CX)(BX*1), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y2, Y2
+	VFNMADD231PD Y3, Y1, Y4
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      Y4, (AX)(BX*1)
+	VMOVUPD      Y2, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLT          loop4
 
-done73:
-	ANDQ       $+3, DX
-	JZ         done75
-	MOVQ       DX, SI
-	NEGQ       SI
-	LEAQ       masks<>+0(SB), DX
-	VMOVUPD    32(DX)(SI*8), Y1
-	VMASKMOVPD (AX)(BX*1), Y1, Y2
-	VMASKMOVPD 8(AX)(BX*1), Y1, Y3
-	VMASKMOVPD 8(CX)(BX*1), Y1, Y4
-	VMULPD     Y3, Y4, Y3
-	VMASKMOVPD (CX)(BX*1), Y1, Y4
-	VMULPD     Y2, Y4, Y4
-	VSUBPD     Y4, Y2, Y2
-	VADDPD     Y3, Y2, Y2
-	VMASKMOVPD Y2, Y1, (AX)(BX*1)
-	VADDPD     Y3, Y0, Y0
+skip3:
+	ANDQ         $+3, DX
+	CMPQ         DX, $+0
+	JEQ          skip5
+	MOVQ         DX, SI
+	NEGQ         SI
+	LEAQ         masks<>+0(SB), DX
+	VMOVUPD      32(DX)(SI*8), Y2
+	VMASKMOVPD   (AX)(BX*1), Y2, Y3
+	VMASKMOVPD   (CX)(BX*1), Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VMULPD       Y1, Y3, Y3
+	VFNMADD231PD Y4, Y1, Y5
+	VFMADD231PD  Y4, Y0, Y3
+	VMASKMOVPD   Y5, Y2, (AX)(BX*1)
+	VMASKMOVPD   Y3, Y2, (CX)(BX*1)
 
-done75:
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDSD       X1, X0, X0
-	VMOVSD       X0, ret+48(FP)
+skip5:
 	VZEROUPPER
 	RET
 
-// func flowsAVX512(w []float64, q []float64) float64
+// func expsAVX512(dst []float64, x []float64, shift float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·flowsAVX512(SB), NOSPLIT, $0-56
-	MOVQ   w_base+0(FP), AX
-	MOVQ   q_base+24(FP), CX
-	MOVQ   q_len+32(FP), DX
-	VXORPD Z0, Z0, Z0
-	DECQ   DX
-	XORQ   BX, BX
-	MOVQ   DX, SI
-	ANDQ   $-32, SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    done76
-
-loop77:
-	VMOVUPD (AX)(BX*1), Z1
-	VMOVUPD 8(AX)(BX*1), Z2
-	VMOVUPD 8(CX)(BX*1), Z3
-	VMULPD  Z2, Z3, Z2
-	VMOVUPD (CX)(BX*1), Z3
-	VMULPD  Z1, Z3, Z3
-	VSUBPD  Z3, Z1, Z1
-	VADDPD  Z2, Z1, Z1
-	VMOVUPD Z1, (AX)(BX*1)
-	VADDPD  Z2, Z0, Z0
-	VMOVUPD 64(AX)(BX*1), Z1
-	VMOVUPD 72(AX)(BX*1), Z2
-	VMOVUPD 72(CX)(BX*1), Z3
-	VMULPD  Z2, Z3, Z2
-	VMOVUPD 64(CX)(BX*1), Z3
-	VMULPD  Z1, Z3, Z3
-	VSUBPD  Z3, Z1, Z1
-	VADDPD  Z2, Z1, Z1
-	VMOVUPD Z1, 64(AX)(BX*1)
-	VADDPD  Z2, Z0, Z0
-	VMOVUPD 128(AX)(BX*1), Z1
-	VMOVUPD 136(AX)(BX*1), Z2
-	VMOVUPD 136(CX)(BX*1), Z3
-	VMULPD  Z2, Z3, Z2
-	VMOVUPD 128(CX)(BX*1), Z3
-	VMULPD  Z1, Z3, Z3
-	VSUBPD  Z3, Z1, Z1
-	VADDPD  Z2, Z1, Z1
-	VMOVUPD Z1, 128(AX)(BX*1)
-	VADDPD  Z2, Z0, Z0
-	VMOVUPD 192(AX)(BX*1), Z1
-	VMOVUPD 200(AX)(BX*1), Z2
-	VMOVUPD 200(CX)(BX*1), Z3
-	VMULPD  Z2, Z3, Z2
-	VMOVUPD 192(CX)(BX*1), Z3
-	VMULPD  Z1, Z3, Z3
-	VSUBPD  Z3, Z1, Z1
-	VADDPD  Z2, Z1, Z1
-	VMOVUPD Z1, 192(AX)(BX*1)
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+256, BX
-	CMPQ    BX, SI
-	JLT     loop77
-
-done76:
-	MOVQ DX, SI
-	ANDQ $-8, SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  done78
-
-loop79:
-	VMOVUPD (AX)(BX*1), Z1
-	VMOVUPD 8(AX)(BX*1), Z2
-	VMOVUPD 8(CX)(BX*1), Z3
-	VMULPD  Z2, Z3, Z2
-	VMOVUPD (CX)(BX*1), Z3
-	VMULPD  Z1, Z3, Z3
-	VSUBPD  Z3, Z1, Z1
-	VADDPD  Z2, Z1, Z1
-	VMOVUPD Z1, (AX)(BX*1)
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+64, BX
-	CMPQ    BX, SI
-	JLT     loop79
-
-done78:
-	ANDQ      $+7, DX
-	JZ        done80
-	MOVQ      $-1, SI
-	BZHIQ     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (AX)(BX*1), K1, Z1
-	VMOVUPD.Z 8(AX)(BX*1), K1, Z2
-	VMOVUPD.Z 8(CX)(BX*1), K1, Z3
-	VMULPD    Z2, Z3, Z2
-	VMOVUPD.Z (CX)(BX*1), K1, Z3
-	VMULPD    Z1, Z3, Z3
-	VSUBPD    Z3, Z1, Z1
-	VADDPD    Z2, Z1, Z1
-	VMOVUPD   Z1, K1, (AX)(BX*1)
-	VADDPD    Z2, Z0, Z0
-
-done80:
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	VMOVSD        X0, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func reduceRowAVX2(a []float64, v []float64, w []float64, u []float64, p []float64, vi float64, wi float64, ui float64) float64
-// Requires: AVX, FMA3
-TEXT ·reduceRowAVX2(SB), NOSPLIT, $0-152
-	MOVQ         a_base+0(FP), AX
-	MOVQ         v_base+24(FP), CX
-	MOVQ         w_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         p_base+96(FP), SI
-	VBROADCASTSD vi+120(FP), Y0
-	VBROADCASTSD wi+128(FP), Y1
-	VBROADCASTSD ui+136(FP), Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	MOVQ         a_len+8(FP), DI
-	XORQ         R8, R8
-	MOVQ         DI, R9
-	ANDQ         $-16, R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          done81
-
-loop82:
-	VMOVUPD      (AX)(R8*1), Y5
-	VMOVUPD      (SI)(R8*1), Y6
-	VMOVUPD      (DX)(R8*1), Y7
-	VFNMADD231PD Y7, Y0, Y5
-	VMOVUPD      (CX)(R8*1), Y7
-	VFNMADD231PD Y7, Y1, Y5
-	VMOVUPD      (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y5, Y2, Y6
-	VMOVUPD      Y5, (AX)(R8*1)
-	VMOVUPD      Y6, (SI)(R8*1)
-	VMOVUPD      32(AX)(R8*1), Y5
-	VMOVUPD      32(SI)(R8*1), Y6
-	VMOVUPD      32(DX)(R8*1), Y7
-	VFNMADD231PD Y7, Y0, Y5
-	VMOVUPD      32(CX)(R8*1), Y7
-	VFNMADD231PD Y7, Y1, Y5
-	VMOVUPD      32(BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y4
-	VFMADD231PD  Y5, Y2, Y6
-	VMOVUPD      Y5, 32(AX)(R8*1)
-	VMOVUPD      Y6, 32(SI)(R8*1)
-	VMOVUPD      64(AX)(R8*1), Y5
-	VMOVUPD      64(SI)(R8*1), Y6
-	VMOVUPD      64(DX)(R8*1), Y7
-	VFNMADD231PD Y7, Y0, Y5
-	VMOVUPD      64(CX)(R8*1), Y7
-	VFNMADD231PD Y7, Y1, Y5
-	VMOVUPD      64(BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y5, Y2, Y6
-	VMOVUPD      Y5, 64(AX)(R8*1)
-	VMOVUPD      Y6, 64(SI)(R8*1)
-	VMOVUPD      96(AX)(R8*1), Y5
-	VMOVUPD      96(SI)(R8*1), Y6
-	VMOVUPD      96(DX)(R8*1), Y7
-	VFNMADD231PD Y7, Y0, Y5
-	VMOVUPD      96(CX)(R8*1), Y7
-	VFNMADD231PD Y7, Y1, Y5
-	VMOVUPD      96(BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y4
-	VFMADD231PD  Y5, Y2, Y6
-	VMOVUPD      Y5, 96(AX)(R8*1)
-	VMOVUPD      Y6, 96(SI)(R8*1)
-	ADDQ         $+128, R8
-	CMPQ         R8, R9
-	JLT          loop82
-
-done81:
-	MOVQ DI, R9
-	ANDQ $-4, R9
-	SHLQ $0x03, R9
-	CMPQ R8, R9
-	JGE  done83
-
-loop84:
-	VMOVUPD      (AX)(R8*1), Y5
-	VMOVUPD      (SI)(R8*1), Y6
-	VMOVUPD      (DX)(R8*1), Y7
-	VFNMADD231PD Y7, Y0, Y5
-	VMOVUPD      (CX)(R8*1), Y7
-	VFNMADD231PD Y7, Y1, Y5
-	VMOVUPD      (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y5, Y2, Y6
-	VMOVUPD      Y5, (AX)(R8*1)
-	VMOVUPD      Y6, (SI)(R8*1)
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JLT          loop84
-
-done83:
-	ANDQ         $+3, DI
-	JZ           done85
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         masks<>+0(SB), DI
-	VMOVUPD      32(DI)(R9*8), Y5
-	VMASKMOVPD   (AX)(R8*1), Y5, Y6
-	VMASKMOVPD   (SI)(R8*1), Y5, Y7
-	VMASKMOVPD   (DX)(R8*1), Y5, Y8
-	VFNMADD231PD Y8, Y0, Y6
-	VMASKMOVPD   (CX)(R8*1), Y5, Y0
-	VFNMADD231PD Y0, Y1, Y6
-	VMASKMOVPD   (BX)(R8*1), Y5, Y0
-	VFMADD231PD  Y0, Y6, Y3
-	VFMADD231PD  Y6, Y2, Y7
-	VMASKMOVPD   Y6, Y5, (AX)(R8*1)
-	VMASKMOVPD   Y7, Y5, (SI)(R8*1)
-
-done85:
-	VADDPD       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X0
-	VADDPD       X0, X3, X3
-	VUNPCKHPD    X3, X3, X0
-	VADDSD       X0, X3, X3
-	VMOVSD       X3, ret+144(FP)
-	VZEROUPPER
-	RET
-
-// func reduceRowAVX512(a []float64, v []float64, w []float64, u []float64, p []float64, vi float64, wi float64, ui float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·reduceRowAVX512(SB), NOSPLIT, $0-152
-	MOVQ         a_base+0(FP), AX
-	MOVQ         v_base+24(FP), CX
-	MOVQ         w_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         p_base+96(FP), SI
-	VBROADCASTSD vi+120(FP), Z0
-	VBROADCASTSD wi+128(FP), Z1
-	VBROADCASTSD ui+136(FP), Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	MOVQ         a_len+8(FP), DI
-	XORQ         R8, R8
-	MOVQ         DI, R9
-	ANDQ         $-32, R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          done86
-
-loop87:
-	VMOVUPD      (AX)(R8*1), Z5
-	VMOVUPD      (SI)(R8*1), Z6
-	VMOVUPD      (DX)(R8*1), Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD      (CX)(R8*1), Z7
-	VFNMADD231PD Z7, Z1, Z5
-	VMOVUPD      (BX)(R8*1), Z7
-	VFMADD231PD  Z7, Z5, Z3
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, (AX)(R8*1)
-	VMOVUPD      Z6, (SI)(R8*1)
-	VMOVUPD      64(AX)(R8*1), Z5
-	VMOVUPD      64(SI)(R8*1), Z6
-	VMOVUPD      64(DX)(R8*1), Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD      64(CX)(R8*1), Z7
-	VFNMADD231PD Z7, Z1, Z5
-	VMOVUPD      64(BX)(R8*1), Z7
-	VFMADD231PD  Z7, Z5, Z4
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, 64(AX)(R8*1)
-	VMOVUPD      Z6, 64(SI)(R8*1)
-	VMOVUPD      128(AX)(R8*1), Z5
-	VMOVUPD      128(SI)(R8*1), Z6
-	VMOVUPD      128(DX)(R8*1), Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD      128(CX)(R8*1), Z7
-	VFNMADD231PD Z7, Z1, Z5
-	VMOVUPD      128(BX)(R8*1), Z7
-	VFMADD231PD  Z7, Z5, Z3
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, 128(AX)(R8*1)
-	VMOVUPD      Z6, 128(SI)(R8*1)
-	VMOVUPD      192(AX)(R8*1), Z5
-	VMOVUPD      192(SI)(R8*1), Z6
-	VMOVUPD      192(DX)(R8*1), Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD      192(CX)(R8*1), Z7
-	VFNMADD231PD Z7, Z1, Z5
-	VMOVUPD      192(BX)(R8*1), Z7
-	VFMADD231PD  Z7, Z5, Z4
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, 192(AX)(R8*1)
-	VMOVUPD      Z6, 192(SI)(R8*1)
-	ADDQ         $+256, R8
-	CMPQ         R8, R9
-	JLT          loop87
-
-done86:
-	MOVQ DI, R9
-	ANDQ $-8, R9
-	SHLQ $0x03, R9
-	CMPQ R8, R9
-	JGE  done88
-
-loop89:
-	VMOVUPD      (AX)(R8*1), Z5
-	VMOVUPD      (SI)(R8*1), Z6
-	VMOVUPD      (DX)(R8*1), Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD      (CX)(R8*1), Z7
-	VFNMADD231PD Z7, Z1, Z5
-	VMOVUPD      (BX)(R8*1), Z7
-	VFMADD231PD  Z7, Z5, Z3
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, (AX)(R8*1)
-	VMOVUPD      Z6, (SI)(R8*1)
-	ADDQ         $+64, R8
-	CMPQ         R8, R9
-	JLT          loop89
-
-done88:
-	ANDQ         $+7, DI
-	JZ           done90
-	MOVQ         $-1, R9
-	BZHIQ        DI, R9, R9
-	KMOVW        R9, K1
-	VMOVUPD.Z    (AX)(R8*1), K1, Z5
-	VMOVUPD.Z    (SI)(R8*1), K1, Z6
-	VMOVUPD.Z    (DX)(R8*1), K1, Z7
-	VFNMADD231PD Z7, Z0, Z5
-	VMOVUPD.Z    (CX)(R8*1), K1, Z0
-	VFNMADD231PD Z0, Z1, Z5
-	VMOVUPD.Z    (BX)(R8*1), K1, Z0
-	VFMADD231PD  Z0, Z5, Z3
-	VFMADD231PD  Z5, Z2, Z6
-	VMOVUPD      Z5, K1, (AX)(R8*1)
-	VMOVUPD      Z6, K1, (SI)(R8*1)
-
-done90:
-	VADDPD        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPD        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VADDPD        X0, X3, X3
-	VUNPCKHPD     X3, X3, X0
-	VADDSD        X0, X3, X3
-	VMOVSD        X3, ret+144(FP)
-	VZEROUPPER
-	RET
-
-// func reflectStripAVX2(z []float64, v []float64)
-// Requires: AVX, FMA3
-TEXT ·reflectStripAVX2(SB), NOSPLIT, $0-48
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   z_base+0(FP), AX
-	MOVQ   v_base+24(FP), CX
-	MOVQ   v_len+32(FP), DX
-	LEAQ   (CX)(DX*8), DX
-	CMPQ   CX, DX
-	JGE    done91
-
-loop92:
-	VBROADCASTSD (CX), Y8
-	VFMADD231PD  (AX), Y8, Y0
-	VFMADD231PD  32(AX), Y8, Y1
-	VFMADD231PD  64(AX), Y8, Y2
-	VFMADD231PD  96(AX), Y8, Y3
-	VFMADD231PD  128(AX), Y8, Y4
-	VFMADD231PD  160(AX), Y8, Y5
-	VFMADD231PD  192(AX), Y8, Y6
-	VFMADD231PD  224(AX), Y8, Y7
-	ADDQ         $+256, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop92
-
-done91:
-	MOVQ z_base+0(FP), AX
-	MOVQ v_base+24(FP), CX
-	MOVQ v_len+32(FP), DX
-	LEAQ (CX)(DX*8), DX
-	CMPQ CX, DX
-	JGE  done93
-
-loop94:
-	VBROADCASTSD (CX), Y8
-	VMOVUPD      (AX), Y9
-	VFNMADD231PD Y0, Y8, Y9
-	VMOVUPD      Y9, (AX)
-	VMOVUPD      32(AX), Y9
-	VFNMADD231PD Y1, Y8, Y9
-	VMOVUPD      Y9, 32(AX)
-	VMOVUPD      64(AX), Y9
-	VFNMADD231PD Y2, Y8, Y9
-	VMOVUPD      Y9, 64(AX)
-	VMOVUPD      96(AX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 96(AX)
-	VMOVUPD      128(AX), Y9
-	VFNMADD231PD Y4, Y8, Y9
-	VMOVUPD      Y9, 128(AX)
-	VMOVUPD      160(AX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 160(AX)
-	VMOVUPD      192(AX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 192(AX)
-	VMOVUPD      224(AX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 224(AX)
-	ADDQ         $+256, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop94
-
-done93:
-	VZEROUPPER
-	RET
-
-// func reflectStripAVX512(z []float64, v []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·reflectStripAVX512(SB), NOSPLIT, $0-48
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   z_base+0(FP), AX
-	MOVQ   v_base+24(FP), CX
-	MOVQ   v_len+32(FP), DX
-	LEAQ   (CX)(DX*8), DX
-	CMPQ   CX, DX
-	JGE    done95
-
-loop96:
-	VBROADCASTSD (CX), Z4
-	VFMADD231PD  (AX), Z4, Z0
-	VFMADD231PD  64(AX), Z4, Z1
-	VFMADD231PD  128(AX), Z4, Z2
-	VFMADD231PD  192(AX), Z4, Z3
-	ADDQ         $+256, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop96
-
-done95:
-	MOVQ z_base+0(FP), AX
-	MOVQ v_base+24(FP), CX
-	MOVQ v_len+32(FP), DX
-	LEAQ (CX)(DX*8), DX
-	CMPQ CX, DX
-	JGE  done97
-
-loop98:
-	VBROADCASTSD (CX), Z4
-	VMOVUPD      (AX), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (AX)
-	VMOVUPD      64(AX), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(AX)
-	VMOVUPD      128(AX), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(AX)
-	VMOVUPD      192(AX), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(AX)
-	ADDQ         $+256, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop98
-
-done97:
-	VZEROUPPER
-	RET
-
-// func rotateStripAVX2(z []float64, turns []float64)
-// Requires: AVX, FMA3
-TEXT ·rotateStripAVX2(SB), NOSPLIT, $0-48
-	MOVQ    z_base+0(FP), AX
-	MOVQ    turns_base+24(FP), CX
-	MOVQ    turns_len+32(FP), DX
-	MOVQ    DX, BX
-	IMUL3Q  $0x00000080, BX, BX
-	ADDQ    BX, AX
-	LEAQ    (CX)(DX*8), DX
-	VMOVUPD (AX), Y0
-	VMOVUPD 32(AX), Y1
-	VMOVUPD 64(AX), Y2
-	VMOVUPD 96(AX), Y3
-	VMOVUPD 128(AX), Y4
-	VMOVUPD 160(AX), Y5
-	VMOVUPD 192(AX), Y6
-	VMOVUPD 224(AX), Y7
-	CMPQ    CX, DX
-	JGE     done99
-
-loop100:
-	VBROADCASTSD (CX), Y8
-	VBROADCASTSD 8(CX), Y9
-	VMOVUPD      -256(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y0, Y9, Y11
-	VFMADD231PD  Y0, Y8, Y10
-	VMOVUPD      Y10, (AX)
-	VMOVAPD      Y11, Y0
-	VMOVUPD      -224(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y1, Y9, Y11
-	VFMADD231PD  Y1, Y8, Y10
-	VMOVUPD      Y10, 32(AX)
-	VMOVAPD      Y11, Y1
-	VMOVUPD      -192(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y2, Y9, Y11
-	VFMADD231PD  Y2, Y8, Y10
-	VMOVUPD      Y10, 64(AX)
-	VMOVAPD      Y11, Y2
-	VMOVUPD      -160(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y3, Y9, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      Y10, 96(AX)
-	VMOVAPD      Y11, Y3
-	VMOVUPD      -128(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y4, Y9, Y11
-	VFMADD231PD  Y4, Y8, Y10
-	VMOVUPD      Y10, 128(AX)
-	VMOVAPD      Y11, Y4
-	VMOVUPD      -96(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y5, Y9, Y11
-	VFMADD231PD  Y5, Y8, Y10
-	VMOVUPD      Y10, 160(AX)
-	VMOVAPD      Y11, Y5
-	VMOVUPD      -64(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y6, Y9, Y11
-	VFMADD231PD  Y6, Y8, Y10
-	VMOVUPD      Y10, 192(AX)
-	VMOVAPD      Y11, Y6
-	VMOVUPD      -32(AX), Y10
-	VMULPD       Y10, Y8, Y11
-	VMULPD       Y10, Y9, Y10
-	VFNMADD231PD Y7, Y9, Y11
-	VFMADD231PD  Y7, Y8, Y10
-	VMOVUPD      Y10, 224(AX)
-	VMOVAPD      Y11, Y7
-	SUBQ         $+256, AX
-	ADDQ         $+16, CX
-	CMPQ         CX, DX
-	JLT          loop100
-
-done99:
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	VMOVUPD Y2, 64(AX)
-	VMOVUPD Y3, 96(AX)
-	VMOVUPD Y4, 128(AX)
-	VMOVUPD Y5, 160(AX)
-	VMOVUPD Y6, 192(AX)
-	VMOVUPD Y7, 224(AX)
-	VZEROUPPER
-	RET
-
-// func rotateStripAVX512(z []float64, turns []float64)
-// Requires: AVX, AVX512F
-TEXT ·rotateStripAVX512(SB), NOSPLIT, $0-48
-	MOVQ    z_base+0(FP), AX
-	MOVQ    turns_base+24(FP), CX
-	MOVQ    turns_len+32(FP), DX
-	MOVQ    DX, BX
-	IMUL3Q  $0x00000080, BX, BX
-	ADDQ    BX, AX
-	LEAQ    (CX)(DX*8), DX
-	VMOVUPD (AX), Z0
-	VMOVUPD 64(AX), Z1
-	VMOVUPD 128(AX), Z2
-	VMOVUPD 192(AX), Z3
-	CMPQ    CX, DX
-	JGE     done101
-
-loop102:
-	VBROADCASTSD (CX), Z4
-	VBROADCASTSD 8(CX), Z5
-	VMOVUPD      -256(AX), Z6
-	VMULPD       Z6, Z4, Z7
-	VMULPD       Z6, Z5, Z6
-	VFNMADD231PD Z0, Z5, Z7
-	VFMADD231PD  Z0, Z4, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVAPD      Z7, Z0
-	VMOVUPD      -192(AX), Z6
-	VMULPD       Z6, Z4, Z7
-	VMULPD       Z6, Z5, Z6
-	VFNMADD231PD Z1, Z5, Z7
-	VFMADD231PD  Z1, Z4, Z6
-	VMOVUPD      Z6, 64(AX)
-	VMOVAPD      Z7, Z1
-	VMOVUPD      -128(AX), Z6
-	VMULPD       Z6, Z4, Z7
-	VMULPD       Z6, Z5, Z6
-	VFNMADD231PD Z2, Z5, Z7
-	VFMADD231PD  Z2, Z4, Z6
-	VMOVUPD      Z6, 128(AX)
-	VMOVAPD      Z7, Z2
-	VMOVUPD      -64(AX), Z6
-	VMULPD       Z6, Z4, Z7
-	VMULPD       Z6, Z5, Z6
-	VFNMADD231PD Z3, Z5, Z7
-	VFMADD231PD  Z3, Z4, Z6
-	VMOVUPD      Z6, 192(AX)
-	VMOVAPD      Z7, Z3
-	SUBQ         $+256, AX
-	ADDQ         $+16, CX
-	CMPQ         CX, DX
-	JLT          loop102
-
-done101:
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, 128(AX)
-	VMOVUPD Z3, 192(AX)
-	VZEROUPPER
-	RET
-
-// func transposeQuadsAVX2(dst []float64, src []float64, ldd int, lds int, m int, n int, sign float64)
-// Requires: AVX
-TEXT ·transposeQuadsAVX2(SB), NOSPLIT, $0-88
+TEXT ·expsAVX512(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         ldd+48(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         lds+56(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         m+64(FP), SI
-	MOVQ         n+72(FP), DI
-	VBROADCASTSD sign+80(FP), Y0
-	XORQ         R8, R8
-	CMPQ         R8, DI
-	JGE          done103
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSD shift+48(FP), Z0
+	VXORPD       Z1, Z1, Z1
+	MOVQ         dst_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-8, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
 
-loop104:
-	MOVQ CX, R9
-	MOVQ AX, R10
-	XORQ R11, R11
-	CMPQ R11, SI
-	JGE  done105
+loop2:
+	VMOVUPD      (CX)(BX*1), Z2
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD c4086300000000000<>+0(SB), Z3
+	VMINPD       Z2, Z3, Z3
+	VBROADCASTSD c43380000000003fe<>+0(SB), Z4
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z5
+	VFMADD231PD  Z3, Z5, Z4
+	VBROADCASTSD c43380000000003fe<>+0(SB), Z5
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Z6
+	VFNMADD231PD Z5, Z6, Z3
+	VBROADCASTSD c3dea39ef35793c76<>+0(SB), Z6
+	VFNMADD231PD Z5, Z6, Z3
+	VBROADCASTSD c3df6124613a86d0a<>+0(SB), Z5
+	VBROADCASTSD c3e31eed8eff8d898<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c3e6ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c3ea27e4fb7789f5d<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c3ed71de3a556c734<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c3f0a01a01a01a01a<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c3f3a01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c3f66c16c16c16c17<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c3f91111111111111<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c3fb5555555555555<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c3fd5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z6, Z3, Z5
+	VBROADCASTSD c4000000000000000<>+0(SB), Z6
+	VFMADD231PD  Z5, Z3, Z6
+	VPSLLQ       $0x34, Z4, Z3
+	VMULPD       Z3, Z6, Z3
+	VBROADCASTSD cc086200000000000<>+0(SB), Z4
+	VCMPPD       $0x1e, Z2, Z4, K1
+	VPMOVM2Q     K1, Z2
+	VANDNPD      Z3, Z2, Z2
+	VMOVUPD      Z2, (AX)(BX*1)
+	VADDPD       Z2, Z1, Z1
+	ADDQ         $+64, BX
+	CMPQ         BX, SI
+	JLT          loop2
 
-loop106:
-	LEAQ        (R9)(BX*2), R12
-	LEAQ        (R10)(DX*2), R13
-	VMOVUPD     (R9), X1
-	VINSERTF128 $0x01, (R12), Y1, Y1
-	VMOVUPD     (R9)(BX*1), X2
-	VINSERTF128 $0x01, (R12)(BX*1), Y2, Y2
-	VUNPCKLPD   Y2, Y1, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R10)
-	VUNPCKHPD   Y2, Y1, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R10)(DX*1)
-	VMOVUPD     16(R9), X4
-	VINSERTF128 $0x01, 16(R12), Y4, Y4
-	VMOVUPD     16(R9)(BX*1), X5
-	VINSERTF128 $0x01, 16(R12)(BX*1), Y5, Y5
-	VUNPCKLPD   Y5, Y4, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R13)
-	VUNPCKHPD   Y5, Y4, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R13)(DX*1)
-	LEAQ        (R9)(BX*4), R9
-	ADDQ        $+32, R10
-	ADDQ        $+4, R11
-	CMPQ        R11, SI
-	JLT         loop106
+skip1:
+	ANDQ         $+7, DX
+	CMPQ         DX, $+0
+	JEQ          skip3
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (CX)(BX*1), K1, Z2
+	VSUBPD       Z0, Z2, Z0
+	VBROADCASTSD c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z2
+	VBROADCASTSD c43380000000003fe<>+0(SB), Z3
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z4
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD c43380000000003fe<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Z5
+	VFNMADD231PD Z4, Z5, Z2
+	VBROADCASTSD c3dea39ef35793c76<>+0(SB), Z5
+	VFNMADD231PD Z4, Z5, Z2
+	VBROADCASTSD c3df6124613a86d0a<>+0(SB), Z4
+	VBROADCASTSD c3e31eed8eff8d898<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c3e6ae64567f544e4<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c3ea27e4fb7789f5d<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c3ed71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c3f0a01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c3f3a01a01a01a01a<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c3f66c16c16c16c17<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c3f91111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c3fb5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c3fd5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VBROADCASTSD c4000000000000000<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPSLLQ       $0x34, Z3, Z2
+	VMULPD       Z2, Z5, Z2
+	VBROADCASTSD cc086200000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z0, Z3, K2
+	VPMOVM2Q     K2, Z0
+	VANDNPD      Z2, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*1)
+	VMOVUPD.Z    (AX)(BX*1), K1, Z0
+	VADDPD       Z0, Z1, Z1
 
-done105:
-	ADDQ $+32, CX
-	LEAQ (AX)(DX*4), AX
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JLT  loop104
-
-done103:
+skip3:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDSD        X0, X1, X1
+	VMOVSD        X1, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func transposeQuadsAVX512(dst []float64, src []float64, ldd int, lds int, m int, n int, sign float64)
-// Requires: AVX
-TEXT ·transposeQuadsAVX512(SB), NOSPLIT, $0-88
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         ldd+48(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         lds+56(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         m+64(FP), SI
-	MOVQ         n+72(FP), DI
-	VBROADCASTSD sign+80(FP), Y0
-	XORQ         R8, R8
-	CMPQ         R8, DI
-	JGE          done107
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $8
 
-loop108:
-	MOVQ CX, R9
-	MOVQ AX, R10
-	XORQ R11, R11
-	CMPQ R11, SI
-	JGE  done109
+DATA c43380000000003fe<>+0(SB)/8, $0x43380000000003fe
+GLOBL c43380000000003fe<>(SB), RODATA|NOPTR, $8
 
-loop110:
-	LEAQ        (R9)(BX*2), R12
-	LEAQ        (R10)(DX*2), R13
-	VMOVUPD     (R9), X1
-	VINSERTF128 $0x01, (R12), Y1, Y1
-	VMOVUPD     (R9)(BX*1), X2
-	VINSERTF128 $0x01, (R12)(BX*1), Y2, Y2
-	VUNPCKLPD   Y2, Y1, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R10)
-	VUNPCKHPD   Y2, Y1, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R10)(DX*1)
-	VMOVUPD     16(R9), X4
-	VINSERTF128 $0x01, 16(R12), Y4, Y4
-	VMOVUPD     16(R9)(BX*1), X5
-	VINSERTF128 $0x01, 16(R12)(BX*1), Y5, Y5
-	VUNPCKLPD   Y5, Y4, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R13)
-	VUNPCKHPD   Y5, Y4, Y3
-	VMULPD      Y0, Y3, Y3
-	VMOVUPD     Y3, (R13)(DX*1)
-	LEAQ        (R9)(BX*4), R9
-	ADDQ        $+32, R10
-	ADDQ        $+4, R11
-	CMPQ        R11, SI
-	JLT         loop110
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
 
-done109:
-	ADDQ $+32, CX
-	LEAQ (AX)(DX*4), AX
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JLT  loop108
+DATA c3fe62e42fee00000<>+0(SB)/8, $0x3fe62e42fee00000
+GLOBL c3fe62e42fee00000<>(SB), RODATA|NOPTR, $8
 
-done107:
-	VZEROUPPER
-	RET
+DATA c3dea39ef35793c76<>+0(SB)/8, $0x3dea39ef35793c76
+GLOBL c3dea39ef35793c76<>(SB), RODATA|NOPTR, $8
 
-// func tileAVX2(c []float64, a []float64, b []float64, ldc int, ai int, ak int, ldb int, m int, n int, k int, alpha float64, beta float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tileAVX2(SB), NOSPLIT, $0-144
-	MOVQ       m+104(FP), AX
-	MOVQ       ai+80(FP), CX
-	SHLQ       $0x03, CX
-	MOVQ       a_base+24(FP), DX
-	LEAQ       (DX)(CX*1), BX
-	CMPQ       AX, $+1
-	CMOVQLE    DX, BX
-	LEAQ       (BX)(CX*1), SI
-	CMPQ       AX, $+2
-	CMOVQLE    BX, SI
-	LEAQ       (SI)(CX*1), DI
-	CMPQ       AX, $+3
-	CMOVQLE    SI, DI
-	LEAQ       (DI)(CX*1), R8
-	CMPQ       AX, $+4
-	CMOVQLE    DI, R8
-	LEAQ       (R8)(CX*1), CX
-	CMPQ       AX, $+5
-	CMOVQLE    R8, CX
-	MOVQ       n+112(FP), AX
-	CMPQ       AX, $+4
-	JGT        wider112
-	SUBQ       $+0, AX
-	MOVQ       AX, R9
-	NEGQ       R9
-	LEAQ       masks<>+0(SB), AX
-	VMOVUPD    32(AX)(R9*8), Y0
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y1, Y1, Y1
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y2, Y2, Y2
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y3, Y3, Y3
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y4, Y4, Y4
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y5, Y5, Y5
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y6, Y6, Y6
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
+DATA c3df6124613a86d0a<>+0(SB)/8, $0x3df6124613a86d0a
+GLOBL c3df6124613a86d0a<>(SB), RODATA|NOPTR, $8
 
-loop113:
-	VMASKMOVPD   (AX), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VBROADCASTSD (CX)(R12*1), Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop113
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Y7
-	VBROADCASTSD beta+136(FP), Y8
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite114
-	VMULPD       Y7, Y1, Y1
-	VMASKMOVPD   (AX), Y0, Y9
-	VFMADD231PD  Y9, Y8, Y1
-	VMASKMOVPD   Y1, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y7, Y2, Y2
-	VMASKMOVPD   (AX), Y0, Y1
-	VFMADD231PD  Y1, Y8, Y2
-	VMASKMOVPD   Y2, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y7, Y3, Y3
-	VMASKMOVPD   (AX), Y0, Y1
-	VFMADD231PD  Y1, Y8, Y3
-	VMASKMOVPD   Y3, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y7, Y4, Y4
-	VMASKMOVPD   (AX), Y0, Y1
-	VFMADD231PD  Y1, Y8, Y4
-	VMASKMOVPD   Y4, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y7, Y5, Y5
-	VMASKMOVPD   (AX), Y0, Y1
-	VFMADD231PD  Y1, Y8, Y5
-	VMASKMOVPD   Y5, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y7, Y6, Y6
-	VMASKMOVPD   (AX), Y0, Y1
-	VFMADD231PD  Y1, Y8, Y6
-	VMASKMOVPD   Y6, Y0, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	JMP          done111
+DATA c3e31eed8eff8d898<>+0(SB)/8, $0x3e31eed8eff8d898
+GLOBL c3e31eed8eff8d898<>(SB), RODATA|NOPTR, $8
 
-overwrite114:
-	VMULPD     Y7, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y7, Y2, Y2
-	VMASKMOVPD Y2, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y7, Y3, Y3
-	VMASKMOVPD Y3, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y7, Y4, Y4
-	VMASKMOVPD Y4, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y7, Y5, Y5
-	VMASKMOVPD Y5, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y7, Y6, Y6
-	VMASKMOVPD Y6, Y0, (AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	JMP        done111
+DATA c3e6ae64567f544e4<>+0(SB)/8, $0x3e6ae64567f544e4
+GLOBL c3e6ae64567f544e4<>(SB), RODATA|NOPTR, $8
 
-wider112:
-	CMPQ       AX, $+7
-	JGT        wider115
-	SUBQ       $+4, AX
-	MOVQ       AX, R9
-	NEGQ       R9
-	LEAQ       masks<>+0(SB), AX
-	VMOVUPD    32(AX)(R9*8), Y0
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y1, Y1, Y1
-	VXORPD     Y2, Y2, Y2
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y9, Y9, Y9
-	VXORPD     Y10, Y10, Y10
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y11, Y11, Y11
-	VXORPD     Y12, Y12, Y12
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
+DATA c3ea27e4fb7789f5d<>+0(SB)/8, $0x3ea27e4fb7789f5d
+GLOBL c3ea27e4fb7789f5d<>(SB), RODATA|NOPTR, $8
 
-loop116:
-	VMOVUPD      (AX), Y13
-	VMASKMOVPD   32(AX), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y3
-	VFMADD231PD  Y14, Y15, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y5
-	VFMADD231PD  Y14, Y15, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y9
-	VFMADD231PD  Y14, Y15, Y10
-	VBROADCASTSD (CX)(R12*1), Y15
-	VFMADD231PD  Y13, Y15, Y11
-	VFMADD231PD  Y14, Y15, Y12
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop116
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Y13
-	VBROADCASTSD beta+136(FP), Y14
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite117
-	VMULPD       Y13, Y1, Y1
-	VMOVUPD      (AX), Y15
-	VFMADD231PD  Y15, Y14, Y1
-	VMOVUPD      Y1, (AX)
-	VMULPD       Y13, Y2, Y2
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y2
-	VMASKMOVPD   Y2, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y14, Y3
-	VMOVUPD      Y3, (AX)
-	VMULPD       Y13, Y4, Y4
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y4
-	VMASKMOVPD   Y4, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y13, Y5, Y5
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y14, Y5
-	VMOVUPD      Y5, (AX)
-	VMULPD       Y13, Y6, Y6
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y6
-	VMASKMOVPD   Y6, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y13, Y7, Y7
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y14, Y7
-	VMOVUPD      Y7, (AX)
-	VMULPD       Y13, Y8, Y8
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y8
-	VMASKMOVPD   Y8, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y13, Y9, Y9
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y14, Y9
-	VMOVUPD      Y9, (AX)
-	VMULPD       Y13, Y10, Y10
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y10
-	VMASKMOVPD   Y10, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y13, Y11, Y11
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y14, Y11
-	VMOVUPD      Y11, (AX)
-	VMULPD       Y13, Y12, Y12
-	VMASKMOVPD   32(AX), Y0, Y1
-	VFMADD231PD  Y1, Y14, Y12
-	VMASKMOVPD   Y12, Y0, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	JMP          done111
+DATA c3ed71de3a556c734<>+0(SB)/8, $0x3ed71de3a556c734
+GLOBL c3ed71de3a556c734<>(SB), RODATA|NOPTR, $8
 
-overwrite117:
-	VMULPD     Y13, Y1, Y1
-	VMOVUPD    Y1, (AX)
-	VMULPD     Y13, Y2, Y2
-	VMASKMOVPD Y2, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y13, Y3, Y3
-	VMOVUPD    Y3, (AX)
-	VMULPD     Y13, Y4, Y4
-	VMASKMOVPD Y4, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y13, Y5, Y5
-	VMOVUPD    Y5, (AX)
-	VMULPD     Y13, Y6, Y6
-	VMASKMOVPD Y6, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y13, Y7, Y7
-	VMOVUPD    Y7, (AX)
-	VMULPD     Y13, Y8, Y8
-	VMASKMOVPD Y8, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y13, Y9, Y9
-	VMOVUPD    Y9, (AX)
-	VMULPD     Y13, Y10, Y10
-	VMASKMOVPD Y10, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	VMULPD     Y13, Y11, Y11
-	VMOVUPD    Y11, (AX)
-	VMULPD     Y13, Y12, Y12
-	VMASKMOVPD Y12, Y0, 32(AX)
-	ADDQ       CX, AX
-	DECQ       DX
-	JZ         done111
-	JMP        done111
+DATA c3f0a01a01a01a01a<>+0(SB)/8, $0x3f0a01a01a01a01a
+GLOBL c3f0a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
-wider115:
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y0, Y0, Y0
-	VXORPD     Y1, Y1, Y1
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y2, Y2, Y2
-	VXORPD     Y3, Y3, Y3
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y4, Y4, Y4
-	VXORPD     Y5, Y5, Y5
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y6, Y6, Y6
-	VXORPD     Y7, Y7, Y7
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y8, Y8, Y8
-	VXORPD     Y9, Y9, Y9
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Y10, Y10, Y10
-	VXORPD     Y11, Y11, Y11
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
+DATA c3f3a01a01a01a01a<>+0(SB)/8, $0x3f3a01a01a01a01a
+GLOBL c3f3a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
-loop118:
-	VMOVUPD      (AX), Y12
-	VMOVUPD      32(AX), Y13
-	VBROADCASTSD (DX)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y0
-	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (BX)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y2
-	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (SI)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y4
-	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (DI)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y6
-	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD (R8)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y8
-	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD (CX)(R12*1), Y14
-	VFMADD231PD  Y12, Y14, Y10
-	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop118
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Y12
-	VBROADCASTSD beta+136(FP), Y13
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite119
-	VMULPD       Y12, Y0, Y0
-	VMOVUPD      (AX), Y14
-	VFMADD231PD  Y14, Y13, Y0
-	VMOVUPD      Y0, (AX)
-	VMULPD       Y12, Y1, Y1
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y1
-	VMOVUPD      Y1, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y12, Y2, Y2
-	VMOVUPD      (AX), Y0
-	VFMADD231PD  Y0, Y13, Y2
-	VMOVUPD      Y2, (AX)
-	VMULPD       Y12, Y3, Y3
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y3
-	VMOVUPD      Y3, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y12, Y4, Y4
-	VMOVUPD      (AX), Y0
-	VFMADD231PD  Y0, Y13, Y4
-	VMOVUPD      Y4, (AX)
-	VMULPD       Y12, Y5, Y5
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y5
-	VMOVUPD      Y5, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y12, Y6, Y6
-	VMOVUPD      (AX), Y0
-	VFMADD231PD  Y0, Y13, Y6
-	VMOVUPD      Y6, (AX)
-	VMULPD       Y12, Y7, Y7
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y7
-	VMOVUPD      Y7, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y12, Y8, Y8
-	VMOVUPD      (AX), Y0
-	VFMADD231PD  Y0, Y13, Y8
-	VMOVUPD      Y8, (AX)
-	VMULPD       Y12, Y9, Y9
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y9
-	VMOVUPD      Y9, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	VMULPD       Y12, Y10, Y10
-	VMOVUPD      (AX), Y0
-	VFMADD231PD  Y0, Y13, Y10
-	VMOVUPD      Y10, (AX)
-	VMULPD       Y12, Y11, Y11
-	VMOVUPD      32(AX), Y0
-	VFMADD231PD  Y0, Y13, Y11
-	VMOVUPD      Y11, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done111
-	JMP          done111
+DATA c3f66c16c16c16c17<>+0(SB)/8, $0x3f66c16c16c16c17
+GLOBL c3f66c16c16c16c17<>(SB), RODATA|NOPTR, $8
 
-overwrite119:
-	VMULPD  Y12, Y0, Y0
-	VMOVUPD Y0, (AX)
-	VMULPD  Y12, Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
-	VMULPD  Y12, Y2, Y2
-	VMOVUPD Y2, (AX)
-	VMULPD  Y12, Y3, Y3
-	VMOVUPD Y3, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
-	VMULPD  Y12, Y4, Y4
-	VMOVUPD Y4, (AX)
-	VMULPD  Y12, Y5, Y5
-	VMOVUPD Y5, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
-	VMULPD  Y12, Y6, Y6
-	VMOVUPD Y6, (AX)
-	VMULPD  Y12, Y7, Y7
-	VMOVUPD Y7, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
-	VMULPD  Y12, Y8, Y8
-	VMOVUPD Y8, (AX)
-	VMULPD  Y12, Y9, Y9
-	VMOVUPD Y9, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
-	VMULPD  Y12, Y10, Y10
-	VMOVUPD Y10, (AX)
-	VMULPD  Y12, Y11, Y11
-	VMOVUPD Y11, 32(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done111
+DATA c3f91111111111111<>+0(SB)/8, $0x3f91111111111111
+GLOBL c3f91111111111111<>(SB), RODATA|NOPTR, $8
 
-done111:
-	VZEROUPPER
-	RET
+DATA c3fb5555555555555<>+0(SB)/8, $0x3fb5555555555555
+GLOBL c3fb5555555555555<>(SB), RODATA|NOPTR, $8
 
-// func tileAVX512(c []float64, a []float64, b []float64, ldc int, ai int, ak int, ldb int, m int, n int, k int, alpha float64, beta float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
-TEXT ·tileAVX512(SB), NOSPLIT, $0-144
-	MOVQ       m+104(FP), AX
-	MOVQ       ai+80(FP), CX
-	SHLQ       $0x03, CX
-	MOVQ       a_base+24(FP), DX
-	LEAQ       (DX)(CX*1), BX
-	CMPQ       AX, $+1
-	CMOVQLE    DX, BX
-	LEAQ       (BX)(CX*1), SI
-	CMPQ       AX, $+2
-	CMOVQLE    BX, SI
-	LEAQ       (SI)(CX*1), DI
-	CMPQ       AX, $+3
-	CMOVQLE    SI, DI
-	LEAQ       (DI)(CX*1), R8
-	CMPQ       AX, $+4
-	CMOVQLE    DI, R8
-	LEAQ       (R8)(CX*1), CX
-	CMPQ       AX, $+5
-	CMOVQLE    R8, CX
-	MOVQ       n+112(FP), AX
-	CMPQ       AX, $+8
-	JGT        wider121
-	SUBQ       $+0, AX
-	MOVQ       $-1, R9
-	BZHIQ      AX, R9, R9
-	KMOVW      R9, K1
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z0, Z0, Z0
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z1, Z1, Z1
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z2, Z2, Z2
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z4, Z4, Z4
-	PREFETCHT0 (AX)
-	ADDQ       R9, AX
-	VXORPD     Z5, Z5, Z5
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
-
-loop122:
-	VMOVUPD.Z    (AX), K1, Z6
-	VBROADCASTSD (DX)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z0
-	VBROADCASTSD (BX)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z1
-	VBROADCASTSD (SI)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z2
-	VBROADCASTSD (DI)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z3
-	VBROADCASTSD (R8)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z4
-	VBROADCASTSD (CX)(R12*1), Z7
-	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop122
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Z6
-	VBROADCASTSD beta+136(FP), Z7
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite123
-	VMULPD       Z6, Z0, Z0
-	VMOVUPD.Z    (AX), K1, Z8
-	VFMADD231PD  Z8, Z7, Z0
-	VMOVUPD      Z0, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z6, Z1, Z1
-	VMOVUPD.Z    (AX), K1, Z0
-	VFMADD231PD  Z0, Z7, Z1
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z6, Z2, Z2
-	VMOVUPD.Z    (AX), K1, Z0
-	VFMADD231PD  Z0, Z7, Z2
-	VMOVUPD      Z2, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z6, Z3, Z3
-	VMOVUPD.Z    (AX), K1, Z0
-	VFMADD231PD  Z0, Z7, Z3
-	VMOVUPD      Z3, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z6, Z4, Z4
-	VMOVUPD.Z    (AX), K1, Z0
-	VFMADD231PD  Z0, Z7, Z4
-	VMOVUPD      Z4, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z6, Z5, Z5
-	VMOVUPD.Z    (AX), K1, Z0
-	VFMADD231PD  Z0, Z7, Z5
-	VMOVUPD      Z5, K1, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	JMP          done120
-
-overwrite123:
-	VMULPD  Z6, Z0, Z0
-	VMOVUPD Z0, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z6, Z1, Z1
-	VMOVUPD Z1, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z6, Z2, Z2
-	VMOVUPD Z2, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z6, Z3, Z3
-	VMOVUPD Z3, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z6, Z4, Z4
-	VMOVUPD Z4, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z6, Z5, Z5
-	VMOVUPD Z5, K1, (AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	JMP     done120
-
-wider121:
-	CMPQ       AX, $+16
-	JGT        wider124
-	SUBQ       $+8, AX
-	MOVQ       $-1, R9
-	BZHIQ      AX, R9, R9
-	KMOVW      R9, K1
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z2, Z2, Z2
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z4, Z4, Z4
-	VXORPD     Z5, Z5, Z5
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z6, Z6, Z6
-	VXORPD     Z7, Z7, Z7
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z8, Z8, Z8
-	VXORPD     Z9, Z9, Z9
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	ADDQ       R9, AX
-	VXORPD     Z10, Z10, Z10
-	VXORPD     Z11, Z11, Z11
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
-
-loop125:
-	VMOVUPD      (AX), Z12
-	VMOVUPD.Z    64(AX), K1, Z13
-	VBROADCASTSD (DX)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z0
-	VFMADD231PD  Z13, Z14, Z1
-	VBROADCASTSD (BX)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z2
-	VFMADD231PD  Z13, Z14, Z3
-	VBROADCASTSD (SI)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z4
-	VFMADD231PD  Z13, Z14, Z5
-	VBROADCASTSD (DI)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z6
-	VFMADD231PD  Z13, Z14, Z7
-	VBROADCASTSD (R8)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z8
-	VFMADD231PD  Z13, Z14, Z9
-	VBROADCASTSD (CX)(R12*1), Z14
-	VFMADD231PD  Z12, Z14, Z10
-	VFMADD231PD  Z13, Z14, Z11
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop125
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Z12
-	VBROADCASTSD beta+136(FP), Z13
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite126
-	VMULPD       Z12, Z0, Z0
-	VMOVUPD      (AX), Z14
-	VFMADD231PD  Z14, Z13, Z0
-	VMOVUPD      Z0, (AX)
-	VMULPD       Z12, Z1, Z1
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z1
-	VMOVUPD      Z1, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z12, Z2, Z2
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z13, Z2
-	VMOVUPD      Z2, (AX)
-	VMULPD       Z12, Z3, Z3
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z3
-	VMOVUPD      Z3, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z12, Z4, Z4
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z13, Z4
-	VMOVUPD      Z4, (AX)
-	VMULPD       Z12, Z5, Z5
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z5
-	VMOVUPD      Z5, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z12, Z6, Z6
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z13, Z6
-	VMOVUPD      Z6, (AX)
-	VMULPD       Z12, Z7, Z7
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z7
-	VMOVUPD      Z7, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z12, Z8, Z8
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z13, Z8
-	VMOVUPD      Z8, (AX)
-	VMULPD       Z12, Z9, Z9
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z9
-	VMOVUPD      Z9, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z12, Z10, Z10
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z13, Z10
-	VMOVUPD      Z10, (AX)
-	VMULPD       Z12, Z11, Z11
-	VMOVUPD.Z    64(AX), K1, Z0
-	VFMADD231PD  Z0, Z13, Z11
-	VMOVUPD      Z11, K1, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	JMP          done120
-
-overwrite126:
-	VMULPD  Z12, Z0, Z0
-	VMOVUPD Z0, (AX)
-	VMULPD  Z12, Z1, Z1
-	VMOVUPD Z1, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z12, Z2, Z2
-	VMOVUPD Z2, (AX)
-	VMULPD  Z12, Z3, Z3
-	VMOVUPD Z3, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z12, Z4, Z4
-	VMOVUPD Z4, (AX)
-	VMULPD  Z12, Z5, Z5
-	VMOVUPD Z5, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z12, Z6, Z6
-	VMOVUPD Z6, (AX)
-	VMULPD  Z12, Z7, Z7
-	VMOVUPD Z7, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z12, Z8, Z8
-	VMOVUPD Z8, (AX)
-	VMULPD  Z12, Z9, Z9
-	VMOVUPD Z9, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z12, Z10, Z10
-	VMOVUPD Z10, (AX)
-	VMULPD  Z12, Z11, Z11
-	VMOVUPD Z11, K1, 64(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	JMP     done120
-
-wider124:
-	CMPQ       AX, $+24
-	JGT        wider127
-	SUBQ       $+16, AX
-	MOVQ       $-1, R9
-	BZHIQ      AX, R9, R9
-	KMOVW      R9, K1
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	VXORPD     Z2, Z2, Z2
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z3, Z3, Z3
-	VXORPD     Z4, Z4, Z4
-	VXORPD     Z5, Z5, Z5
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z6, Z6, Z6
-	VXORPD     Z7, Z7, Z7
-	VXORPD     Z8, Z8, Z8
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z9, Z9, Z9
-	VXORPD     Z10, Z10, Z10
-	VXORPD     Z11, Z11, Z11
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z12, Z12, Z12
-	VXORPD     Z13, Z13, Z13
-	VXORPD     Z14, Z14, Z14
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       R9, AX
-	VXORPD     Z15, Z15, Z15
-	VXORPD     Z16, Z16, Z16
-	VXORPD     Z17, Z17, Z17
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
-
-loop128:
-	VMOVUPD      (AX), Z18
-	VMOVUPD      64(AX), Z19
-	VMOVUPD.Z    128(AX), K1, Z20
-	VBROADCASTSD (DX)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z0
-	VFMADD231PD  Z19, Z21, Z1
-	VFMADD231PD  Z20, Z21, Z2
-	VBROADCASTSD (BX)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z3
-	VFMADD231PD  Z19, Z21, Z4
-	VFMADD231PD  Z20, Z21, Z5
-	VBROADCASTSD (SI)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z6
-	VFMADD231PD  Z19, Z21, Z7
-	VFMADD231PD  Z20, Z21, Z8
-	VBROADCASTSD (DI)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z9
-	VFMADD231PD  Z19, Z21, Z10
-	VFMADD231PD  Z20, Z21, Z11
-	VBROADCASTSD (R8)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z12
-	VFMADD231PD  Z19, Z21, Z13
-	VFMADD231PD  Z20, Z21, Z14
-	VBROADCASTSD (CX)(R12*1), Z21
-	VFMADD231PD  Z18, Z21, Z15
-	VFMADD231PD  Z19, Z21, Z16
-	VFMADD231PD  Z20, Z21, Z17
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop128
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Z18
-	VBROADCASTSD beta+136(FP), Z19
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite129
-	VMULPD       Z18, Z0, Z0
-	VMOVUPD      (AX), Z20
-	VFMADD231PD  Z20, Z19, Z0
-	VMOVUPD      Z0, (AX)
-	VMULPD       Z18, Z1, Z1
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMULPD       Z18, Z2, Z2
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z2
-	VMOVUPD      Z2, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z18, Z3, Z3
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z19, Z3
-	VMOVUPD      Z3, (AX)
-	VMULPD       Z18, Z4, Z4
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMULPD       Z18, Z5, Z5
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z5
-	VMOVUPD      Z5, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z18, Z6, Z6
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z19, Z6
-	VMOVUPD      Z6, (AX)
-	VMULPD       Z18, Z7, Z7
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMULPD       Z18, Z8, Z8
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z8
-	VMOVUPD      Z8, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z18, Z9, Z9
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z19, Z9
-	VMOVUPD      Z9, (AX)
-	VMULPD       Z18, Z10, Z10
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMULPD       Z18, Z11, Z11
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z11
-	VMOVUPD      Z11, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z18, Z12, Z12
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z19, Z12
-	VMOVUPD      Z12, (AX)
-	VMULPD       Z18, Z13, Z13
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMULPD       Z18, Z14, Z14
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z14
-	VMOVUPD      Z14, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z18, Z15, Z15
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z19, Z15
-	VMOVUPD      Z15, (AX)
-	VMULPD       Z18, Z16, Z16
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z19, Z16
-	VMOVUPD      Z16, 64(AX)
-	VMULPD       Z18, Z17, Z17
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z19, Z17
-	VMOVUPD      Z17, K1, 128(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	JMP          done120
-
-overwrite129:
-	VMULPD  Z18, Z0, Z0
-	VMOVUPD Z0, (AX)
-	VMULPD  Z18, Z1, Z1
-	VMOVUPD Z1, 64(AX)
-	VMULPD  Z18, Z2, Z2
-	VMOVUPD Z2, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z18, Z3, Z3
-	VMOVUPD Z3, (AX)
-	VMULPD  Z18, Z4, Z4
-	VMOVUPD Z4, 64(AX)
-	VMULPD  Z18, Z5, Z5
-	VMOVUPD Z5, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z18, Z6, Z6
-	VMOVUPD Z6, (AX)
-	VMULPD  Z18, Z7, Z7
-	VMOVUPD Z7, 64(AX)
-	VMULPD  Z18, Z8, Z8
-	VMOVUPD Z8, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z18, Z9, Z9
-	VMOVUPD Z9, (AX)
-	VMULPD  Z18, Z10, Z10
-	VMOVUPD Z10, 64(AX)
-	VMULPD  Z18, Z11, Z11
-	VMOVUPD Z11, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z18, Z12, Z12
-	VMOVUPD Z12, (AX)
-	VMULPD  Z18, Z13, Z13
-	VMOVUPD Z13, 64(AX)
-	VMULPD  Z18, Z14, Z14
-	VMOVUPD Z14, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z18, Z15, Z15
-	VMOVUPD Z15, (AX)
-	VMULPD  Z18, Z16, Z16
-	VMOVUPD Z16, 64(AX)
-	VMULPD  Z18, Z17, Z17
-	VMOVUPD Z17, K1, 128(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	JMP     done120
-
-wider127:
-	CMPQ       AX, $+31
-	JGT        wider130
-	SUBQ       $+24, AX
-	MOVQ       $-1, R9
-	BZHIQ      AX, R9, R9
-	KMOVW      R9, K1
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	VXORPD     Z2, Z2, Z2
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z4, Z4, Z4
-	VXORPD     Z5, Z5, Z5
-	VXORPD     Z6, Z6, Z6
-	VXORPD     Z7, Z7, Z7
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z8, Z8, Z8
-	VXORPD     Z9, Z9, Z9
-	VXORPD     Z10, Z10, Z10
-	VXORPD     Z11, Z11, Z11
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z12, Z12, Z12
-	VXORPD     Z13, Z13, Z13
-	VXORPD     Z14, Z14, Z14
-	VXORPD     Z15, Z15, Z15
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z16, Z16, Z16
-	VXORPD     Z17, Z17, Z17
-	VXORPD     Z18, Z18, Z18
-	VXORPD     Z19, Z19, Z19
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z20, Z20, Z20
-	VXORPD     Z21, Z21, Z21
-	VXORPD     Z22, Z22, Z22
-	VXORPD     Z23, Z23, Z23
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
-
-loop131:
-	VMOVUPD      (AX), Z24
-	VMOVUPD      64(AX), Z25
-	VMOVUPD      128(AX), Z26
-	VMOVUPD.Z    192(AX), K1, Z27
-	VBROADCASTSD (DX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VFMADD231PD  Z26, Z28, Z2
-	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD (BX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z4
-	VFMADD231PD  Z25, Z28, Z5
-	VFMADD231PD  Z26, Z28, Z6
-	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD (SI)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z8
-	VFMADD231PD  Z25, Z28, Z9
-	VFMADD231PD  Z26, Z28, Z10
-	VFMADD231PD  Z27, Z28, Z11
-	VBROADCASTSD (DI)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z12
-	VFMADD231PD  Z25, Z28, Z13
-	VFMADD231PD  Z26, Z28, Z14
-	VFMADD231PD  Z27, Z28, Z15
-	VBROADCASTSD (R8)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z16
-	VFMADD231PD  Z25, Z28, Z17
-	VFMADD231PD  Z26, Z28, Z18
-	VFMADD231PD  Z27, Z28, Z19
-	VBROADCASTSD (CX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z20
-	VFMADD231PD  Z25, Z28, Z21
-	VFMADD231PD  Z26, Z28, Z22
-	VFMADD231PD  Z27, Z28, Z23
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop131
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Z24
-	VBROADCASTSD beta+136(FP), Z25
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite132
-	VMULPD       Z24, Z0, Z0
-	VMOVUPD      (AX), Z26
-	VFMADD231PD  Z26, Z25, Z0
-	VMOVUPD      Z0, (AX)
-	VMULPD       Z24, Z1, Z1
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMULPD       Z24, Z2, Z2
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z2
-	VMOVUPD      Z2, 128(AX)
-	VMULPD       Z24, Z3, Z3
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z3
-	VMOVUPD      Z3, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z4, Z4
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z4
-	VMOVUPD      Z4, (AX)
-	VMULPD       Z24, Z5, Z5
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z5
-	VMOVUPD      Z5, 64(AX)
-	VMULPD       Z24, Z6, Z6
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z6
-	VMOVUPD      Z6, 128(AX)
-	VMULPD       Z24, Z7, Z7
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z7
-	VMOVUPD      Z7, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z8, Z8
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z8
-	VMOVUPD      Z8, (AX)
-	VMULPD       Z24, Z9, Z9
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z9
-	VMOVUPD      Z9, 64(AX)
-	VMULPD       Z24, Z10, Z10
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z10
-	VMOVUPD      Z10, 128(AX)
-	VMULPD       Z24, Z11, Z11
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z11
-	VMOVUPD      Z11, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z12, Z12
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z12
-	VMOVUPD      Z12, (AX)
-	VMULPD       Z24, Z13, Z13
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMULPD       Z24, Z14, Z14
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z14
-	VMOVUPD      Z14, 128(AX)
-	VMULPD       Z24, Z15, Z15
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z15
-	VMOVUPD      Z15, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z16, Z16
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z16
-	VMOVUPD      Z16, (AX)
-	VMULPD       Z24, Z17, Z17
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z17
-	VMOVUPD      Z17, 64(AX)
-	VMULPD       Z24, Z18, Z18
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z18
-	VMOVUPD      Z18, 128(AX)
-	VMULPD       Z24, Z19, Z19
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z19
-	VMOVUPD      Z19, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z20, Z20
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z20
-	VMOVUPD      Z20, (AX)
-	VMULPD       Z24, Z21, Z21
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z21
-	VMOVUPD      Z21, 64(AX)
-	VMULPD       Z24, Z22, Z22
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z22
-	VMOVUPD      Z22, 128(AX)
-	VMULPD       Z24, Z23, Z23
-	VMOVUPD.Z    192(AX), K1, Z0
-	VFMADD231PD  Z0, Z25, Z23
-	VMOVUPD      Z23, K1, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	JMP          done120
-
-overwrite132:
-	VMULPD  Z24, Z0, Z0
-	VMOVUPD Z0, (AX)
-	VMULPD  Z24, Z1, Z1
-	VMOVUPD Z1, 64(AX)
-	VMULPD  Z24, Z2, Z2
-	VMOVUPD Z2, 128(AX)
-	VMULPD  Z24, Z3, Z3
-	VMOVUPD Z3, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z4, Z4
-	VMOVUPD Z4, (AX)
-	VMULPD  Z24, Z5, Z5
-	VMOVUPD Z5, 64(AX)
-	VMULPD  Z24, Z6, Z6
-	VMOVUPD Z6, 128(AX)
-	VMULPD  Z24, Z7, Z7
-	VMOVUPD Z7, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z8, Z8
-	VMOVUPD Z8, (AX)
-	VMULPD  Z24, Z9, Z9
-	VMOVUPD Z9, 64(AX)
-	VMULPD  Z24, Z10, Z10
-	VMOVUPD Z10, 128(AX)
-	VMULPD  Z24, Z11, Z11
-	VMOVUPD Z11, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z12, Z12
-	VMOVUPD Z12, (AX)
-	VMULPD  Z24, Z13, Z13
-	VMOVUPD Z13, 64(AX)
-	VMULPD  Z24, Z14, Z14
-	VMOVUPD Z14, 128(AX)
-	VMULPD  Z24, Z15, Z15
-	VMOVUPD Z15, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z16, Z16
-	VMOVUPD Z16, (AX)
-	VMULPD  Z24, Z17, Z17
-	VMOVUPD Z17, 64(AX)
-	VMULPD  Z24, Z18, Z18
-	VMOVUPD Z18, 128(AX)
-	VMULPD  Z24, Z19, Z19
-	VMOVUPD Z19, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z20, Z20
-	VMOVUPD Z20, (AX)
-	VMULPD  Z24, Z21, Z21
-	VMOVUPD Z21, 64(AX)
-	VMULPD  Z24, Z22, Z22
-	VMOVUPD Z22, 128(AX)
-	VMULPD  Z24, Z23, Z23
-	VMOVUPD Z23, K1, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	JMP     done120
-
-wider130:
-	MOVQ       c_base+0(FP), AX
-	MOVQ       ldc+72(FP), R9
-	SHLQ       $0x03, R9
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	VXORPD     Z2, Z2, Z2
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z4, Z4, Z4
-	VXORPD     Z5, Z5, Z5
-	VXORPD     Z6, Z6, Z6
-	VXORPD     Z7, Z7, Z7
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z8, Z8, Z8
-	VXORPD     Z9, Z9, Z9
-	VXORPD     Z10, Z10, Z10
-	VXORPD     Z11, Z11, Z11
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z12, Z12, Z12
-	VXORPD     Z13, Z13, Z13
-	VXORPD     Z14, Z14, Z14
-	VXORPD     Z15, Z15, Z15
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z16, Z16, Z16
-	VXORPD     Z17, Z17, Z17
-	VXORPD     Z18, Z18, Z18
-	VXORPD     Z19, Z19, Z19
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       R9, AX
-	VXORPD     Z20, Z20, Z20
-	VXORPD     Z21, Z21, Z21
-	VXORPD     Z22, Z22, Z22
-	VXORPD     Z23, Z23, Z23
-	MOVQ       b_base+48(FP), AX
-	MOVQ       ldb+96(FP), R9
-	SHLQ       $0x03, R9
-	MOVQ       ak+88(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       k+120(FP), R11
-	XORQ       R12, R12
-
-loop133:
-	VMOVUPD      (AX), Z24
-	VMOVUPD      64(AX), Z25
-	VMOVUPD      128(AX), Z26
-	VMOVUPD      192(AX), Z27
-	VBROADCASTSD (DX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VFMADD231PD  Z26, Z28, Z2
-	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD (BX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z4
-	VFMADD231PD  Z25, Z28, Z5
-	VFMADD231PD  Z26, Z28, Z6
-	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD (SI)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z8
-	VFMADD231PD  Z25, Z28, Z9
-	VFMADD231PD  Z26, Z28, Z10
-	VFMADD231PD  Z27, Z28, Z11
-	VBROADCASTSD (DI)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z12
-	VFMADD231PD  Z25, Z28, Z13
-	VFMADD231PD  Z26, Z28, Z14
-	VFMADD231PD  Z27, Z28, Z15
-	VBROADCASTSD (R8)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z16
-	VFMADD231PD  Z25, Z28, Z17
-	VFMADD231PD  Z26, Z28, Z18
-	VFMADD231PD  Z27, Z28, Z19
-	VBROADCASTSD (CX)(R12*1), Z28
-	VFMADD231PD  Z24, Z28, Z20
-	VFMADD231PD  Z25, Z28, Z21
-	VFMADD231PD  Z26, Z28, Z22
-	VFMADD231PD  Z27, Z28, Z23
-	ADDQ         R9, AX
-	ADDQ         R10, R12
-	DECQ         R11
-	JNZ          loop133
-	MOVQ         c_base+0(FP), AX
-	MOVQ         ldc+72(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         m+104(FP), DX
-	VBROADCASTSD alpha+128(FP), Z24
-	VBROADCASTSD beta+136(FP), Z25
-	MOVQ         beta+136(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite134
-	VMULPD       Z24, Z0, Z0
-	VMOVUPD      (AX), Z26
-	VFMADD231PD  Z26, Z25, Z0
-	VMOVUPD      Z0, (AX)
-	VMULPD       Z24, Z1, Z1
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMULPD       Z24, Z2, Z2
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z2
-	VMOVUPD      Z2, 128(AX)
-	VMULPD       Z24, Z3, Z3
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z3
-	VMOVUPD      Z3, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z4, Z4
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z4
-	VMOVUPD      Z4, (AX)
-	VMULPD       Z24, Z5, Z5
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z5
-	VMOVUPD      Z5, 64(AX)
-	VMULPD       Z24, Z6, Z6
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z6
-	VMOVUPD      Z6, 128(AX)
-	VMULPD       Z24, Z7, Z7
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z7
-	VMOVUPD      Z7, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z8, Z8
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z8
-	VMOVUPD      Z8, (AX)
-	VMULPD       Z24, Z9, Z9
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z9
-	VMOVUPD      Z9, 64(AX)
-	VMULPD       Z24, Z10, Z10
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z10
-	VMOVUPD      Z10, 128(AX)
-	VMULPD       Z24, Z11, Z11
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z11
-	VMOVUPD      Z11, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z12, Z12
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z12
-	VMOVUPD      Z12, (AX)
-	VMULPD       Z24, Z13, Z13
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMULPD       Z24, Z14, Z14
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z14
-	VMOVUPD      Z14, 128(AX)
-	VMULPD       Z24, Z15, Z15
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z15
-	VMOVUPD      Z15, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z16, Z16
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z16
-	VMOVUPD      Z16, (AX)
-	VMULPD       Z24, Z17, Z17
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z17
-	VMOVUPD      Z17, 64(AX)
-	VMULPD       Z24, Z18, Z18
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z18
-	VMOVUPD      Z18, 128(AX)
-	VMULPD       Z24, Z19, Z19
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z19
-	VMOVUPD      Z19, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	VMULPD       Z24, Z20, Z20
-	VMOVUPD      (AX), Z0
-	VFMADD231PD  Z0, Z25, Z20
-	VMOVUPD      Z20, (AX)
-	VMULPD       Z24, Z21, Z21
-	VMOVUPD      64(AX), Z0
-	VFMADD231PD  Z0, Z25, Z21
-	VMOVUPD      Z21, 64(AX)
-	VMULPD       Z24, Z22, Z22
-	VMOVUPD      128(AX), Z0
-	VFMADD231PD  Z0, Z25, Z22
-	VMOVUPD      Z22, 128(AX)
-	VMULPD       Z24, Z23, Z23
-	VMOVUPD      192(AX), Z0
-	VFMADD231PD  Z0, Z25, Z23
-	VMOVUPD      Z23, 192(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JZ           done120
-	JMP          done120
-
-overwrite134:
-	VMULPD  Z24, Z0, Z0
-	VMOVUPD Z0, (AX)
-	VMULPD  Z24, Z1, Z1
-	VMOVUPD Z1, 64(AX)
-	VMULPD  Z24, Z2, Z2
-	VMOVUPD Z2, 128(AX)
-	VMULPD  Z24, Z3, Z3
-	VMOVUPD Z3, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z4, Z4
-	VMOVUPD Z4, (AX)
-	VMULPD  Z24, Z5, Z5
-	VMOVUPD Z5, 64(AX)
-	VMULPD  Z24, Z6, Z6
-	VMOVUPD Z6, 128(AX)
-	VMULPD  Z24, Z7, Z7
-	VMOVUPD Z7, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z8, Z8
-	VMOVUPD Z8, (AX)
-	VMULPD  Z24, Z9, Z9
-	VMOVUPD Z9, 64(AX)
-	VMULPD  Z24, Z10, Z10
-	VMOVUPD Z10, 128(AX)
-	VMULPD  Z24, Z11, Z11
-	VMOVUPD Z11, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z12, Z12
-	VMOVUPD Z12, (AX)
-	VMULPD  Z24, Z13, Z13
-	VMOVUPD Z13, 64(AX)
-	VMULPD  Z24, Z14, Z14
-	VMOVUPD Z14, 128(AX)
-	VMULPD  Z24, Z15, Z15
-	VMOVUPD Z15, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z16, Z16
-	VMOVUPD Z16, (AX)
-	VMULPD  Z24, Z17, Z17
-	VMOVUPD Z17, 64(AX)
-	VMULPD  Z24, Z18, Z18
-	VMOVUPD Z18, 128(AX)
-	VMULPD  Z24, Z19, Z19
-	VMOVUPD Z19, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-	VMULPD  Z24, Z20, Z20
-	VMOVUPD Z20, (AX)
-	VMULPD  Z24, Z21, Z21
-	VMOVUPD Z21, 64(AX)
-	VMULPD  Z24, Z22, Z22
-	VMOVUPD Z22, 128(AX)
-	VMULPD  Z24, Z23, Z23
-	VMOVUPD Z23, 192(AX)
-	ADDQ    CX, AX
-	DECQ    DX
-	JZ      done120
-
-done120:
-	VZEROUPPER
-	RET
-
-// func batchLogDetsAVX2(batch []int32, work []float64, l []float64, ldl int, out *[8]float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·batchLogDetsAVX2(SB), NOSPLIT, $16-88
-	MOVQ         batch_base+0(FP), AX
-	VCVTDQ2PD    16(AX), Y0
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+8, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         work_base+24(FP), CX
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Y1
-	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD c0010000000000000<>+0(SB), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	MOVQ         batch_base+0(FP), DX
-	MOVQ         batch_len+8(FP), BX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         BX, (SP)
-	ADDQ         $+32, DX
-	VMOVAPD      Y0, Y0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-
-row135:
-	MOVQ   l_base+48(FP), BX
-	MOVL   (DX), SI
-	IMULQ  ldl+72(FP), SI
-	LEAQ   (BX)(SI*8), SI
-	MOVL   4(DX), DI
-	IMULQ  ldl+72(FP), DI
-	LEAQ   (BX)(DI*8), DI
-	MOVL   8(DX), R8
-	IMULQ  ldl+72(FP), R8
-	LEAQ   (BX)(R8*8), R8
-	MOVL   12(DX), R9
-	IMULQ  ldl+72(FP), R9
-	LEAQ   (BX)(R9*8), R9
-	ADDQ   $+16, DX
-	VXORPD Y6, Y6, Y6
-	VCMPPD $0x1e, Y6, Y0, Y6
-	MOVQ   batch_base+0(FP), BX
-	ADDQ   $+32, BX
-
-loop136:
-	MOVL         (BX), R10
-	VMOVSD       (SI)(R10*8), X2
-	MOVL         4(BX), R10
-	VMOVHPD      (DI)(R10*8), X2, X2
-	MOVL         8(BX), R10
-	VMOVSD       (R8)(R10*8), X7
-	MOVL         12(BX), R10
-	VMOVHPD      (R9)(R10*8), X7, X7
-	VINSERTF128  $0x01, X7, Y2, Y2
-	VANDPD       Y2, Y6, Y7
-	VMOVUPD      Y7, (AX)
-	ADDQ         $+32, AX
-	ADDQ         $+16, BX
-	CMPQ         BX, DX
-	JLT          loop136
-	VANDNPD      Y4, Y6, Y6
-	VORPD        Y6, Y7, Y7
-	VMOVUPD      Y7, -32(AX)
-	VMULPD       Y1, Y7, Y6
-	VMAXPD       Y3, Y6, Y6
-	VMOVUPD      Y6, (CX)
-	MOVQ         batch_len+8(FP), BX
-	SUBQ         $+8, BX
-	SHLQ         $0x03, BX
-	VMOVUPD      Y6, (CX)(BX*1)
-	ADDQ         $+32, CX
-	VSUBPD       Y5, Y0, Y0
-	CMPQ         DX, (SP)
-	JLT          row135
-	MOVQ         batch_len+8(FP), AX
-	SUBQ         $+8, AX
-	SHLQ         $0x03, AX
-	MOVQ         work_base+24(FP), CX
-	XORQ         BX, BX
-	MOVQ         work_base+24(FP), SI
-	MOVQ         batch_len+8(FP), DX
-	SUBQ         $+8, DX
-	SHLQ         $0x03, DX
-	LEAQ         (SI)(DX*2), SI
-	LEAQ         (SI)(DX*4), SI
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Y0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD c4338000000000000<>+0(SB), Y2
-	ADDQ         AX, CX
-	LEAQ         (CX)(AX*1), DX
-	MOVQ         AX, DI
-	ANDQ         $+127, DI
-	MOVQ         DI, 8(SP)
-	CMPQ         BX, 8(SP)
-	JGE          done137
-
-loop138:
-	VMOVUPD      (SI)(BX*1), Y3
-	VMOVUPD      Y3, (DX)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, (CX)(BX*1), Y3, Y5
-	VANDPD       Y5, Y0, Y0
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y3, Y3
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y1, Y1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y3
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done139
-
-loop140:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Y5
-	VMOVUPD     Y5, (DX)(DI*1)
-	VMULPD      Y5, Y4, Y5
-	VMULPD      Y3, Y5, Y6
-	VFMADD213PD (CX)(DI*1), Y6, Y5
-	VMOVUPD     Y5, (CX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, AX
-	JLT         loop140
-
-done139:
-	ADDQ $+32, BX
-	MOVQ SI, DI
-	MOVQ BX, R8
-	CMPQ R8, AX
-	JGE  done141
-
-loop142:
-	VMULPD (DX)(R8*1), Y4, Y3
-	MOVQ   BX, R9
-	LEAQ   32(R8), R10
-
-loop143:
-	VMOVUPD      (DI)(R9*1), Y5
-	VFNMADD231PD (DX)(R9*1), Y3, Y5
-	VMOVUPD      Y5, (DI)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, R10
-	JLT          loop143
-	ADDQ         R10, DI
-	ADDQ         $+32, R8
-	CMPQ         R8, AX
-	JLT          loop142
-
-done141:
-	CMPQ BX, 8(SP)
-	JLT  loop138
-
-done137:
-	CMPQ BX, AX
-	JGE  done144
-
-loop145:
-	VMOVUPD      (SI)(BX*1), Y3
-	VMOVUPD      Y3, (DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, (CX)(BX*1), Y3, Y5
-	VANDPD       Y5, Y0, Y0
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y3, Y3
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y1, Y1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y3
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done146
-
-loop147:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Y5
-	VMOVUPD     Y5, (DX)(DI*4)
-	VMULPD      Y5, Y4, Y5
-	VMULPD      Y3, Y5, Y6
-	VFMADD213PD (CX)(DI*1), Y6, Y5
-	VMOVUPD     Y5, (CX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, AX
-	JLT         loop147
-
-done146:
-	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y4, Y3
-	VMOVUPD      (SI)(BX*1), Y5
-	VFNMADD231PD (DX)(BX*4), Y3, Y5
-	VMOVUPD      Y5, 32(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
-	VDIVPD       Y5, Y6, Y6
-	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
-	VANDPD       Y7, Y0, Y0
-	VPSRLQ       $0x34, Y5, Y7
-	VPADDQ       Y7, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
-	VPSUBQ       Y7, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VPADDQ       Y7, Y5, Y5
-	VMULPD       Y5, Y1, Y1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y5
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done148
-
-loop149:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y7
-	VFNMADD231PD (DX)(DI*4), Y3, Y7
-	VMOVUPD      Y7, 32(DX)(DI*4)
-	VMULPD       Y7, Y6, Y7
-	VMULPD       Y5, Y7, Y8
-	VFMADD213PD  (CX)(DI*1), Y8, Y7
-	VMOVUPD      Y7, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop149
-
-done148:
-	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y4, Y3
-	VMULPD       32(DX)(BX*4), Y6, Y5
-	VMOVUPD      (SI)(BX*1), Y7
-	VFNMADD231PD (DX)(BX*4), Y3, Y7
-	VFNMADD231PD 32(DX)(BX*4), Y5, Y7
-	VMOVUPD      Y7, 64(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
-	VDIVPD       Y7, Y8, Y8
-	VCMPPD       $0x1e, (CX)(BX*1), Y7, Y9
-	VANDPD       Y9, Y0, Y0
-	VPSRLQ       $0x34, Y7, Y9
-	VPADDQ       Y9, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
-	VPSUBQ       Y9, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VPADDQ       Y9, Y7, Y7
-	VMULPD       Y7, Y1, Y1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y7
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done150
-
-loop151:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y9
-	VFNMADD231PD (DX)(DI*4), Y3, Y9
-	VFNMADD231PD 32(DX)(DI*4), Y5, Y9
-	VMOVUPD      Y9, 64(DX)(DI*4)
-	VMULPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y10
-	VFMADD213PD  (CX)(DI*1), Y10, Y9
-	VMOVUPD      Y9, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop151
-
-done150:
-	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y4, Y3
-	VMULPD       32(DX)(BX*4), Y6, Y5
-	VMULPD       64(DX)(BX*4), Y8, Y7
-	VMOVUPD      (SI)(BX*1), Y9
-	VFNMADD231PD (DX)(BX*4), Y3, Y9
-	VFNMADD231PD 32(DX)(BX*4), Y5, Y9
-	VFNMADD231PD 64(DX)(BX*4), Y7, Y9
-	VMOVUPD      Y9, 96(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
-	VDIVPD       Y9, Y10, Y10
-	VCMPPD       $0x1e, (CX)(BX*1), Y9, Y11
-	VANDPD       Y11, Y0, Y0
-	VPSRLQ       $0x34, Y9, Y11
-	VPADDQ       Y11, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
-	VPSUBQ       Y11, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
-	VANDPD       Y12, Y9, Y9
-	VPADDQ       Y11, Y9, Y9
-	VMULPD       Y9, Y1, Y1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y9
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done152
-
-loop153:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y11
-	VFNMADD231PD (DX)(DI*4), Y3, Y11
-	VFNMADD231PD 32(DX)(DI*4), Y5, Y11
-	VFNMADD231PD 64(DX)(DI*4), Y7, Y11
-	VMOVUPD      Y11, 96(DX)(DI*4)
-	VMULPD       Y11, Y10, Y11
-	VMULPD       Y9, Y11, Y12
-	VFMADD213PD  (CX)(DI*1), Y12, Y11
-	VMOVUPD      Y11, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop153
-
-done152:
-	ADDQ $+32, BX
-	MOVQ SI, DI
-	MOVQ BX, R8
-	CMPQ R8, AX
-	JGE  done154
-
-loop155:
-	VMULPD (DX)(R8*4), Y4, Y3
-	VMULPD 32(DX)(R8*4), Y6, Y5
-	VMULPD 64(DX)(R8*4), Y8, Y7
-	VMULPD 96(DX)(R8*4), Y10, Y9
-	MOVQ   BX, R9
-	LEAQ   32(R8), R10
-
-loop156:
-	VMOVUPD      (DI)(R9*1), Y11
-	VFNMADD231PD (DX)(R9*4), Y3, Y11
-	VFNMADD231PD 32(DX)(R9*4), Y5, Y11
-	VFNMADD231PD 64(DX)(R9*4), Y7, Y11
-	VFNMADD231PD 96(DX)(R9*4), Y9, Y11
-	VMOVUPD      Y11, (DI)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, R10
-	JLT          loop156
-	ADDQ         R10, DI
-	ADDQ         $+32, R8
-	CMPQ         R8, AX
-	JLT          loop155
-
-done154:
-	CMPQ BX, AX
-	JLT  loop145
-
-done144:
-	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
-	VPADDQ       Y3, Y1, Y1
-	VPSRLQ       $0x34, Y1, Y3
-	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
-	VPSUBQ       Y3, Y2, Y2
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
-	VANDPD       Y4, Y1, Y1
-	VPADDQ       Y3, Y1, Y1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y4
-	VSUBPD       Y3, Y1, Y1
-	VDIVPD       Y4, Y1, Y1
-	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
-	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fc1111111111111<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fd2492492492492<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c3fe5555555555555<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD c4000000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD c4338000000000000<>+0(SB), Y1
-	VSUBPD       Y1, Y2, Y1
-	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y2
-	VFMADD231PD  Y1, Y2, Y4
-	VANDPD       Y0, Y4, Y1
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
-	VANDNPD      Y2, Y0, Y0
-	VORPD        Y1, Y0, Y0
-	MOVQ         out+80(FP), AX
-	VMOVUPD      Y0, (AX)
-	VZEROUPPER
-	RET
-
-DATA c3cd0000000000000<>+0(SB)/8, $0x3cd0000000000000
-GLOBL c3cd0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA c0010000000000000<>+0(SB)/8, $0x0010000000000000
-GLOBL c0010000000000000<>(SB), RODATA|NOPTR, $8
+DATA c3fd5555555555555<>+0(SB)/8, $0x3fd5555555555555
+GLOBL c3fd5555555555555<>(SB), RODATA|NOPTR, $8
 
 DATA c3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA cffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
-GLOBL cffffffffffffffff<>(SB), RODATA|NOPTR, $8
+DATA c4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL c4000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA cc086200000000000<>+0(SB)/8, $0xc086200000000000
+GLOBL cc086200000000000<>(SB), RODATA|NOPTR, $8
+
+// func expsAVX2(dst []float64, x []float64, shift float64) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·expsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSD shift+48(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         dst_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-4, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	VMOVUPD      (CX)(BX*1), Y2
+	VSUBPD       Y0, Y2, Y2
+	VBROADCASTSD c4086300000000000<>+0(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD c43380000000003fe<>+0(SB), Y4
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y5
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD c43380000000003fe<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Y6
+	VFNMADD231PD Y5, Y6, Y3
+	VBROADCASTSD c3dea39ef35793c76<>+0(SB), Y6
+	VFNMADD231PD Y5, Y6, Y3
+	VBROADCASTSD c3df6124613a86d0a<>+0(SB), Y5
+	VBROADCASTSD c3e31eed8eff8d898<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3e6ae64567f544e4<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3ea27e4fb7789f5d<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3ed71de3a556c734<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3f0a01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3f3a01a01a01a01a<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3f66c16c16c16c17<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3f91111111111111<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3fb5555555555555<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3fd5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c4000000000000000<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD cc086200000000000<>+0(SB), Y4
+	VCMPPD       $0x1e, Y2, Y4, Y2
+	VANDNPD      Y3, Y2, Y2
+	VMOVUPD      Y2, (AX)(BX*1)
+	VADDPD       Y2, Y1, Y1
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	ANDQ         $+3, DX
+	CMPQ         DX, $+0
+	JEQ          skip3
+	MOVQ         DX, SI
+	NEGQ         SI
+	LEAQ         masks<>+0(SB), DX
+	VMOVUPD      32(DX)(SI*8), Y2
+	VMASKMOVPD   (CX)(BX*1), Y2, Y3
+	VSUBPD       Y0, Y3, Y0
+	VBROADCASTSD c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y3
+	VBROADCASTSD c43380000000003fe<>+0(SB), Y4
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y5
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD c43380000000003fe<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Y6
+	VFNMADD231PD Y5, Y6, Y3
+	VBROADCASTSD c3dea39ef35793c76<>+0(SB), Y6
+	VFNMADD231PD Y5, Y6, Y3
+	VBROADCASTSD c3df6124613a86d0a<>+0(SB), Y5
+	VBROADCASTSD c3e31eed8eff8d898<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3e6ae64567f544e4<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3ea27e4fb7789f5d<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3ed71de3a556c734<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3f0a01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3f3a01a01a01a01a<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3f66c16c16c16c17<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3f91111111111111<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3fb5555555555555<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c3fd5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y6, Y3, Y5
+	VBROADCASTSD c4000000000000000<>+0(SB), Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD cc086200000000000<>+0(SB), Y4
+	VCMPPD       $0x1e, Y0, Y4, Y0
+	VANDNPD      Y3, Y0, Y0
+	VMASKMOVPD   Y0, Y2, (AX)(BX*1)
+	VMASKMOVPD   (AX)(BX*1), Y2, Y0
+	VADDPD       Y0, Y1, Y1
+
+skip3:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDSD       X0, X1, X1
+	VMOVSD       X1, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func logsAVX512(dst []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·logsAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ANDQ $-8, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip1
+
+loop2:
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD c0010000000000000<>+0(SB), Z1
+	VCMPPD       $0x1e, Z0, Z1, K1
+	VPMOVM2Q     K1, Z1
+	VBROADCASTSD c4350000000000000<>+0(SB), Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VANDPD       Z2, Z1, Z2
+	VANDNPD      Z3, Z1, Z3
+	VORPD        Z3, Z2, Z2
+	VMULPD       Z2, Z0, Z2
+	VBROADCASTSD c4337ffffffffffca<>+0(SB), Z3
+	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VANDPD       Z3, Z1, Z3
+	VANDNPD      Z4, Z1, Z1
+	VORPD        Z1, Z3, Z1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z0, Z3, K1
+	VPMOVM2Q     K1, Z3
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z2, Z2
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z5
+	VADDPD       Z4, Z2, Z2
+	VDIVPD       Z2, Z5, Z2
+	VMULPD       Z2, Z2, Z4
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z5
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c4000000000000000<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VMULPD       Z2, Z6, Z2
+	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VANDPD       Z2, Z3, Z1
+	VANDNPD      Z0, Z3, Z2
+	VORPD        Z2, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z0, K1
+	VPMOVM2Q     K1, Z2
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z3
+	VBROADCASTSD c7ff8000000000001<>+0(SB), Z4
+	VANDPD       Z3, Z2, Z3
+	VANDNPD      Z4, Z2, Z2
+	VORPD        Z2, Z3, Z2
+	VXORPD       Z3, Z3, Z3
+	VCMPPD       $0x1e, Z3, Z0, K1
+	VPMOVM2Q     K1, Z0
+	VANDPD       Z1, Z0, Z1
+	VANDNPD      Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	ANDQ         $+7, DX
+	CMPQ         DX, $+0
+	JEQ          skip3
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (CX)(BX*1), K1, Z0
+	VBROADCASTSD c0010000000000000<>+0(SB), Z1
+	VCMPPD       $0x1e, Z0, Z1, K2
+	VPMOVM2Q     K2, Z1
+	VBROADCASTSD c4350000000000000<>+0(SB), Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VANDPD       Z2, Z1, Z2
+	VANDNPD      Z3, Z1, Z3
+	VORPD        Z3, Z2, Z2
+	VMULPD       Z2, Z0, Z2
+	VBROADCASTSD c4337ffffffffffca<>+0(SB), Z3
+	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VANDPD       Z3, Z1, Z3
+	VANDNPD      Z4, Z1, Z1
+	VORPD        Z1, Z3, Z1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z0, Z3, K2
+	VPMOVM2Q     K2, Z3
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z2, Z2
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z5
+	VADDPD       Z4, Z2, Z2
+	VDIVPD       Z2, Z5, Z2
+	VMULPD       Z2, Z2, Z4
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z5
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z6, Z4, Z5
+	VBROADCASTSD c4000000000000000<>+0(SB), Z6
+	VFMADD231PD  Z5, Z4, Z6
+	VMULPD       Z2, Z6, Z2
+	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VANDPD       Z2, Z3, Z1
+	VANDNPD      Z0, Z3, Z2
+	VORPD        Z2, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z0, K2
+	VPMOVM2Q     K2, Z2
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z3
+	VBROADCASTSD c7ff8000000000001<>+0(SB), Z4
+	VANDPD       Z3, Z2, Z3
+	VANDNPD      Z4, Z2, Z2
+	VORPD        Z2, Z3, Z2
+	VXORPD       Z3, Z3, Z3
+	VCMPPD       $0x1e, Z3, Z0, K2
+	VPMOVM2Q     K2, Z0
+	VANDPD       Z1, Z0, Z1
+	VANDNPD      Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*1)
+
+skip3:
+	VZEROUPPER
+	RET
+
+DATA c0010000000000000<>+0(SB)/8, $0x0010000000000000
+GLOBL c0010000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c4350000000000000<>+0(SB)/8, $0x4350000000000000
+GLOBL c4350000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c4337ffffffffffca<>+0(SB)/8, $0x4337ffffffffffca
+GLOBL c4337ffffffffffca<>(SB), RODATA|NOPTR, $8
 
 DATA c4338000000000000<>+0(SB)/8, $0x4338000000000000
 GLOBL c4338000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+GLOBL c7ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c00095f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL c00095f619980c433<>(SB), RODATA|NOPTR, $8
 
 DATA c00000000000003ff<>+0(SB)/8, $0x00000000000003ff
 GLOBL c00000000000003ff<>(SB), RODATA|NOPTR, $8
 
 DATA c000fffffffffffff<>+0(SB)/8, $0x000fffffffffffff
 GLOBL c000fffffffffffff<>(SB), RODATA|NOPTR, $8
-
-DATA c00095f619980c433<>+0(SB)/8, $0x00095f619980c433
-GLOBL c00095f619980c433<>(SB), RODATA|NOPTR, $8
 
 DATA c3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
 GLOBL c3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $8
@@ -4252,1781 +1740,18148 @@ GLOBL c3fd999999999999a<>(SB), RODATA|NOPTR, $8
 DATA c3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
 GLOBL c3fe5555555555555<>(SB), RODATA|NOPTR, $8
 
-DATA c4000000000000000<>+0(SB)/8, $0x4000000000000000
-GLOBL c4000000000000000<>(SB), RODATA|NOPTR, $8
-
 DATA c3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
 GLOBL c3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
 
 DATA cfff0000000000000<>+0(SB)/8, $0xfff0000000000000
 GLOBL cfff0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func batchLogDetsAVX512(batch []int32, work []float64, l []float64, ldl int, out *[8]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·batchLogDetsAVX512(SB), NOSPLIT, $16-88
-	MOVQ         batch_base+0(FP), AX
-	VCVTDQ2PD    32(AX), Z0
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+16, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         work_base+24(FP), CX
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Z1
-	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	MOVQ         batch_base+0(FP), DX
-	MOVQ         batch_len+8(FP), BX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         BX, (SP)
-	ADDQ         $+64, DX
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+DATA c7ff8000000000001<>+0(SB)/8, $0x7ff8000000000001
+GLOBL c7ff8000000000001<>(SB), RODATA|NOPTR, $8
 
-row157:
-	MOVQ     l_base+48(FP), BX
-	MOVL     (DX), SI
-	IMULQ    ldl+72(FP), SI
-	LEAQ     (BX)(SI*8), SI
-	MOVL     4(DX), DI
-	IMULQ    ldl+72(FP), DI
-	LEAQ     (BX)(DI*8), DI
-	MOVL     8(DX), R8
-	IMULQ    ldl+72(FP), R8
-	LEAQ     (BX)(R8*8), R8
-	MOVL     12(DX), R9
-	IMULQ    ldl+72(FP), R9
-	LEAQ     (BX)(R9*8), R9
-	MOVL     16(DX), R10
-	IMULQ    ldl+72(FP), R10
-	LEAQ     (BX)(R10*8), R10
-	MOVL     20(DX), R11
-	IMULQ    ldl+72(FP), R11
-	LEAQ     (BX)(R11*8), R11
-	MOVL     24(DX), R12
-	IMULQ    ldl+72(FP), R12
-	LEAQ     (BX)(R12*8), R12
-	MOVL     28(DX), R13
-	IMULQ    ldl+72(FP), R13
-	LEAQ     (BX)(R13*8), R13
-	ADDQ     $+32, DX
-	VXORPD   Z7, Z7, Z7
-	VCMPPD   $0x1e, Z7, Z0, K1
-	VPMOVM2Q K1, Z7
-	MOVQ     batch_base+0(FP), BX
-	ADDQ     $+64, BX
-
-loop158:
-	MOVL         (BX), R14
-	VMOVSD       (SI)(R14*8), X2
-	MOVL         4(BX), R14
-	VMOVHPD      (DI)(R14*8), X2, X2
-	MOVL         8(BX), R14
-	VMOVSD       (R8)(R14*8), X3
-	MOVL         12(BX), R14
-	VMOVHPD      (R9)(R14*8), X3, X3
-	VINSERTF128  $0x01, X3, Y2, Y2
-	MOVL         16(BX), R14
-	VMOVSD       (R10)(R14*8), X3
-	MOVL         20(BX), R14
-	VMOVHPD      (R11)(R14*8), X3, X3
-	MOVL         24(BX), R14
-	VMOVSD       (R12)(R14*8), X8
-	MOVL         28(BX), R14
-	VMOVHPD      (R13)(R14*8), X8, X8
-	VINSERTF128  $0x01, X8, Y3, Y3
-	VINSERTF64X4 $0x01, Y3, Z2, Z2
-	VANDPD       Z2, Z7, Z8
-	VMOVUPD      Z8, (AX)
-	ADDQ         $+64, AX
-	ADDQ         $+32, BX
-	CMPQ         BX, DX
-	JLT          loop158
-	VANDNPD      Z5, Z7, Z7
-	VORPD        Z7, Z8, Z8
-	VMOVUPD      Z8, -64(AX)
-	VMULPD       Z1, Z8, Z7
-	VMAXPD       Z4, Z7, Z7
-	VMOVUPD      Z7, (CX)
-	MOVQ         batch_len+8(FP), BX
-	SUBQ         $+16, BX
-	SHLQ         $0x03, BX
-	VMOVUPD      Z7, (CX)(BX*1)
-	ADDQ         $+64, CX
-	VSUBPD       Z6, Z0, Z0
-	CMPQ         DX, (SP)
-	JLT          row157
-	MOVQ         batch_len+8(FP), AX
-	SUBQ         $+16, AX
-	SHLQ         $0x03, AX
-	MOVQ         work_base+24(FP), CX
-	XORQ         BX, BX
-	MOVQ         work_base+24(FP), SI
-	MOVQ         batch_len+8(FP), DX
-	SUBQ         $+16, DX
-	SHLQ         $0x03, DX
-	LEAQ         (SI)(DX*2), SI
-	LEAQ         (SI)(DX*4), SI
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Z0
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
-	VBROADCASTSD c4338000000000000<>+0(SB), Z2
-	ADDQ         AX, CX
-	LEAQ         (CX)(AX*1), DX
-	MOVQ         AX, DI
-	ANDQ         $+255, DI
-	MOVQ         DI, 8(SP)
-	CMPQ         BX, 8(SP)
-	JGE          done159
-
-loop160:
-	VMOVUPD      (SI)(BX*1), Z3
-	VMOVUPD      Z3, (DX)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, (CX)(BX*1), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z0, Z0
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z1, Z1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z3
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done161
-
-loop162:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Z5
-	VMOVUPD     Z5, (DX)(DI*1)
-	VMULPD      Z5, Z4, Z5
-	VMULPD      Z3, Z5, Z6
-	VFMADD213PD (CX)(DI*1), Z6, Z5
-	VMOVUPD     Z5, (CX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, AX
-	JLT         loop162
-
-done161:
-	ADDQ $+64, BX
-	MOVQ SI, DI
-	MOVQ BX, R8
-	CMPQ R8, AX
-	JGE  done163
-
-loop164:
-	VMULPD (DX)(R8*1), Z4, Z3
-	MOVQ   BX, R9
-	LEAQ   64(R8), R10
-
-loop165:
-	VMOVUPD      (DI)(R9*1), Z5
-	VFNMADD231PD (DX)(R9*1), Z3, Z5
-	VMOVUPD      Z5, (DI)(R9*1)
-	ADDQ         $+64, R9
-	CMPQ         R9, R10
-	JLT          loop165
-	ADDQ         R10, DI
-	ADDQ         $+64, R8
-	CMPQ         R8, AX
-	JLT          loop164
-
-done163:
-	CMPQ BX, 8(SP)
-	JLT  loop160
-
-done159:
-	CMPQ BX, AX
-	JGE  done166
-
-loop167:
-	VMOVUPD      (SI)(BX*1), Z3
-	VMOVUPD      Z3, (DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, (CX)(BX*1), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z0, Z0
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z1, Z1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z3
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done168
-
-loop169:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Z5
-	VMOVUPD     Z5, (DX)(DI*4)
-	VMULPD      Z5, Z4, Z5
-	VMULPD      Z3, Z5, Z6
-	VFMADD213PD (CX)(DI*1), Z6, Z5
-	VMOVUPD     Z5, (CX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, AX
-	JLT         loop169
-
-done168:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z4, Z3
-	VMOVUPD      (SI)(BX*1), Z5
-	VFNMADD231PD (DX)(BX*4), Z3, Z5
-	VMOVUPD      Z5, 64(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	VDIVPD       Z5, Z6, Z6
-	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
-	VPMOVM2Q     K1, Z7
-	VANDPD       Z7, Z0, Z0
-	VPSRLQ       $0x34, Z5, Z7
-	VPADDQ       Z7, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
-	VPSUBQ       Z7, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
-	VANDPD       Z8, Z5, Z5
-	VPADDQ       Z7, Z5, Z5
-	VMULPD       Z5, Z1, Z1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z5
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done170
-
-loop171:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z7
-	VFNMADD231PD (DX)(DI*4), Z3, Z7
-	VMOVUPD      Z7, 64(DX)(DI*4)
-	VMULPD       Z7, Z6, Z7
-	VMULPD       Z5, Z7, Z8
-	VFMADD213PD  (CX)(DI*1), Z8, Z7
-	VMOVUPD      Z7, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop171
-
-done170:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z4, Z3
-	VMULPD       64(DX)(BX*4), Z6, Z5
-	VMOVUPD      (SI)(BX*1), Z7
-	VFNMADD231PD (DX)(BX*4), Z3, Z7
-	VFNMADD231PD 64(DX)(BX*4), Z5, Z7
-	VMOVUPD      Z7, 128(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
-	VDIVPD       Z7, Z8, Z8
-	VCMPPD       $0x1e, (CX)(BX*1), Z7, K1
-	VPMOVM2Q     K1, Z9
-	VANDPD       Z9, Z0, Z0
-	VPSRLQ       $0x34, Z7, Z9
-	VPADDQ       Z9, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
-	VPSUBQ       Z9, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z10
-	VANDPD       Z10, Z7, Z7
-	VPADDQ       Z9, Z7, Z7
-	VMULPD       Z7, Z1, Z1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z7
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done172
-
-loop173:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z9
-	VFNMADD231PD (DX)(DI*4), Z3, Z9
-	VFNMADD231PD 64(DX)(DI*4), Z5, Z9
-	VMOVUPD      Z9, 128(DX)(DI*4)
-	VMULPD       Z9, Z8, Z9
-	VMULPD       Z7, Z9, Z10
-	VFMADD213PD  (CX)(DI*1), Z10, Z9
-	VMOVUPD      Z9, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop173
-
-done172:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z4, Z3
-	VMULPD       64(DX)(BX*4), Z6, Z5
-	VMULPD       128(DX)(BX*4), Z8, Z7
-	VMOVUPD      (SI)(BX*1), Z9
-	VFNMADD231PD (DX)(BX*4), Z3, Z9
-	VFNMADD231PD 64(DX)(BX*4), Z5, Z9
-	VFNMADD231PD 128(DX)(BX*4), Z7, Z9
-	VMOVUPD      Z9, 192(DX)(BX*4)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
-	VDIVPD       Z9, Z10, Z10
-	VCMPPD       $0x1e, (CX)(BX*1), Z9, K1
-	VPMOVM2Q     K1, Z11
-	VANDPD       Z11, Z0, Z0
-	VPSRLQ       $0x34, Z9, Z11
-	VPADDQ       Z11, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
-	VPSUBQ       Z11, Z2, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z12
-	VANDPD       Z12, Z9, Z9
-	VPADDQ       Z11, Z9, Z9
-	VMULPD       Z9, Z1, Z1
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z9
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done174
-
-loop175:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z11
-	VFNMADD231PD (DX)(DI*4), Z3, Z11
-	VFNMADD231PD 64(DX)(DI*4), Z5, Z11
-	VFNMADD231PD 128(DX)(DI*4), Z7, Z11
-	VMOVUPD      Z11, 192(DX)(DI*4)
-	VMULPD       Z11, Z10, Z11
-	VMULPD       Z9, Z11, Z12
-	VFMADD213PD  (CX)(DI*1), Z12, Z11
-	VMOVUPD      Z11, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop175
-
-done174:
-	ADDQ $+64, BX
-	MOVQ SI, DI
-	MOVQ BX, R8
-	CMPQ R8, AX
-	JGE  done176
-
-loop177:
-	VMULPD (DX)(R8*4), Z4, Z3
-	VMULPD 64(DX)(R8*4), Z6, Z5
-	VMULPD 128(DX)(R8*4), Z8, Z7
-	VMULPD 192(DX)(R8*4), Z10, Z9
-	MOVQ   BX, R9
-	LEAQ   64(R8), R10
-
-loop178:
-	VMOVUPD      (DI)(R9*1), Z11
-	VFNMADD231PD (DX)(R9*4), Z3, Z11
-	VFNMADD231PD 64(DX)(R9*4), Z5, Z11
-	VFNMADD231PD 128(DX)(R9*4), Z7, Z11
-	VFNMADD231PD 192(DX)(R9*4), Z9, Z11
-	VMOVUPD      Z11, (DI)(R9*1)
-	ADDQ         $+64, R9
-	CMPQ         R9, R10
-	JLT          loop178
-	ADDQ         R10, DI
-	ADDQ         $+64, R8
-	CMPQ         R8, AX
-	JLT          loop177
-
-done176:
-	CMPQ BX, AX
-	JLT  loop167
-
-done166:
-	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
-	VPADDQ       Z3, Z1, Z1
-	VPSRLQ       $0x34, Z1, Z3
-	VPADDQ       Z3, Z2, Z2
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
-	VPSUBQ       Z3, Z2, Z2
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
-	VANDPD       Z4, Z1, Z1
-	VPADDQ       Z3, Z1, Z1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z1, Z4
-	VSUBPD       Z3, Z1, Z1
-	VDIVPD       Z4, Z1, Z1
-	VMULPD       Z1, Z1, Z3
-	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
-	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fc1111111111111<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fd2492492492492<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c3fe5555555555555<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VBROADCASTSD c4000000000000000<>+0(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VMULPD       Z1, Z4, Z4
-	VBROADCASTSD c4338000000000000<>+0(SB), Z1
-	VSUBPD       Z1, Z2, Z1
-	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VANDPD       Z0, Z4, Z1
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z2
-	VANDNPD      Z2, Z0, Z0
-	VORPD        Z1, Z0, Z0
-	MOVQ         out+80(FP), AX
-	VMOVUPD      Z0, (AX)
-	VZEROUPPER
-	RET
-
-// func batchInversesAVX2(batch []int32, work []float64, l []float64, weights []float64, g []float64, ldl int, ldg int, c float64, out *[8]float64)
+// func logsAVX2(dst []float64, x []float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·batchInversesAVX2(SB), NOSPLIT, $24-152
-	MOVQ         weights_base+72(FP), AX
-	MOVQ         batch_base+0(FP), CX
-	MOVL         (CX), DX
-	VMOVSD       (AX)(DX*8), X0
-	MOVL         4(CX), DX
-	VMOVHPD      (AX)(DX*8), X0, X0
-	MOVL         8(CX), DX
-	VMOVSD       (AX)(DX*8), X1
-	MOVL         12(CX), CX
-	VMOVHPD      (AX)(CX*8), X1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VCMPPD       $0x04, Y1, Y0, Y1
-	VTESTPD      Y1, Y1
-	JZ           done179
-	MOVQ         batch_base+0(FP), AX
-	VCVTDQ2PD    16(AX), Y3
-	VANDPD       Y1, Y3, Y1
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+8, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         work_base+24(FP), CX
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Y3
-	VMULPD       Y1, Y3, Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	MOVQ         batch_base+0(FP), DX
-	MOVQ         batch_len+8(FP), BX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         BX, (SP)
-	ADDQ         $+32, DX
-	VMOVAPD      Y1, Y6
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+TEXT ·logsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ANDQ $-4, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip1
 
-row180:
-	MOVQ   l_base+48(FP), BX
-	MOVL   (DX), SI
-	IMULQ  ldl+120(FP), SI
-	LEAQ   (BX)(SI*8), SI
-	MOVL   4(DX), DI
-	IMULQ  ldl+120(FP), DI
-	LEAQ   (BX)(DI*8), DI
-	MOVL   8(DX), R8
-	IMULQ  ldl+120(FP), R8
-	LEAQ   (BX)(R8*8), R8
-	MOVL   12(DX), R9
-	IMULQ  ldl+120(FP), R9
-	LEAQ   (BX)(R9*8), R9
-	ADDQ   $+16, DX
-	VXORPD Y8, Y8, Y8
-	VCMPPD $0x1e, Y8, Y6, Y8
-	MOVQ   batch_base+0(FP), BX
-	ADDQ   $+32, BX
-
-loop181:
-	MOVL         (BX), R10
-	VMOVSD       (SI)(R10*8), X2
-	MOVL         4(BX), R10
-	VMOVHPD      (DI)(R10*8), X2, X2
-	MOVL         8(BX), R10
-	VMOVSD       (R8)(R10*8), X9
-	MOVL         12(BX), R10
-	VMOVHPD      (R9)(R10*8), X9, X9
-	VINSERTF128  $0x01, X9, Y2, Y2
-	VANDPD       Y2, Y8, Y9
-	VMOVUPD      Y9, (AX)
-	ADDQ         $+32, AX
-	ADDQ         $+16, BX
-	CMPQ         BX, DX
-	JLT          loop181
-	VANDNPD      Y5, Y8, Y8
-	VORPD        Y8, Y9, Y9
-	VMOVUPD      Y9, -32(AX)
-	VMULPD       Y3, Y9, Y8
-	VMAXPD       Y4, Y8, Y8
-	VMOVUPD      Y8, (CX)
-	MOVQ         batch_len+8(FP), BX
-	SUBQ         $+8, BX
-	SHLQ         $0x03, BX
-	VMOVUPD      Y8, (CX)(BX*1)
-	ADDQ         $+32, CX
-	VSUBPD       Y7, Y6, Y6
-	CMPQ         DX, (SP)
-	JLT          row180
-	MOVQ         batch_len+8(FP), AX
-	SUBQ         $+8, AX
-	SHLQ         $0x03, AX
-	MOVQ         work_base+24(FP), CX
-	XORQ         BX, BX
-	MOVQ         work_base+24(FP), SI
-	MOVQ         batch_len+8(FP), DX
-	SUBQ         $+8, DX
-	SHLQ         $0x03, DX
-	LEAQ         (SI)(DX*2), SI
-	LEAQ         (SI)(DX*4), SI
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+loop2:
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD c0010000000000000<>+0(SB), Y1
+	VCMPPD       $0x1e, Y0, Y1, Y1
+	VBROADCASTSD c4350000000000000<>+0(SB), Y2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VANDPD       Y2, Y1, Y2
+	VANDNPD      Y3, Y1, Y3
+	VORPD        Y3, Y2, Y2
+	VMULPD       Y2, Y0, Y2
+	VBROADCASTSD c4337ffffffffffca<>+0(SB), Y3
 	VBROADCASTSD c4338000000000000<>+0(SB), Y4
-	ADDQ         AX, CX
-	LEAQ         (CX)(AX*1), DX
-	MOVQ         AX, DI
-	ANDQ         $+127, DI
-	MOVQ         DI, 8(SP)
-	CMPQ         BX, 8(SP)
-	JGE          done182
-
-loop183:
-	VMOVUPD      (SI)(BX*1), Y5
-	VMOVUPD      Y5, (DX)(BX*1)
-	VXORPD       Y6, Y6, Y6
-	VMOVUPD      Y6, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
-	VDIVPD       Y5, Y6, Y6
-	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
-	VANDPD       Y7, Y2, Y2
-	VPSRLQ       $0x34, Y5, Y7
-	VPADDQ       Y7, Y4, Y4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
-	VPSUBQ       Y7, Y4, Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VPADDQ       Y7, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done184
-
-loop185:
-	VMOVUPD (SI)(DI*1), Y5
-	VMOVUPD Y5, (DX)(DI*1)
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD Y5, (SI)(DI*1)
-	ADDQ    $+32, DI
-	CMPQ    DI, BX
-	JLT     loop185
-
-done184:
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
-	VMOVUPD      Y5, (DX)(BX*1)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y5
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done186
-
-loop187:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Y7
-	VMOVUPD     Y7, (DX)(DI*1)
-	VXORPD      Y8, Y8, Y8
-	VMOVUPD     Y8, (R8)(BX*1)
-	VMULPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y8
-	VFMADD213PD (CX)(DI*1), Y8, Y7
-	VMOVUPD     Y7, (CX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, AX
-	JLT         loop187
-
-done186:
-	ADDQ $+32, BX
-	MOVQ work_base+24(FP), DI
-	MOVQ batch_len+8(FP), R8
-	SUBQ $+8, R8
-	SHLQ $0x03, R8
-	LEAQ (DI)(R8*2), DI
-	LEAQ (DI)(R8*4), DI
-	XORQ R8, R8
-	MOVQ R8, R9
-	CMPQ R9, AX
-	JGE  done188
-
-loop189:
-	VMULPD (DX)(R9*1), Y6, Y5
-	MOVQ   R8, R10
-	LEAQ   32(R9), R11
-
-loop190:
-	VMOVUPD      (DI)(R10*1), Y7
-	VFNMADD231PD (DX)(R10*1), Y5, Y7
-	VMOVUPD      Y7, (DI)(R10*1)
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JLT          loop190
-	ADDQ         R11, DI
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JLT          loop189
-
-done188:
-	CMPQ BX, 8(SP)
-	JLT  loop183
-
-done182:
-	CMPQ BX, AX
-	JGE  done191
-
-loop192:
-	VMOVUPD      (SI)(BX*1), Y5
-	VMOVUPD      Y5, (DX)(BX*4)
-	VXORPD       Y6, Y6, Y6
-	VMOVUPD      Y6, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
-	VDIVPD       Y5, Y6, Y6
-	VCMPPD       $0x1e, (CX)(BX*1), Y5, Y7
-	VANDPD       Y7, Y2, Y2
-	VPSRLQ       $0x34, Y5, Y7
-	VPADDQ       Y7, Y4, Y4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
-	VPSUBQ       Y7, Y4, Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VPADDQ       Y7, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done193
-
-loop194:
-	VMOVUPD (SI)(DI*1), Y5
-	VMOVUPD Y5, (DX)(DI*4)
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD Y5, (SI)(DI*1)
-	ADDQ    $+32, DI
-	CMPQ    DI, BX
-	JLT     loop194
-
-done193:
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
-	VMOVUPD      Y5, (DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y5
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done195
-
-loop196:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Y7
-	VMOVUPD     Y7, (DX)(DI*4)
-	VXORPD      Y8, Y8, Y8
-	VMOVUPD     Y8, (R8)(BX*1)
-	VMULPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y8
-	VFMADD213PD (CX)(DI*1), Y8, Y7
-	VMOVUPD     Y7, (CX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, AX
-	JLT         loop196
-
-done195:
+	VANDPD       Y3, Y1, Y3
+	VANDNPD      Y4, Y1, Y1
+	VORPD        Y1, Y3, Y1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y3
+	VCMPPD       $0x1e, Y0, Y3, Y3
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y5
+	VADDPD       Y4, Y2, Y2
+	VDIVPD       Y2, Y5, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y5
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD c4000000000000000<>+0(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD c4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y4
+	VFMADD231PD  Y4, Y1, Y2
+	VANDPD       Y2, Y3, Y1
+	VANDNPD      Y0, Y3, Y2
+	VORPD        Y2, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y0, Y2
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y3
+	VBROADCASTSD c7ff8000000000001<>+0(SB), Y4
+	VANDPD       Y3, Y2, Y3
+	VANDNPD      Y4, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	VXORPD       Y3, Y3, Y3
+	VCMPPD       $0x1e, Y3, Y0, Y0
+	VANDPD       Y1, Y0, Y1
+	VANDNPD      Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y6, Y5
-	VMOVUPD      (SI)(BX*1), Y7
-	VFNMADD231PD (DX)(BX*4), Y5, Y7
-	VMOVUPD      Y7, 32(DX)(BX*4)
-	VXORPD       Y8, Y8, Y8
-	VMOVUPD      Y8, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
-	VDIVPD       Y7, Y8, Y8
-	VCMPPD       $0x1e, (CX)(BX*1), Y7, Y9
-	VANDPD       Y9, Y2, Y2
-	VPSRLQ       $0x34, Y7, Y9
-	VPADDQ       Y9, Y4, Y4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
-	VPSUBQ       Y9, Y4, Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VPADDQ       Y9, Y7, Y7
-	VMULPD       Y7, Y3, Y3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done197
+	CMPQ         BX, SI
+	JLT          loop2
 
-loop198:
-	VMOVUPD      (SI)(DI*1), Y7
-	VFNMADD231PD (DX)(DI*4), Y5, Y7
-	VMOVUPD      Y7, 32(DX)(DI*4)
-	VXORPD       Y7, Y7, Y7
-	VMOVUPD      Y7, (SI)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, BX
-	JLT          loop198
-
-done197:
-	VXORPD       Y7, Y7, Y7
-	VMOVUPD      Y7, (DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y7
-	VMOVUPD      Y7, 32(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y7
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done199
-
-loop200:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y9
-	VFNMADD231PD (DX)(DI*4), Y5, Y9
-	VMOVUPD      Y9, 32(DX)(DI*4)
-	VXORPD       Y10, Y10, Y10
-	VMOVUPD      Y10, (R8)(BX*1)
-	VMULPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y10
-	VFMADD213PD  (CX)(DI*1), Y10, Y9
-	VMOVUPD      Y9, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop200
-
-done199:
-	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y6, Y5
-	VMULPD       32(DX)(BX*4), Y8, Y7
-	VMOVUPD      (SI)(BX*1), Y9
-	VFNMADD231PD (DX)(BX*4), Y5, Y9
-	VFNMADD231PD 32(DX)(BX*4), Y7, Y9
-	VMOVUPD      Y9, 64(DX)(BX*4)
-	VXORPD       Y10, Y10, Y10
-	VMOVUPD      Y10, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
-	VDIVPD       Y9, Y10, Y10
-	VCMPPD       $0x1e, (CX)(BX*1), Y9, Y11
-	VANDPD       Y11, Y2, Y2
-	VPSRLQ       $0x34, Y9, Y11
-	VPADDQ       Y11, Y4, Y4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
-	VPSUBQ       Y11, Y4, Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
-	VANDPD       Y12, Y9, Y9
-	VPADDQ       Y11, Y9, Y9
-	VMULPD       Y9, Y3, Y3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done201
-
-loop202:
-	VMOVUPD      (SI)(DI*1), Y9
-	VFNMADD231PD (DX)(DI*4), Y5, Y9
-	VFNMADD231PD 32(DX)(DI*4), Y7, Y9
-	VMOVUPD      Y9, 64(DX)(DI*4)
-	VXORPD       Y9, Y9, Y9
-	VMOVUPD      Y9, (SI)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, BX
-	JLT          loop202
-
-done201:
-	VXORPD       Y9, Y9, Y9
-	VMOVUPD      Y9, (DX)(BX*4)
-	VXORPD       Y9, Y9, Y9
-	VMOVUPD      Y9, 32(DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y9
-	VMOVUPD      Y9, 64(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y9
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done203
-
-loop204:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y11
-	VFNMADD231PD (DX)(DI*4), Y5, Y11
-	VFNMADD231PD 32(DX)(DI*4), Y7, Y11
-	VMOVUPD      Y11, 64(DX)(DI*4)
-	VXORPD       Y12, Y12, Y12
-	VMOVUPD      Y12, (R8)(BX*1)
-	VMULPD       Y11, Y10, Y11
-	VMULPD       Y9, Y11, Y12
-	VFMADD213PD  (CX)(DI*1), Y12, Y11
-	VMOVUPD      Y11, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop204
-
-done203:
-	ADDQ         $+32, BX
-	VMULPD       (DX)(BX*4), Y6, Y5
-	VMULPD       32(DX)(BX*4), Y8, Y7
-	VMULPD       64(DX)(BX*4), Y10, Y9
-	VMOVUPD      (SI)(BX*1), Y11
-	VFNMADD231PD (DX)(BX*4), Y5, Y11
-	VFNMADD231PD 32(DX)(BX*4), Y7, Y11
-	VFNMADD231PD 64(DX)(BX*4), Y9, Y11
-	VMOVUPD      Y11, 96(DX)(BX*4)
-	VXORPD       Y12, Y12, Y12
-	VMOVUPD      Y12, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y12
-	VDIVPD       Y11, Y12, Y12
-	VCMPPD       $0x1e, (CX)(BX*1), Y11, Y13
-	VANDPD       Y13, Y2, Y2
-	VPSRLQ       $0x34, Y11, Y13
-	VPADDQ       Y13, Y4, Y4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y13
-	VPSUBQ       Y13, Y4, Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y13
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y14
-	VANDPD       Y14, Y11, Y11
-	VPADDQ       Y13, Y11, Y11
-	VMULPD       Y11, Y3, Y3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done205
-
-loop206:
-	VMOVUPD      (SI)(DI*1), Y11
-	VFNMADD231PD (DX)(DI*4), Y5, Y11
-	VFNMADD231PD 32(DX)(DI*4), Y7, Y11
-	VFNMADD231PD 64(DX)(DI*4), Y9, Y11
-	VMOVUPD      Y11, 96(DX)(DI*4)
-	VXORPD       Y11, Y11, Y11
-	VMOVUPD      Y11, (SI)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, BX
-	JLT          loop206
-
-done205:
-	VXORPD       Y11, Y11, Y11
-	VMOVUPD      Y11, (DX)(BX*4)
-	VXORPD       Y11, Y11, Y11
-	VMOVUPD      Y11, 32(DX)(BX*4)
-	VXORPD       Y11, Y11, Y11
-	VMOVUPD      Y11, 64(DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Y11
-	VMOVUPD      Y11, 96(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Y11
-	LEAQ         32(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done207
-
-loop208:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Y13
-	VFNMADD231PD (DX)(DI*4), Y5, Y13
-	VFNMADD231PD 32(DX)(DI*4), Y7, Y13
-	VFNMADD231PD 64(DX)(DI*4), Y9, Y13
-	VMOVUPD      Y13, 96(DX)(DI*4)
-	VXORPD       Y14, Y14, Y14
-	VMOVUPD      Y14, (R8)(BX*1)
-	VMULPD       Y13, Y12, Y13
-	VMULPD       Y11, Y13, Y14
-	VFMADD213PD  (CX)(DI*1), Y14, Y13
-	VMOVUPD      Y13, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, AX
-	JLT          loop208
-
-done207:
-	ADDQ $+32, BX
-	MOVQ work_base+24(FP), DI
-	MOVQ batch_len+8(FP), R8
-	SUBQ $+8, R8
-	SHLQ $0x03, R8
-	LEAQ (DI)(R8*2), DI
-	LEAQ (DI)(R8*4), DI
-	XORQ R8, R8
-	MOVQ R8, R9
-	CMPQ R9, AX
-	JGE  done209
-
-loop210:
-	VMULPD (DX)(R9*4), Y6, Y5
-	VMULPD 32(DX)(R9*4), Y8, Y7
-	VMULPD 64(DX)(R9*4), Y10, Y9
-	VMULPD 96(DX)(R9*4), Y12, Y11
-	MOVQ   R8, R10
-	LEAQ   32(R9), R11
-
-loop211:
-	VMOVUPD      (DI)(R10*1), Y13
-	VFNMADD231PD (DX)(R10*4), Y5, Y13
-	VFNMADD231PD 32(DX)(R10*4), Y7, Y13
-	VFNMADD231PD 64(DX)(R10*4), Y9, Y13
-	VFNMADD231PD 96(DX)(R10*4), Y11, Y13
-	VMOVUPD      Y13, (DI)(R10*1)
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JLT          loop211
-	ADDQ         R11, DI
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JLT          loop210
-
-done209:
-	CMPQ BX, AX
-	JLT  loop192
-
-done191:
+skip1:
+	ANDQ         $+3, DX
+	CMPQ         DX, $+0
+	JEQ          skip3
+	MOVQ         DX, SI
+	NEGQ         SI
+	LEAQ         masks<>+0(SB), DX
+	VMOVUPD      32(DX)(SI*8), Y0
+	VMASKMOVPD   (CX)(BX*1), Y0, Y1
+	VBROADCASTSD c0010000000000000<>+0(SB), Y2
+	VCMPPD       $0x1e, Y1, Y2, Y2
+	VBROADCASTSD c4350000000000000<>+0(SB), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VANDPD       Y3, Y2, Y3
+	VANDNPD      Y4, Y2, Y4
+	VORPD        Y4, Y3, Y3
+	VMULPD       Y3, Y1, Y3
+	VBROADCASTSD c4337ffffffffffca<>+0(SB), Y4
+	VBROADCASTSD c4338000000000000<>+0(SB), Y5
+	VANDPD       Y4, Y2, Y4
+	VANDNPD      Y5, Y2, Y2
+	VORPD        Y2, Y4, Y2
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x1e, Y1, Y4, Y4
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y4, Y4
+	VPADDQ       Y5, Y2, Y2
 	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y4, Y4
+	VPSUBQ       Y5, Y2, Y2
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
 	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y3, Y3
 	VPADDQ       Y5, Y3, Y3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y3, Y6
-	VSUBPD       Y5, Y3, Y3
-	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y5, Y3, Y6
+	VADDPD       Y5, Y3, Y3
+	VDIVPD       Y3, Y6, Y3
 	VMULPD       Y3, Y3, Y5
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y6
 	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD c3fc1111111111111<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
 	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
 	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD c3fd2492492492492<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
 	VBROADCASTSD c3fd999999999999a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VBROADCASTSD c3fe5555555555555<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
 	VBROADCASTSD c4000000000000000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VMULPD       Y3, Y6, Y6
-	VBROADCASTSD c4338000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y4, Y3
-	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y4
-	VFMADD231PD  Y3, Y4, Y6
-	VANDPD       Y2, Y6, Y3
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y4
-	VANDNPD      Y4, Y2, Y2
+	VFMADD231PD  Y6, Y5, Y7
+	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD c4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y2, Y2
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y5
+	VFMADD231PD  Y5, Y2, Y3
+	VANDPD       Y3, Y4, Y2
+	VANDNPD      Y1, Y4, Y3
 	VORPD        Y3, Y2, Y2
-	MOVQ         out+144(FP), AX
-	VFMADD213PD  (AX), Y0, Y2
-	VMOVUPD      Y2, (AX)
-	VBROADCASTSD c+136(FP), Y2
-	VMULPD       Y0, Y2, Y0
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+8, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         batch_base+0(FP), CX
-	MOVQ         batch_len+8(FP), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 16(SP)
-	ADDQ         $+32, CX
-	VMOVAPD      Y1, Y1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VXORPD       Y3, Y3, Y3
+	VCMPPD       $0x00, Y3, Y1, Y3
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y4
+	VBROADCASTSD c7ff8000000000001<>+0(SB), Y5
+	VANDPD       Y4, Y3, Y4
+	VANDNPD      Y5, Y3, Y3
+	VORPD        Y3, Y4, Y3
+	VXORPD       Y4, Y4, Y4
+	VCMPPD       $0x1e, Y4, Y1, Y1
+	VANDPD       Y2, Y1, Y2
+	VANDNPD      Y3, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	VMASKMOVPD   Y1, Y0, (AX)(BX*1)
 
-row212:
-	MOVQ   g_base+96(FP), DX
-	MOVL   (CX), BX
-	IMULQ  ldg+128(FP), BX
-	LEAQ   (DX)(BX*8), BX
-	MOVL   4(CX), SI
-	IMULQ  ldg+128(FP), SI
-	LEAQ   (DX)(SI*8), SI
-	MOVL   8(CX), DI
-	IMULQ  ldg+128(FP), DI
-	LEAQ   (DX)(DI*8), DI
-	MOVL   12(CX), R8
-	IMULQ  ldg+128(FP), R8
-	LEAQ   (DX)(R8*8), R8
-	ADDQ   $+16, CX
-	VXORPD Y3, Y3, Y3
-	VCMPPD $0x1e, Y3, Y1, Y3
-	VANDPD Y3, Y0, Y3
-	MOVQ   batch_base+0(FP), DX
-	ADDQ   $+32, DX
-
-loop213:
-	VMULPD       (AX), Y3, Y4
-	VMOVAPD      X4, X5
-	MOVL         (DX), R9
-	VMOVSD       (BX)(R9*8), X6
-	VSUBSD       X5, X6, X6
-	VMOVSD       X6, (BX)(R9*8)
-	VUNPCKHPD    X5, X5, X5
-	MOVL         4(DX), R9
-	VMOVSD       (SI)(R9*8), X6
-	VSUBSD       X5, X6, X6
-	VMOVSD       X6, (SI)(R9*8)
-	VEXTRACTF128 $0x01, Y4, X4
-	MOVL         8(DX), R9
-	VMOVSD       (DI)(R9*8), X5
-	VSUBSD       X4, X5, X5
-	VMOVSD       X5, (DI)(R9*8)
-	VUNPCKHPD    X4, X4, X4
-	MOVL         12(DX), R9
-	VMOVSD       (R8)(R9*8), X5
-	VSUBSD       X4, X5, X5
-	VMOVSD       X5, (R8)(R9*8)
-	ADDQ         $+32, AX
-	ADDQ         $+16, DX
-	CMPQ         DX, CX
-	JLT          loop213
-	VSUBPD       Y2, Y1, Y1
-	CMPQ         CX, 16(SP)
-	JLT          row212
-
-done179:
+skip3:
 	VZEROUPPER
 	RET
+
+// func addRowsAVX512(x []float64, a []float64, rows []int32, lda int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ CX, BX
+	ANDQ $-64, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	VMOVUPD 128(AX)(DX*1), Z2
+	VMOVUPD 192(AX)(DX*1), Z3
+	VMOVUPD 256(AX)(DX*1), Z4
+	VMOVUPD 320(AX)(DX*1), Z5
+	VMOVUPD 384(AX)(DX*1), Z6
+	VMOVUPD 448(AX)(DX*1), Z7
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z0, Z0
+	VADDPD  64(R10)(DX*1), Z1, Z1
+	VADDPD  128(R10)(DX*1), Z2, Z2
+	VADDPD  192(R10)(DX*1), Z3, Z3
+	VADDPD  256(R10)(DX*1), Z4, Z4
+	VADDPD  320(R10)(DX*1), Z5, Z5
+	VADDPD  384(R10)(DX*1), Z6, Z6
+	VADDPD  448(R10)(DX*1), Z7, Z7
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	VMOVUPD Z2, 128(AX)(DX*1)
+	VMOVUPD Z3, 192(AX)(DX*1)
+	VMOVUPD Z4, 256(AX)(DX*1)
+	VMOVUPD Z5, 320(AX)(DX*1)
+	VMOVUPD Z6, 384(AX)(DX*1)
+	VMOVUPD Z7, 448(AX)(DX*1)
+	ADDQ    $+512, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-32, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	VMOVUPD 128(AX)(DX*1), Z2
+	VMOVUPD 192(AX)(DX*1), Z3
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z0, Z0
+	VADDPD  64(R10)(DX*1), Z1, Z1
+	VADDPD  128(R10)(DX*1), Z2, Z2
+	VADDPD  192(R10)(DX*1), Z3, Z3
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	VMOVUPD Z2, 128(AX)(DX*1)
+	VMOVUPD Z3, 192(AX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z0, Z0
+	VADDPD  64(R10)(DX*1), Z1, Z1
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMOVUPD (AX)(DX*1), Z0
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z0, Z0
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ      $+7, CX
+	CMPQ      CX, $+0
+	JEQ       skip13
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX)(DX*1), K1, Z0
+	MOVQ      a_base+24(FP), CX
+	MOVQ      lda+72(FP), BX
+	SHLQ      $0x03, BX
+	MOVQ      rows_base+48(FP), SI
+	MOVQ      rows_len+56(FP), DI
+	LEAQ      (SI)(DI*4), DI
+
+loop14:
+	MOVL      (SI), R8
+	IMULQ     BX, R8
+	ADDQ      CX, R8
+	VMOVUPD.Z (R8)(DX*1), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	ADDQ      $+4, SI
+	CMPQ      SI, DI
+	JLT       loop14
+	VMOVUPD   Z0, K1, (AX)(DX*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func addRowsAVX2(x []float64, a []float64, rows []int32, lda int)
+// Requires: AVX
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ CX, BX
+	ANDQ $-32, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	VMOVUPD 64(AX)(DX*1), Y2
+	VMOVUPD 96(AX)(DX*1), Y3
+	VMOVUPD 128(AX)(DX*1), Y4
+	VMOVUPD 160(AX)(DX*1), Y5
+	VMOVUPD 192(AX)(DX*1), Y6
+	VMOVUPD 224(AX)(DX*1), Y7
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y0, Y0
+	VADDPD  32(R10)(DX*1), Y1, Y1
+	VADDPD  64(R10)(DX*1), Y2, Y2
+	VADDPD  96(R10)(DX*1), Y3, Y3
+	VADDPD  128(R10)(DX*1), Y4, Y4
+	VADDPD  160(R10)(DX*1), Y5, Y5
+	VADDPD  192(R10)(DX*1), Y6, Y6
+	VADDPD  224(R10)(DX*1), Y7, Y7
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	VMOVUPD Y2, 64(AX)(DX*1)
+	VMOVUPD Y3, 96(AX)(DX*1)
+	VMOVUPD Y4, 128(AX)(DX*1)
+	VMOVUPD Y5, 160(AX)(DX*1)
+	VMOVUPD Y6, 192(AX)(DX*1)
+	VMOVUPD Y7, 224(AX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	VMOVUPD 64(AX)(DX*1), Y2
+	VMOVUPD 96(AX)(DX*1), Y3
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y0, Y0
+	VADDPD  32(R10)(DX*1), Y1, Y1
+	VADDPD  64(R10)(DX*1), Y2, Y2
+	VADDPD  96(R10)(DX*1), Y3, Y3
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	VMOVUPD Y2, 64(AX)(DX*1)
+	VMOVUPD Y3, 96(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y0, Y0
+	VADDPD  32(R10)(DX*1), Y1, Y1
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-4, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMOVUPD (AX)(DX*1), Y0
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y0, Y0
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	VMOVUPD Y0, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ       $+3, CX
+	CMPQ       CX, $+0
+	JEQ        skip13
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       masks<>+0(SB), CX
+	VMOVUPD    32(CX)(BX*8), Y0
+	VMASKMOVPD (AX)(DX*1), Y0, Y1
+	MOVQ       a_base+24(FP), CX
+	MOVQ       lda+72(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       rows_base+48(FP), SI
+	MOVQ       rows_len+56(FP), DI
+	LEAQ       (SI)(DI*4), DI
+
+loop14:
+	MOVL       (SI), R8
+	IMULQ      BX, R8
+	ADDQ       CX, R8
+	VMASKMOVPD (R8)(DX*1), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop14
+	VMASKMOVPD Y1, Y0, (AX)(DX*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func addToRowsAVX512(x []float64, a []float64, rows []int32, lda int, alpha float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z0
+	MOVQ         x_len+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         CX, BX
+	ANDQ         $-64, BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	VMULPD (AX)(DX*1), Z0, Z1
+	VMULPD 64(AX)(DX*1), Z0, Z2
+	VMULPD 128(AX)(DX*1), Z0, Z3
+	VMULPD 192(AX)(DX*1), Z0, Z4
+	VMULPD 256(AX)(DX*1), Z0, Z5
+	VMULPD 320(AX)(DX*1), Z0, Z6
+	VMULPD 384(AX)(DX*1), Z0, Z7
+	VMULPD 448(AX)(DX*1), Z0, Z8
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z1, Z9
+	VMOVUPD Z9, (R10)(DX*1)
+	VADDPD  64(R10)(DX*1), Z2, Z9
+	VMOVUPD Z9, 64(R10)(DX*1)
+	VADDPD  128(R10)(DX*1), Z3, Z9
+	VMOVUPD Z9, 128(R10)(DX*1)
+	VADDPD  192(R10)(DX*1), Z4, Z9
+	VMOVUPD Z9, 192(R10)(DX*1)
+	VADDPD  256(R10)(DX*1), Z5, Z9
+	VMOVUPD Z9, 256(R10)(DX*1)
+	VADDPD  320(R10)(DX*1), Z6, Z9
+	VMOVUPD Z9, 320(R10)(DX*1)
+	VADDPD  384(R10)(DX*1), Z7, Z9
+	VMOVUPD Z9, 384(R10)(DX*1)
+	VADDPD  448(R10)(DX*1), Z8, Z9
+	VMOVUPD Z9, 448(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	ADDQ    $+512, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-32, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMULPD (AX)(DX*1), Z0, Z1
+	VMULPD 64(AX)(DX*1), Z0, Z2
+	VMULPD 128(AX)(DX*1), Z0, Z3
+	VMULPD 192(AX)(DX*1), Z0, Z4
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z1, Z5
+	VMOVUPD Z5, (R10)(DX*1)
+	VADDPD  64(R10)(DX*1), Z2, Z5
+	VMOVUPD Z5, 64(R10)(DX*1)
+	VADDPD  128(R10)(DX*1), Z3, Z5
+	VMOVUPD Z5, 128(R10)(DX*1)
+	VADDPD  192(R10)(DX*1), Z4, Z5
+	VMOVUPD Z5, 192(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMULPD (AX)(DX*1), Z0, Z1
+	VMULPD 64(AX)(DX*1), Z0, Z2
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z1, Z3
+	VMOVUPD Z3, (R10)(DX*1)
+	VADDPD  64(R10)(DX*1), Z2, Z3
+	VMOVUPD Z3, 64(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMULPD (AX)(DX*1), Z0, Z1
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Z1, Z2
+	VMOVUPD Z2, (R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ      $+7, CX
+	CMPQ      CX, $+0
+	JEQ       skip13
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX)(DX*1), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	MOVQ      a_base+24(FP), AX
+	MOVQ      lda+72(FP), CX
+	SHLQ      $0x03, CX
+	MOVQ      rows_base+48(FP), BX
+	MOVQ      rows_len+56(FP), SI
+	LEAQ      (BX)(SI*4), SI
+
+loop14:
+	MOVL      (BX), DI
+	IMULQ     CX, DI
+	ADDQ      AX, DI
+	VMOVUPD.Z (DI)(DX*1), K1, Z1
+	VADDPD    Z1, Z0, Z1
+	VMOVUPD   Z1, K1, (DI)(DX*1)
+	ADDQ      $+4, BX
+	CMPQ      BX, SI
+	JLT       loop14
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func addToRowsAVX2(x []float64, a []float64, rows []int32, lda int, alpha float64)
+// Requires: AVX
+TEXT ·addToRowsAVX2(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y0
+	MOVQ         x_len+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         CX, BX
+	ANDQ         $-32, BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	VMULPD (AX)(DX*1), Y0, Y1
+	VMULPD 32(AX)(DX*1), Y0, Y2
+	VMULPD 64(AX)(DX*1), Y0, Y3
+	VMULPD 96(AX)(DX*1), Y0, Y4
+	VMULPD 128(AX)(DX*1), Y0, Y5
+	VMULPD 160(AX)(DX*1), Y0, Y6
+	VMULPD 192(AX)(DX*1), Y0, Y7
+	VMULPD 224(AX)(DX*1), Y0, Y8
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y1, Y9
+	VMOVUPD Y9, (R10)(DX*1)
+	VADDPD  32(R10)(DX*1), Y2, Y9
+	VMOVUPD Y9, 32(R10)(DX*1)
+	VADDPD  64(R10)(DX*1), Y3, Y9
+	VMOVUPD Y9, 64(R10)(DX*1)
+	VADDPD  96(R10)(DX*1), Y4, Y9
+	VMOVUPD Y9, 96(R10)(DX*1)
+	VADDPD  128(R10)(DX*1), Y5, Y9
+	VMOVUPD Y9, 128(R10)(DX*1)
+	VADDPD  160(R10)(DX*1), Y6, Y9
+	VMOVUPD Y9, 160(R10)(DX*1)
+	VADDPD  192(R10)(DX*1), Y7, Y9
+	VMOVUPD Y9, 192(R10)(DX*1)
+	VADDPD  224(R10)(DX*1), Y8, Y9
+	VMOVUPD Y9, 224(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMULPD (AX)(DX*1), Y0, Y1
+	VMULPD 32(AX)(DX*1), Y0, Y2
+	VMULPD 64(AX)(DX*1), Y0, Y3
+	VMULPD 96(AX)(DX*1), Y0, Y4
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y1, Y5
+	VMOVUPD Y5, (R10)(DX*1)
+	VADDPD  32(R10)(DX*1), Y2, Y5
+	VMOVUPD Y5, 32(R10)(DX*1)
+	VADDPD  64(R10)(DX*1), Y3, Y5
+	VMOVUPD Y5, 64(R10)(DX*1)
+	VADDPD  96(R10)(DX*1), Y4, Y5
+	VMOVUPD Y5, 96(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMULPD (AX)(DX*1), Y0, Y1
+	VMULPD 32(AX)(DX*1), Y0, Y2
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y1, Y3
+	VMOVUPD Y3, (R10)(DX*1)
+	VADDPD  32(R10)(DX*1), Y2, Y3
+	VMOVUPD Y3, 32(R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-4, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMULPD (AX)(DX*1), Y0, Y1
+	MOVQ   a_base+24(FP), SI
+	MOVQ   lda+72(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   rows_base+48(FP), R8
+	MOVQ   rows_len+56(FP), R9
+	LEAQ   (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VADDPD  (R10)(DX*1), Y1, Y2
+	VMOVUPD Y2, (R10)(DX*1)
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	ADDQ    $+32, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ       $+3, CX
+	CMPQ       CX, $+0
+	JEQ        skip13
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       masks<>+0(SB), CX
+	VMOVUPD    32(CX)(BX*8), Y1
+	VMASKMOVPD (AX)(DX*1), Y1, Y2
+	VMULPD     Y2, Y0, Y0
+	MOVQ       a_base+24(FP), AX
+	MOVQ       lda+72(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       rows_base+48(FP), BX
+	MOVQ       rows_len+56(FP), SI
+	LEAQ       (BX)(SI*4), SI
+
+loop14:
+	MOVL       (BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	VMASKMOVPD (DI)(DX*1), Y1, Y2
+	VADDPD     Y2, Y0, Y2
+	VMASKMOVPD Y2, Y1, (DI)(DX*1)
+	ADDQ       $+4, BX
+	CMPQ       BX, SI
+	JLT        loop14
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func ratiosAVX512(next []float64, q []float64, r []float64, lambda float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·ratiosAVX512(SB), NOSPLIT, $0-80
+	MOVQ         next_base+0(FP), AX
+	MOVQ         q_base+24(FP), CX
+	MOVQ         r_base+48(FP), DX
+	VBROADCASTSD lambda+72(FP), Z0
+	MOVQ         next_len+8(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         BX, DI
+	ANDQ         $-32, DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	VMOVUPD (DX)(SI*1), Z1
+	VMOVUPD 8(DX)(SI*1), Z2
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z1, Z3
+	VDIVPD  Z3, Z1, Z1
+	VDIVPD  Z2, Z0, Z3
+	VMOVUPD Z3, (CX)(SI*1)
+	VMULPD  Z1, Z2, Z1
+	VMOVUPD Z1, (AX)(SI*1)
+	VMOVUPD 64(DX)(SI*1), Z1
+	VMOVUPD 72(DX)(SI*1), Z2
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z1, Z3
+	VDIVPD  Z3, Z1, Z1
+	VDIVPD  Z2, Z0, Z3
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD  Z1, Z2, Z1
+	VMOVUPD Z1, 64(AX)(SI*1)
+	VMOVUPD 128(DX)(SI*1), Z1
+	VMOVUPD 136(DX)(SI*1), Z2
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z1, Z3
+	VDIVPD  Z3, Z1, Z1
+	VDIVPD  Z2, Z0, Z3
+	VMOVUPD Z3, 128(CX)(SI*1)
+	VMULPD  Z1, Z2, Z1
+	VMOVUPD Z1, 128(AX)(SI*1)
+	VMOVUPD 192(DX)(SI*1), Z1
+	VMOVUPD 200(DX)(SI*1), Z2
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z1, Z3
+	VDIVPD  Z3, Z1, Z1
+	VDIVPD  Z2, Z0, Z3
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMULPD  Z1, Z2, Z1
+	VMOVUPD Z1, 192(AX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, DI
+	JLT     loop2
+
+skip1:
+	MOVQ BX, DI
+	ANDQ $-8, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (DX)(SI*1), Z1
+	VMOVUPD 8(DX)(SI*1), Z2
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z1, Z3
+	VDIVPD  Z3, Z1, Z1
+	VDIVPD  Z2, Z0, Z3
+	VMOVUPD Z3, (CX)(SI*1)
+	VMULPD  Z1, Z2, Z1
+	VMOVUPD Z1, (AX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLT     loop4
+
+skip3:
+	ANDQ      $+7, BX
+	CMPQ      BX, $+0
+	JEQ       skip5
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (DX)(SI*1), K1, Z1
+	VMOVUPD.Z 8(DX)(SI*1), K1, Z2
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z3
+	VDIVPD    Z3, Z1, Z1
+	VDIVPD    Z2, Z0, Z0
+	VMOVUPD   Z0, K1, (CX)(SI*1)
+	VMULPD    Z1, Z2, Z0
+	VMOVUPD   Z0, K1, (AX)(SI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func ratiosAVX2(next []float64, q []float64, r []float64, lambda float64)
+// Requires: AVX
+TEXT ·ratiosAVX2(SB), NOSPLIT, $0-80
+	MOVQ         next_base+0(FP), AX
+	MOVQ         q_base+24(FP), CX
+	MOVQ         r_base+48(FP), DX
+	VBROADCASTSD lambda+72(FP), Y0
+	MOVQ         next_len+8(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         BX, DI
+	ANDQ         $-16, DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	VMOVUPD (DX)(SI*1), Y1
+	VMOVUPD 8(DX)(SI*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y1, Y3
+	VDIVPD  Y3, Y1, Y1
+	VDIVPD  Y2, Y0, Y3
+	VMOVUPD Y3, (CX)(SI*1)
+	VMULPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(SI*1)
+	VMOVUPD 32(DX)(SI*1), Y1
+	VMOVUPD 40(DX)(SI*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y1, Y3
+	VDIVPD  Y3, Y1, Y1
+	VDIVPD  Y2, Y0, Y3
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD  Y1, Y2, Y1
+	VMOVUPD Y1, 32(AX)(SI*1)
+	VMOVUPD 64(DX)(SI*1), Y1
+	VMOVUPD 72(DX)(SI*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y1, Y3
+	VDIVPD  Y3, Y1, Y1
+	VDIVPD  Y2, Y0, Y3
+	VMOVUPD Y3, 64(CX)(SI*1)
+	VMULPD  Y1, Y2, Y1
+	VMOVUPD Y1, 64(AX)(SI*1)
+	VMOVUPD 96(DX)(SI*1), Y1
+	VMOVUPD 104(DX)(SI*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y1, Y3
+	VDIVPD  Y3, Y1, Y1
+	VDIVPD  Y2, Y0, Y3
+	VMOVUPD Y3, 96(CX)(SI*1)
+	VMULPD  Y1, Y2, Y1
+	VMOVUPD Y1, 96(AX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLT     loop2
+
+skip1:
+	MOVQ BX, DI
+	ANDQ $-4, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (DX)(SI*1), Y1
+	VMOVUPD 8(DX)(SI*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y1, Y3
+	VDIVPD  Y3, Y1, Y1
+	VDIVPD  Y2, Y0, Y3
+	VMOVUPD Y3, (CX)(SI*1)
+	VMULPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLT     loop4
+
+skip3:
+	ANDQ       $+3, BX
+	CMPQ       BX, $+0
+	JEQ        skip5
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       masks<>+0(SB), BX
+	VMOVUPD    32(BX)(DI*8), Y1
+	VMASKMOVPD (DX)(SI*1), Y1, Y2
+	VMASKMOVPD 8(DX)(SI*1), Y1, Y3
+	VADDPD     Y0, Y3, Y3
+	VADDPD     Y0, Y2, Y4
+	VDIVPD     Y4, Y2, Y2
+	VDIVPD     Y3, Y0, Y0
+	VMASKMOVPD Y0, Y1, (CX)(SI*1)
+	VMULPD     Y2, Y3, Y0
+	VMASKMOVPD Y0, Y1, (AX)(SI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func flowsAVX512(w []float64, q []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·flowsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   w_base+0(FP), AX
+	MOVQ   q_base+24(FP), CX
+	VXORPD Z0, Z0, Z0
+	MOVQ   q_len+32(FP), DX
+	SUBQ   $+1, DX
+	MOVQ   $+0, BX
+	MOVQ   DX, SI
+	ANDQ   $-32, SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGE    skip1
+
+loop2:
+	VMOVUPD (AX)(BX*1), Z1
+	VMOVUPD 8(AX)(BX*1), Z2
+	VMOVUPD 8(CX)(BX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD (CX)(BX*1), Z3
+	VMULPD  Z3, Z1, Z3
+	VSUBPD  Z3, Z1, Z1
+	VADDPD  Z2, Z1, Z1
+	VMOVUPD Z1, (AX)(BX*1)
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD 64(AX)(BX*1), Z1
+	VMOVUPD 72(AX)(BX*1), Z2
+	VMOVUPD 72(CX)(BX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD 64(CX)(BX*1), Z3
+	VMULPD  Z3, Z1, Z3
+	VSUBPD  Z3, Z1, Z1
+	VADDPD  Z2, Z1, Z1
+	VMOVUPD Z1, 64(AX)(BX*1)
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD 128(AX)(BX*1), Z1
+	VMOVUPD 136(AX)(BX*1), Z2
+	VMOVUPD 136(CX)(BX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD 128(CX)(BX*1), Z3
+	VMULPD  Z3, Z1, Z3
+	VSUBPD  Z3, Z1, Z1
+	VADDPD  Z2, Z1, Z1
+	VMOVUPD Z1, 128(AX)(BX*1)
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD 192(AX)(BX*1), Z1
+	VMOVUPD 200(AX)(BX*1), Z2
+	VMOVUPD 200(CX)(BX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMULPD  Z3, Z1, Z3
+	VSUBPD  Z3, Z1, Z1
+	VADDPD  Z2, Z1, Z1
+	VMOVUPD Z1, 192(AX)(BX*1)
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLT     loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-8, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (AX)(BX*1), Z1
+	VMOVUPD 8(AX)(BX*1), Z2
+	VMOVUPD 8(CX)(BX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD (CX)(BX*1), Z3
+	VMULPD  Z3, Z1, Z3
+	VSUBPD  Z3, Z1, Z1
+	VADDPD  Z2, Z1, Z1
+	VMOVUPD Z1, (AX)(BX*1)
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLT     loop4
+
+skip3:
+	ANDQ      $+7, DX
+	CMPQ      DX, $+0
+	JEQ       skip5
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*1), K1, Z1
+	VMOVUPD.Z 8(AX)(BX*1), K1, Z2
+	VMOVUPD.Z 8(CX)(BX*1), K1, Z3
+	VMULPD    Z3, Z2, Z2
+	VMOVUPD.Z (CX)(BX*1), K1, Z3
+	VMULPD    Z3, Z1, Z3
+	VSUBPD    Z3, Z1, Z1
+	VADDPD    Z2, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)(BX*1)
+	VADDPD    Z2, Z0, Z0
+
+skip5:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func flowsAVX2(w []float64, q []float64) float64
+// Requires: AVX
+TEXT ·flowsAVX2(SB), NOSPLIT, $0-56
+	MOVQ   w_base+0(FP), AX
+	MOVQ   q_base+24(FP), CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   q_len+32(FP), DX
+	SUBQ   $+1, DX
+	MOVQ   $+0, BX
+	MOVQ   DX, SI
+	ANDQ   $-16, SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGE    skip1
+
+loop2:
+	VMOVUPD (AX)(BX*1), Y1
+	VMOVUPD 8(AX)(BX*1), Y2
+	VMOVUPD 8(CX)(BX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD (CX)(BX*1), Y3
+	VMULPD  Y3, Y1, Y3
+	VSUBPD  Y3, Y1, Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD 32(AX)(BX*1), Y1
+	VMOVUPD 40(AX)(BX*1), Y2
+	VMOVUPD 40(CX)(BX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD 32(CX)(BX*1), Y3
+	VMULPD  Y3, Y1, Y3
+	VSUBPD  Y3, Y1, Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 32(AX)(BX*1)
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD 64(AX)(BX*1), Y1
+	VMOVUPD 72(AX)(BX*1), Y2
+	VMOVUPD 72(CX)(BX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD 64(CX)(BX*1), Y3
+	VMULPD  Y3, Y1, Y3
+	VSUBPD  Y3, Y1, Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 64(AX)(BX*1)
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD 96(AX)(BX*1), Y1
+	VMOVUPD 104(AX)(BX*1), Y2
+	VMOVUPD 104(CX)(BX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD 96(CX)(BX*1), Y3
+	VMULPD  Y3, Y1, Y3
+	VSUBPD  Y3, Y1, Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 96(AX)(BX*1)
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLT     loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-4, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (AX)(BX*1), Y1
+	VMOVUPD 8(AX)(BX*1), Y2
+	VMOVUPD 8(CX)(BX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD (CX)(BX*1), Y3
+	VMULPD  Y3, Y1, Y3
+	VSUBPD  Y3, Y1, Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLT     loop4
+
+skip3:
+	ANDQ       $+3, DX
+	CMPQ       DX, $+0
+	JEQ        skip5
+	MOVQ       DX, SI
+	NEGQ       SI
+	LEAQ       masks<>+0(SB), DX
+	VMOVUPD    32(DX)(SI*8), Y1
+	VMASKMOVPD (AX)(BX*1), Y1, Y2
+	VMASKMOVPD 8(AX)(BX*1), Y1, Y3
+	VMASKMOVPD 8(CX)(BX*1), Y1, Y4
+	VMULPD     Y4, Y3, Y3
+	VMASKMOVPD (CX)(BX*1), Y1, Y4
+	VMULPD     Y4, Y2, Y4
+	VSUBPD     Y4, Y2, Y2
+	VADDPD     Y3, Y2, Y2
+	VMASKMOVPD Y2, Y1, (AX)(BX*1)
+	VADDPD     Y3, Y0, Y0
+
+skip5:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func reduceRowAVX512(a []float64, v []float64, w []float64, u []float64, p []float64, vi float64, wi float64, ui float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·reduceRowAVX512(SB), NOSPLIT, $0-152
+	MOVQ         a_base+0(FP), AX
+	MOVQ         v_base+24(FP), CX
+	MOVQ         w_base+48(FP), DX
+	MOVQ         u_base+72(FP), BX
+	MOVQ         p_base+96(FP), SI
+	VBROADCASTSD vi+120(FP), Z0
+	VBROADCASTSD wi+128(FP), Z1
+	VBROADCASTSD ui+136(FP), Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	MOVQ         a_len+8(FP), DI
+	MOVQ         $+0, R8
+	MOVQ         DI, R9
+	ANDQ         $-32, R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip1
+
+loop2:
+	VMOVUPD      (AX)(R8*1), Z5
+	VMOVUPD      (SI)(R8*1), Z6
+	VFNMADD231PD (DX)(R8*1), Z0, Z5
+	VFNMADD231PD (CX)(R8*1), Z1, Z5
+	VFMADD231PD  (BX)(R8*1), Z5, Z3
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, (AX)(R8*1)
+	VMOVUPD      Z6, (SI)(R8*1)
+	VMOVUPD      64(AX)(R8*1), Z5
+	VMOVUPD      64(SI)(R8*1), Z6
+	VFNMADD231PD 64(DX)(R8*1), Z0, Z5
+	VFNMADD231PD 64(CX)(R8*1), Z1, Z5
+	VFMADD231PD  64(BX)(R8*1), Z5, Z4
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, 64(AX)(R8*1)
+	VMOVUPD      Z6, 64(SI)(R8*1)
+	VMOVUPD      128(AX)(R8*1), Z5
+	VMOVUPD      128(SI)(R8*1), Z6
+	VFNMADD231PD 128(DX)(R8*1), Z0, Z5
+	VFNMADD231PD 128(CX)(R8*1), Z1, Z5
+	VFMADD231PD  128(BX)(R8*1), Z5, Z3
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, 128(AX)(R8*1)
+	VMOVUPD      Z6, 128(SI)(R8*1)
+	VMOVUPD      192(AX)(R8*1), Z5
+	VMOVUPD      192(SI)(R8*1), Z6
+	VFNMADD231PD 192(DX)(R8*1), Z0, Z5
+	VFNMADD231PD 192(CX)(R8*1), Z1, Z5
+	VFMADD231PD  192(BX)(R8*1), Z5, Z4
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, 192(AX)(R8*1)
+	VMOVUPD      Z6, 192(SI)(R8*1)
+	ADDQ         $+256, R8
+	CMPQ         R8, R9
+	JLT          loop2
+
+skip1:
+	MOVQ DI, R9
+	ANDQ $-8, R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  skip3
+
+loop4:
+	VMOVUPD      (AX)(R8*1), Z5
+	VMOVUPD      (SI)(R8*1), Z6
+	VFNMADD231PD (DX)(R8*1), Z0, Z5
+	VFNMADD231PD (CX)(R8*1), Z1, Z5
+	VFMADD231PD  (BX)(R8*1), Z5, Z3
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, (AX)(R8*1)
+	VMOVUPD      Z6, (SI)(R8*1)
+	ADDQ         $+64, R8
+	CMPQ         R8, R9
+	JLT          loop4
+
+skip3:
+	ANDQ         $+7, DI
+	CMPQ         DI, $+0
+	JEQ          skip5
+	MOVQ         $-1, R9
+	BZHIQ        DI, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (AX)(R8*1), K1, Z5
+	VMOVUPD.Z    (SI)(R8*1), K1, Z6
+	VMOVUPD.Z    (DX)(R8*1), K1, Z7
+	VFNMADD231PD Z7, Z0, Z5
+	VMOVUPD.Z    (CX)(R8*1), K1, Z0
+	VFNMADD231PD Z0, Z1, Z5
+	VMOVUPD.Z    (BX)(R8*1), K1, Z0
+	VFMADD231PD  Z0, Z5, Z3
+	VFMADD231PD  Z5, Z2, Z6
+	VMOVUPD      Z5, K1, (AX)(R8*1)
+	VMOVUPD      Z6, K1, (SI)(R8*1)
+
+skip5:
+	VADDPD        Z4, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDSD        X0, X3, X3
+	VMOVSD        X3, ret+144(FP)
+	VZEROUPPER
+	RET
+
+// func reduceRowAVX2(a []float64, v []float64, w []float64, u []float64, p []float64, vi float64, wi float64, ui float64) float64
+// Requires: AVX, FMA3
+TEXT ·reduceRowAVX2(SB), NOSPLIT, $0-152
+	MOVQ         a_base+0(FP), AX
+	MOVQ         v_base+24(FP), CX
+	MOVQ         w_base+48(FP), DX
+	MOVQ         u_base+72(FP), BX
+	MOVQ         p_base+96(FP), SI
+	VBROADCASTSD vi+120(FP), Y0
+	VBROADCASTSD wi+128(FP), Y1
+	VBROADCASTSD ui+136(FP), Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         a_len+8(FP), DI
+	MOVQ         $+0, R8
+	MOVQ         DI, R9
+	ANDQ         $-16, R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip1
+
+loop2:
+	VMOVUPD      (AX)(R8*1), Y5
+	VMOVUPD      (SI)(R8*1), Y6
+	VFNMADD231PD (DX)(R8*1), Y0, Y5
+	VFNMADD231PD (CX)(R8*1), Y1, Y5
+	VFMADD231PD  (BX)(R8*1), Y5, Y3
+	VFMADD231PD  Y5, Y2, Y6
+	VMOVUPD      Y5, (AX)(R8*1)
+	VMOVUPD      Y6, (SI)(R8*1)
+	VMOVUPD      32(AX)(R8*1), Y5
+	VMOVUPD      32(SI)(R8*1), Y6
+	VFNMADD231PD 32(DX)(R8*1), Y0, Y5
+	VFNMADD231PD 32(CX)(R8*1), Y1, Y5
+	VFMADD231PD  32(BX)(R8*1), Y5, Y4
+	VFMADD231PD  Y5, Y2, Y6
+	VMOVUPD      Y5, 32(AX)(R8*1)
+	VMOVUPD      Y6, 32(SI)(R8*1)
+	VMOVUPD      64(AX)(R8*1), Y5
+	VMOVUPD      64(SI)(R8*1), Y6
+	VFNMADD231PD 64(DX)(R8*1), Y0, Y5
+	VFNMADD231PD 64(CX)(R8*1), Y1, Y5
+	VFMADD231PD  64(BX)(R8*1), Y5, Y3
+	VFMADD231PD  Y5, Y2, Y6
+	VMOVUPD      Y5, 64(AX)(R8*1)
+	VMOVUPD      Y6, 64(SI)(R8*1)
+	VMOVUPD      96(AX)(R8*1), Y5
+	VMOVUPD      96(SI)(R8*1), Y6
+	VFNMADD231PD 96(DX)(R8*1), Y0, Y5
+	VFNMADD231PD 96(CX)(R8*1), Y1, Y5
+	VFMADD231PD  96(BX)(R8*1), Y5, Y4
+	VFMADD231PD  Y5, Y2, Y6
+	VMOVUPD      Y5, 96(AX)(R8*1)
+	VMOVUPD      Y6, 96(SI)(R8*1)
+	ADDQ         $+128, R8
+	CMPQ         R8, R9
+	JLT          loop2
+
+skip1:
+	MOVQ DI, R9
+	ANDQ $-4, R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  skip3
+
+loop4:
+	VMOVUPD      (AX)(R8*1), Y5
+	VMOVUPD      (SI)(R8*1), Y6
+	VFNMADD231PD (DX)(R8*1), Y0, Y5
+	VFNMADD231PD (CX)(R8*1), Y1, Y5
+	VFMADD231PD  (BX)(R8*1), Y5, Y3
+	VFMADD231PD  Y5, Y2, Y6
+	VMOVUPD      Y5, (AX)(R8*1)
+	VMOVUPD      Y6, (SI)(R8*1)
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JLT          loop4
+
+skip3:
+	ANDQ         $+3, DI
+	CMPQ         DI, $+0
+	JEQ          skip5
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         masks<>+0(SB), DI
+	VMOVUPD      32(DI)(R9*8), Y5
+	VMASKMOVPD   (AX)(R8*1), Y5, Y6
+	VMASKMOVPD   (SI)(R8*1), Y5, Y7
+	VMASKMOVPD   (DX)(R8*1), Y5, Y8
+	VFNMADD231PD Y8, Y0, Y6
+	VMASKMOVPD   (CX)(R8*1), Y5, Y0
+	VFNMADD231PD Y0, Y1, Y6
+	VMASKMOVPD   (BX)(R8*1), Y5, Y0
+	VFMADD231PD  Y0, Y6, Y3
+	VFMADD231PD  Y6, Y2, Y7
+	VMASKMOVPD   Y6, Y5, (AX)(R8*1)
+	VMASKMOVPD   Y7, Y5, (SI)(R8*1)
+
+skip5:
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDSD       X0, X3, X3
+	VMOVSD       X3, ret+144(FP)
+	VZEROUPPER
+	RET
+
+// func reflectStripAVX512(z []float64, v []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·reflectStripAVX512(SB), NOSPLIT, $0-48
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   z_base+0(FP), AX
+	MOVQ   v_base+24(FP), CX
+	MOVQ   v_len+32(FP), DX
+	LEAQ   (CX)(DX*8), DX
+	CMPQ   CX, DX
+	JGE    skip1
+
+loop2:
+	VBROADCASTSD (CX), Z4
+	VFMADD231PD  (AX), Z4, Z0
+	VFMADD231PD  64(AX), Z4, Z1
+	VFMADD231PD  128(AX), Z4, Z2
+	VFMADD231PD  192(AX), Z4, Z3
+	ADDQ         $+256, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop2
+
+skip1:
+	MOVQ z_base+0(FP), AX
+	MOVQ v_base+24(FP), CX
+	MOVQ v_len+32(FP), DX
+	LEAQ (CX)(DX*8), DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSD (CX), Z4
+	VMOVUPD      (AX), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (AX)
+	VMOVUPD      64(AX), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(AX)
+	VMOVUPD      128(AX), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(AX)
+	VMOVUPD      192(AX), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 192(AX)
+	ADDQ         $+256, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func reflectStripAVX2(z []float64, v []float64)
+// Requires: AVX, FMA3
+TEXT ·reflectStripAVX2(SB), NOSPLIT, $0-48
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   z_base+0(FP), AX
+	MOVQ   v_base+24(FP), CX
+	MOVQ   v_len+32(FP), DX
+	LEAQ   (CX)(DX*8), DX
+	CMPQ   CX, DX
+	JGE    skip1
+
+loop2:
+	VBROADCASTSD (CX), Y8
+	VFMADD231PD  (AX), Y8, Y0
+	VFMADD231PD  32(AX), Y8, Y1
+	VFMADD231PD  64(AX), Y8, Y2
+	VFMADD231PD  96(AX), Y8, Y3
+	VFMADD231PD  128(AX), Y8, Y4
+	VFMADD231PD  160(AX), Y8, Y5
+	VFMADD231PD  192(AX), Y8, Y6
+	VFMADD231PD  224(AX), Y8, Y7
+	ADDQ         $+256, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop2
+
+skip1:
+	MOVQ z_base+0(FP), AX
+	MOVQ v_base+24(FP), CX
+	MOVQ v_len+32(FP), DX
+	LEAQ (CX)(DX*8), DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSD (CX), Y8
+	VMOVUPD      (AX), Y9
+	VFNMADD231PD Y0, Y8, Y9
+	VMOVUPD      Y9, (AX)
+	VMOVUPD      32(AX), Y9
+	VFNMADD231PD Y1, Y8, Y9
+	VMOVUPD      Y9, 32(AX)
+	VMOVUPD      64(AX), Y9
+	VFNMADD231PD Y2, Y8, Y9
+	VMOVUPD      Y9, 64(AX)
+	VMOVUPD      96(AX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 96(AX)
+	VMOVUPD      128(AX), Y9
+	VFNMADD231PD Y4, Y8, Y9
+	VMOVUPD      Y9, 128(AX)
+	VMOVUPD      160(AX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 160(AX)
+	VMOVUPD      192(AX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 192(AX)
+	VMOVUPD      224(AX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 224(AX)
+	ADDQ         $+256, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func rotateStripAVX512(z []float64, turns []float64)
+// Requires: AVX, AVX512F
+TEXT ·rotateStripAVX512(SB), NOSPLIT, $0-48
+	MOVQ    z_base+0(FP), AX
+	MOVQ    turns_base+24(FP), CX
+	MOVQ    turns_len+32(FP), DX
+	MOVQ    DX, BX
+	IMUL3Q  $0x00000080, BX, BX
+	ADDQ    BX, AX
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	LEAQ    (CX)(DX*8), DX
+	CMPQ    CX, DX
+	JGE     skip1
+
+loop2:
+	VBROADCASTSD (CX), Z4
+	VBROADCASTSD 8(CX), Z5
+	VMOVUPD      -256(AX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMULPD       Z5, Z6, Z6
+	VFNMADD231PD Z0, Z5, Z7
+	VFMADD231PD  Z0, Z4, Z6
+	VMOVUPD      Z6, (AX)
+	VMOVAPD      Z7, Z0
+	VMOVUPD      -192(AX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMULPD       Z5, Z6, Z6
+	VFNMADD231PD Z1, Z5, Z7
+	VFMADD231PD  Z1, Z4, Z6
+	VMOVUPD      Z6, 64(AX)
+	VMOVAPD      Z7, Z1
+	VMOVUPD      -128(AX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMULPD       Z5, Z6, Z6
+	VFNMADD231PD Z2, Z5, Z7
+	VFMADD231PD  Z2, Z4, Z6
+	VMOVUPD      Z6, 128(AX)
+	VMOVAPD      Z7, Z2
+	VMOVUPD      -64(AX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMULPD       Z5, Z6, Z6
+	VFNMADD231PD Z3, Z5, Z7
+	VFMADD231PD  Z3, Z4, Z6
+	VMOVUPD      Z6, 192(AX)
+	VMOVAPD      Z7, Z3
+	SUBQ         $+256, AX
+	ADDQ         $+16, CX
+	CMPQ         CX, DX
+	JLT          loop2
+
+skip1:
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	VZEROUPPER
+	RET
+
+// func rotateStripAVX2(z []float64, turns []float64)
+// Requires: AVX, FMA3
+TEXT ·rotateStripAVX2(SB), NOSPLIT, $0-48
+	MOVQ    z_base+0(FP), AX
+	MOVQ    turns_base+24(FP), CX
+	MOVQ    turns_len+32(FP), DX
+	MOVQ    DX, BX
+	IMUL3Q  $0x00000080, BX, BX
+	ADDQ    BX, AX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+	LEAQ    (CX)(DX*8), DX
+	CMPQ    CX, DX
+	JGE     skip1
+
+loop2:
+	VBROADCASTSD (CX), Y8
+	VBROADCASTSD 8(CX), Y9
+	VMOVUPD      -256(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y0, Y9, Y11
+	VFMADD231PD  Y0, Y8, Y10
+	VMOVUPD      Y10, (AX)
+	VMOVAPD      Y11, Y0
+	VMOVUPD      -224(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y1, Y9, Y11
+	VFMADD231PD  Y1, Y8, Y10
+	VMOVUPD      Y10, 32(AX)
+	VMOVAPD      Y11, Y1
+	VMOVUPD      -192(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y2, Y9, Y11
+	VFMADD231PD  Y2, Y8, Y10
+	VMOVUPD      Y10, 64(AX)
+	VMOVAPD      Y11, Y2
+	VMOVUPD      -160(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y3, Y9, Y11
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      Y10, 96(AX)
+	VMOVAPD      Y11, Y3
+	VMOVUPD      -128(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y4, Y9, Y11
+	VFMADD231PD  Y4, Y8, Y10
+	VMOVUPD      Y10, 128(AX)
+	VMOVAPD      Y11, Y4
+	VMOVUPD      -96(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y5, Y9, Y11
+	VFMADD231PD  Y5, Y8, Y10
+	VMOVUPD      Y10, 160(AX)
+	VMOVAPD      Y11, Y5
+	VMOVUPD      -64(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y6, Y9, Y11
+	VFMADD231PD  Y6, Y8, Y10
+	VMOVUPD      Y10, 192(AX)
+	VMOVAPD      Y11, Y6
+	VMOVUPD      -32(AX), Y10
+	VMULPD       Y8, Y10, Y11
+	VMULPD       Y9, Y10, Y10
+	VFNMADD231PD Y7, Y9, Y11
+	VFMADD231PD  Y7, Y8, Y10
+	VMOVUPD      Y10, 224(AX)
+	VMOVAPD      Y11, Y7
+	SUBQ         $+256, AX
+	ADDQ         $+16, CX
+	CMPQ         CX, DX
+	JLT          loop2
+
+skip1:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	VMOVUPD Y4, 128(AX)
+	VMOVUPD Y5, 160(AX)
+	VMOVUPD Y6, 192(AX)
+	VMOVUPD Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func transposeQuadsAVX512(dst []float64, src []float64, ldd int, lds int, m int, n int, sign float64)
+// Requires: AVX
+TEXT ·transposeQuadsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         ldd+48(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         lds+56(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         m+64(FP), SI
+	MOVQ         n+72(FP), DI
+	VBROADCASTSD sign+80(FP), Y0
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          skip1
+
+loop2:
+	MOVQ CX, R9
+	MOVQ AX, R10
+	MOVQ $+0, R11
+	CMPQ R11, SI
+	JGE  skip3
+
+loop4:
+	LEAQ        (R9)(BX*2), R12
+	VMOVUPD     (R9), X1
+	VINSERTF128 $0x01, (R12), Y1, Y1
+	VMOVUPD     (R9)(BX*1), X2
+	VINSERTF128 $0x01, (R12)(BX*1), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y4
+	VMOVUPD     16(R9), X5
+	VINSERTF128 $0x01, 16(R12), Y5, Y5
+	VMOVUPD     16(R9)(BX*1), X6
+	VINSERTF128 $0x01, 16(R12)(BX*1), Y6, Y6
+	VUNPCKLPD   Y6, Y5, Y7
+	VUNPCKHPD   Y6, Y5, Y8
+	LEAQ        (R10)(DX*2), R12
+	VMULPD      Y3, Y0, Y3
+	VMOVUPD     Y3, (R10)
+	VMULPD      Y4, Y0, Y3
+	VMOVUPD     Y3, (R10)(DX*1)
+	VMULPD      Y7, Y0, Y3
+	VMOVUPD     Y3, (R12)
+	VMULPD      Y8, Y0, Y3
+	VMOVUPD     Y3, (R12)(DX*1)
+	LEAQ        (R9)(BX*4), R9
+	ADDQ        $+32, R10
+	ADDQ        $+4, R11
+	CMPQ        R11, SI
+	JLT         loop4
+
+skip3:
+	ADDQ $+32, CX
+	LEAQ (AX)(DX*4), AX
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func transposeQuadsAVX2(dst []float64, src []float64, ldd int, lds int, m int, n int, sign float64)
+// Requires: AVX
+TEXT ·transposeQuadsAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         ldd+48(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         lds+56(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         m+64(FP), SI
+	MOVQ         n+72(FP), DI
+	VBROADCASTSD sign+80(FP), Y0
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          skip1
+
+loop2:
+	MOVQ CX, R9
+	MOVQ AX, R10
+	MOVQ $+0, R11
+	CMPQ R11, SI
+	JGE  skip3
+
+loop4:
+	LEAQ        (R9)(BX*2), R12
+	VMOVUPD     (R9), X1
+	VINSERTF128 $0x01, (R12), Y1, Y1
+	VMOVUPD     (R9)(BX*1), X2
+	VINSERTF128 $0x01, (R12)(BX*1), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y4
+	VMOVUPD     16(R9), X5
+	VINSERTF128 $0x01, 16(R12), Y5, Y5
+	VMOVUPD     16(R9)(BX*1), X6
+	VINSERTF128 $0x01, 16(R12)(BX*1), Y6, Y6
+	VUNPCKLPD   Y6, Y5, Y7
+	VUNPCKHPD   Y6, Y5, Y8
+	LEAQ        (R10)(DX*2), R12
+	VMULPD      Y3, Y0, Y3
+	VMOVUPD     Y3, (R10)
+	VMULPD      Y4, Y0, Y3
+	VMOVUPD     Y3, (R10)(DX*1)
+	VMULPD      Y7, Y0, Y3
+	VMOVUPD     Y3, (R12)
+	VMULPD      Y8, Y0, Y3
+	VMOVUPD     Y3, (R12)(DX*1)
+	LEAQ        (R9)(BX*4), R9
+	ADDQ        $+32, R10
+	ADDQ        $+4, R11
+	CMPQ        R11, SI
+	JLT         loop4
+
+skip3:
+	ADDQ $+32, CX
+	LEAQ (AX)(DX*4), AX
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func tileAVX512(c []float64, a []float64, b []float64, ldc int, ai int, ak int, ldb int, m int, n int, k int, alpha float64, beta float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·tileAVX512(SB), NOSPLIT, $0-144
+	MOVQ m+104(FP), AX
+	MOVQ ai+80(FP), CX
+	SHLQ $0x03, CX
+	MOVQ a_base+24(FP), DX
+	MOVQ DX, BX
+	CMPQ AX, $+2
+	JLT  skip1
+	ADDQ CX, BX
+
+skip1:
+	MOVQ BX, SI
+	CMPQ AX, $+3
+	JLT  skip2
+	ADDQ CX, SI
+
+skip2:
+	MOVQ SI, DI
+	CMPQ AX, $+4
+	JLT  skip3
+	ADDQ CX, DI
+
+skip3:
+	MOVQ DI, R8
+	CMPQ AX, $+5
+	JLT  skip4
+	ADDQ CX, R8
+
+skip4:
+	MOVQ R8, R9
+	CMPQ AX, $+6
+	JLT  skip5
+	ADDQ CX, R9
+
+skip5:
+	MOVQ       n+112(FP), AX
+	CMPQ       AX, $+9
+	JGE        skip7
+	SUBQ       $+0, AX
+	MOVQ       $-1, CX
+	BZHIQ      AX, CX, CX
+	KMOVW      CX, K1
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z4, Z4, Z4
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Z5, Z5, Z5
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop8:
+	VMOVUPD.Z    (AX), K1, Z6
+	VBROADCASTSD (DX)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (BX)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (SI)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (DI)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD (R8)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R9)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop8
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Z6
+	VBROADCASTSD beta+136(FP), Z7
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip9
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD231PD  Z8, Z7, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD.Z    (AX), K1, Z0
+	VFMADD231PD  Z0, Z7, Z1
+	VMOVUPD      Z1, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD.Z    (AX), K1, Z0
+	VFMADD231PD  Z0, Z7, Z2
+	VMOVUPD      Z2, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Z6, Z3, Z3
+	VMOVUPD.Z    (AX), K1, Z0
+	VFMADD231PD  Z0, Z7, Z3
+	VMOVUPD      Z3, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Z6, Z4, Z4
+	VMOVUPD.Z    (AX), K1, Z0
+	VFMADD231PD  Z0, Z7, Z4
+	VMOVUPD      Z4, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Z6, Z5, Z5
+	VMOVUPD.Z    (AX), K1, Z0
+	VFMADD231PD  Z0, Z7, Z5
+	VMOVUPD      Z5, K1, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip9:
+	VMULPD  Z6, Z0, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Z6, Z1, Z1
+	VMOVUPD Z1, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Z6, Z2, Z2
+	VMOVUPD Z2, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Z6, Z3, Z3
+	VMOVUPD Z3, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Z6, Z4, Z4
+	VMOVUPD Z4, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Z6, Z5, Z5
+	VMOVUPD Z5, K1, (AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+	JMP     done6
+
+skip7:
+	CMPQ       AX, $+17
+	JGE        skip10
+	SUBQ       $+8, AX
+	MOVQ       $-1, CX
+	BZHIQ      AX, CX, CX
+	KMOVW      CX, K1
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop11:
+	VMOVUPD      (AX), Z12
+	VMOVUPD.Z    64(AX), K1, Z13
+	VBROADCASTSD (DX)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (BX)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (SI)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (DI)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (R8)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (R9)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop11
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Z12
+	VBROADCASTSD beta+136(FP), Z13
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip12
+	VMULPD       Z12, Z0, Z0
+	VMOVUPD      (AX), Z14
+	VFMADD231PD  Z14, Z13, Z0
+	VMOVUPD      Z0, (AX)
+	VMULPD       Z12, Z1, Z1
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Z12, Z2, Z2
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z13, Z2
+	VMOVUPD      Z2, (AX)
+	VMULPD       Z12, Z3, Z3
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Z12, Z4, Z4
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z13, Z4
+	VMOVUPD      Z4, (AX)
+	VMULPD       Z12, Z5, Z5
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z5
+	VMOVUPD      Z5, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Z12, Z6, Z6
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z13, Z6
+	VMOVUPD      Z6, (AX)
+	VMULPD       Z12, Z7, Z7
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z7
+	VMOVUPD      Z7, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Z12, Z8, Z8
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z13, Z8
+	VMOVUPD      Z8, (AX)
+	VMULPD       Z12, Z9, Z9
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z9
+	VMOVUPD      Z9, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Z12, Z10, Z10
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z13, Z10
+	VMOVUPD      Z10, (AX)
+	VMULPD       Z12, Z11, Z11
+	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  Z0, Z13, Z11
+	VMOVUPD      Z11, K1, 64(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip12:
+	VMULPD  Z12, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMULPD  Z12, Z1, Z1
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Z12, Z2, Z2
+	VMOVUPD Z2, (AX)
+	VMULPD  Z12, Z3, Z3
+	VMOVUPD Z3, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Z12, Z4, Z4
+	VMOVUPD Z4, (AX)
+	VMULPD  Z12, Z5, Z5
+	VMOVUPD Z5, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Z12, Z6, Z6
+	VMOVUPD Z6, (AX)
+	VMULPD  Z12, Z7, Z7
+	VMOVUPD Z7, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Z12, Z8, Z8
+	VMOVUPD Z8, (AX)
+	VMULPD  Z12, Z9, Z9
+	VMOVUPD Z9, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Z12, Z10, Z10
+	VMOVUPD Z10, (AX)
+	VMULPD  Z12, Z11, Z11
+	VMOVUPD Z11, K1, 64(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+	JMP     done6
+
+skip10:
+	CMPQ       AX, $+25
+	JGE        skip13
+	SUBQ       $+16, AX
+	MOVQ       $-1, CX
+	BZHIQ      AX, CX, CX
+	KMOVW      CX, K1
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	VXORPD     Z15, Z15, Z15
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop14:
+	VMOVUPD      (AX), Z18
+	VMOVUPD      64(AX), Z19
+	VMOVUPD.Z    128(AX), K1, Z20
+	VBROADCASTSD (DX)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (BX)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (SI)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (DI)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R8)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R9)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop14
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Z18
+	VBROADCASTSD beta+136(FP), Z19
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip15
+	VMULPD       Z18, Z0, Z0
+	VMOVUPD      (AX), Z20
+	VFMADD231PD  Z20, Z19, Z0
+	VMOVUPD      Z0, (AX)
+	VMULPD       Z18, Z1, Z1
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z1
+	VMOVUPD      Z1, 64(AX)
+	VMULPD       Z18, Z2, Z2
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z2
+	VMOVUPD      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Z18, Z3, Z3
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z19, Z3
+	VMOVUPD      Z3, (AX)
+	VMULPD       Z18, Z4, Z4
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMULPD       Z18, Z5, Z5
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z5
+	VMOVUPD      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Z18, Z6, Z6
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z19, Z6
+	VMOVUPD      Z6, (AX)
+	VMULPD       Z18, Z7, Z7
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z7
+	VMOVUPD      Z7, 64(AX)
+	VMULPD       Z18, Z8, Z8
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z8
+	VMOVUPD      Z8, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Z18, Z9, Z9
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z19, Z9
+	VMOVUPD      Z9, (AX)
+	VMULPD       Z18, Z10, Z10
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z10
+	VMOVUPD      Z10, 64(AX)
+	VMULPD       Z18, Z11, Z11
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z11
+	VMOVUPD      Z11, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Z18, Z12, Z12
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z19, Z12
+	VMOVUPD      Z12, (AX)
+	VMULPD       Z18, Z13, Z13
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z13
+	VMOVUPD      Z13, 64(AX)
+	VMULPD       Z18, Z14, Z14
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z14
+	VMOVUPD      Z14, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Z18, Z15, Z15
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z19, Z15
+	VMOVUPD      Z15, (AX)
+	VMULPD       Z18, Z16, Z16
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z19, Z16
+	VMOVUPD      Z16, 64(AX)
+	VMULPD       Z18, Z17, Z17
+	VMOVUPD.Z    128(AX), K1, Z0
+	VFMADD231PD  Z0, Z19, Z17
+	VMOVUPD      Z17, K1, 128(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip15:
+	VMULPD  Z18, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMULPD  Z18, Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	VMULPD  Z18, Z2, Z2
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Z18, Z3, Z3
+	VMOVUPD Z3, (AX)
+	VMULPD  Z18, Z4, Z4
+	VMOVUPD Z4, 64(AX)
+	VMULPD  Z18, Z5, Z5
+	VMOVUPD Z5, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Z18, Z6, Z6
+	VMOVUPD Z6, (AX)
+	VMULPD  Z18, Z7, Z7
+	VMOVUPD Z7, 64(AX)
+	VMULPD  Z18, Z8, Z8
+	VMOVUPD Z8, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Z18, Z9, Z9
+	VMOVUPD Z9, (AX)
+	VMULPD  Z18, Z10, Z10
+	VMOVUPD Z10, 64(AX)
+	VMULPD  Z18, Z11, Z11
+	VMOVUPD Z11, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Z18, Z12, Z12
+	VMOVUPD Z12, (AX)
+	VMULPD  Z18, Z13, Z13
+	VMOVUPD Z13, 64(AX)
+	VMULPD  Z18, Z14, Z14
+	VMOVUPD Z14, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Z18, Z15, Z15
+	VMOVUPD Z15, (AX)
+	VMULPD  Z18, Z16, Z16
+	VMOVUPD Z16, 64(AX)
+	VMULPD  Z18, Z17, Z17
+	VMOVUPD Z17, K1, 128(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+	JMP     done6
+
+skip13:
+	CMPQ       AX, $+32
+	JGE        skip16
+	SUBQ       $+24, AX
+	MOVQ       $-1, CX
+	BZHIQ      AX, CX, CX
+	KMOVW      CX, K1
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	VXORPD     Z18, Z18, Z18
+	VXORPD     Z19, Z19, Z19
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z20, Z20, Z20
+	VXORPD     Z21, Z21, Z21
+	VXORPD     Z22, Z22, Z22
+	VXORPD     Z23, Z23, Z23
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop17:
+	VMOVUPD      (AX), Z24
+	VMOVUPD      64(AX), Z25
+	VMOVUPD      128(AX), Z26
+	VMOVUPD.Z    192(AX), K1, Z27
+	VBROADCASTSD (DX)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (BX)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (SI)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (DI)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R8)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R9)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop17
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Z24
+	VBROADCASTSD beta+136(FP), Z25
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip18
+	VMULPD       Z24, Z0, Z0
+	VMOVUPD      (AX), Z26
+	VFMADD231PD  Z26, Z25, Z0
+	VMOVUPD      Z0, (AX)
+	VMULPD       Z24, Z1, Z1
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z1
+	VMOVUPD      Z1, 64(AX)
+	VMULPD       Z24, Z2, Z2
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z2
+	VMOVUPD      Z2, 128(AX)
+	VMULPD       Z24, Z3, Z3
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z3
+	VMOVUPD      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Z24, Z4, Z4
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z4
+	VMOVUPD      Z4, (AX)
+	VMULPD       Z24, Z5, Z5
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z5
+	VMOVUPD      Z5, 64(AX)
+	VMULPD       Z24, Z6, Z6
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z6
+	VMOVUPD      Z6, 128(AX)
+	VMULPD       Z24, Z7, Z7
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z7
+	VMOVUPD      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Z24, Z8, Z8
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z8
+	VMOVUPD      Z8, (AX)
+	VMULPD       Z24, Z9, Z9
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z9
+	VMOVUPD      Z9, 64(AX)
+	VMULPD       Z24, Z10, Z10
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z10
+	VMOVUPD      Z10, 128(AX)
+	VMULPD       Z24, Z11, Z11
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z11
+	VMOVUPD      Z11, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Z24, Z12, Z12
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z12
+	VMOVUPD      Z12, (AX)
+	VMULPD       Z24, Z13, Z13
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z13
+	VMOVUPD      Z13, 64(AX)
+	VMULPD       Z24, Z14, Z14
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z14
+	VMOVUPD      Z14, 128(AX)
+	VMULPD       Z24, Z15, Z15
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z15
+	VMOVUPD      Z15, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Z24, Z16, Z16
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z16
+	VMOVUPD      Z16, (AX)
+	VMULPD       Z24, Z17, Z17
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z17
+	VMOVUPD      Z17, 64(AX)
+	VMULPD       Z24, Z18, Z18
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z18
+	VMOVUPD      Z18, 128(AX)
+	VMULPD       Z24, Z19, Z19
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z19
+	VMOVUPD      Z19, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Z24, Z20, Z20
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z20
+	VMOVUPD      Z20, (AX)
+	VMULPD       Z24, Z21, Z21
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z21
+	VMOVUPD      Z21, 64(AX)
+	VMULPD       Z24, Z22, Z22
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z22
+	VMOVUPD      Z22, 128(AX)
+	VMULPD       Z24, Z23, Z23
+	VMOVUPD.Z    192(AX), K1, Z0
+	VFMADD231PD  Z0, Z25, Z23
+	VMOVUPD      Z23, K1, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip18:
+	VMULPD  Z24, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMULPD  Z24, Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	VMULPD  Z24, Z2, Z2
+	VMOVUPD Z2, 128(AX)
+	VMULPD  Z24, Z3, Z3
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Z24, Z4, Z4
+	VMOVUPD Z4, (AX)
+	VMULPD  Z24, Z5, Z5
+	VMOVUPD Z5, 64(AX)
+	VMULPD  Z24, Z6, Z6
+	VMOVUPD Z6, 128(AX)
+	VMULPD  Z24, Z7, Z7
+	VMOVUPD Z7, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Z24, Z8, Z8
+	VMOVUPD Z8, (AX)
+	VMULPD  Z24, Z9, Z9
+	VMOVUPD Z9, 64(AX)
+	VMULPD  Z24, Z10, Z10
+	VMOVUPD Z10, 128(AX)
+	VMULPD  Z24, Z11, Z11
+	VMOVUPD Z11, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Z24, Z12, Z12
+	VMOVUPD Z12, (AX)
+	VMULPD  Z24, Z13, Z13
+	VMOVUPD Z13, 64(AX)
+	VMULPD  Z24, Z14, Z14
+	VMOVUPD Z14, 128(AX)
+	VMULPD  Z24, Z15, Z15
+	VMOVUPD Z15, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Z24, Z16, Z16
+	VMOVUPD Z16, (AX)
+	VMULPD  Z24, Z17, Z17
+	VMOVUPD Z17, 64(AX)
+	VMULPD  Z24, Z18, Z18
+	VMOVUPD Z18, 128(AX)
+	VMULPD  Z24, Z19, Z19
+	VMOVUPD Z19, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Z24, Z20, Z20
+	VMOVUPD Z20, (AX)
+	VMULPD  Z24, Z21, Z21
+	VMOVUPD Z21, 64(AX)
+	VMULPD  Z24, Z22, Z22
+	VMOVUPD Z22, 128(AX)
+	VMULPD  Z24, Z23, Z23
+	VMOVUPD Z23, K1, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+	JMP     done6
+
+skip16:
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	VXORPD     Z18, Z18, Z18
+	VXORPD     Z19, Z19, Z19
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	VXORPD     Z20, Z20, Z20
+	VXORPD     Z21, Z21, Z21
+	VXORPD     Z22, Z22, Z22
+	VXORPD     Z23, Z23, Z23
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop19:
+	VMOVUPD      (AX), Z24
+	VMOVUPD      64(AX), Z25
+	VMOVUPD      128(AX), Z26
+	VMOVUPD      192(AX), Z27
+	VBROADCASTSD (DX)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (BX)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (SI)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (DI)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R8)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R9)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop19
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Z24
+	VBROADCASTSD beta+136(FP), Z25
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip20
+	VMULPD       Z24, Z0, Z0
+	VMOVUPD      (AX), Z26
+	VFMADD231PD  Z26, Z25, Z0
+	VMOVUPD      Z0, (AX)
+	VMULPD       Z24, Z1, Z1
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z1
+	VMOVUPD      Z1, 64(AX)
+	VMULPD       Z24, Z2, Z2
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z2
+	VMOVUPD      Z2, 128(AX)
+	VMULPD       Z24, Z3, Z3
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z3
+	VMOVUPD      Z3, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Z24, Z4, Z4
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z4
+	VMOVUPD      Z4, (AX)
+	VMULPD       Z24, Z5, Z5
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z5
+	VMOVUPD      Z5, 64(AX)
+	VMULPD       Z24, Z6, Z6
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z6
+	VMOVUPD      Z6, 128(AX)
+	VMULPD       Z24, Z7, Z7
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z7
+	VMOVUPD      Z7, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Z24, Z8, Z8
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z8
+	VMOVUPD      Z8, (AX)
+	VMULPD       Z24, Z9, Z9
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z9
+	VMOVUPD      Z9, 64(AX)
+	VMULPD       Z24, Z10, Z10
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z10
+	VMOVUPD      Z10, 128(AX)
+	VMULPD       Z24, Z11, Z11
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z11
+	VMOVUPD      Z11, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Z24, Z12, Z12
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z12
+	VMOVUPD      Z12, (AX)
+	VMULPD       Z24, Z13, Z13
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z13
+	VMOVUPD      Z13, 64(AX)
+	VMULPD       Z24, Z14, Z14
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z14
+	VMOVUPD      Z14, 128(AX)
+	VMULPD       Z24, Z15, Z15
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z15
+	VMOVUPD      Z15, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Z24, Z16, Z16
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z16
+	VMOVUPD      Z16, (AX)
+	VMULPD       Z24, Z17, Z17
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z17
+	VMOVUPD      Z17, 64(AX)
+	VMULPD       Z24, Z18, Z18
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z18
+	VMOVUPD      Z18, 128(AX)
+	VMULPD       Z24, Z19, Z19
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z19
+	VMOVUPD      Z19, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Z24, Z20, Z20
+	VMOVUPD      (AX), Z0
+	VFMADD231PD  Z0, Z25, Z20
+	VMOVUPD      Z20, (AX)
+	VMULPD       Z24, Z21, Z21
+	VMOVUPD      64(AX), Z0
+	VFMADD231PD  Z0, Z25, Z21
+	VMOVUPD      Z21, 64(AX)
+	VMULPD       Z24, Z22, Z22
+	VMOVUPD      128(AX), Z0
+	VFMADD231PD  Z0, Z25, Z22
+	VMOVUPD      Z22, 128(AX)
+	VMULPD       Z24, Z23, Z23
+	VMOVUPD      192(AX), Z0
+	VFMADD231PD  Z0, Z25, Z23
+	VMOVUPD      Z23, 192(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip20:
+	VMULPD  Z24, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMULPD  Z24, Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	VMULPD  Z24, Z2, Z2
+	VMOVUPD Z2, 128(AX)
+	VMULPD  Z24, Z3, Z3
+	VMOVUPD Z3, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Z24, Z4, Z4
+	VMOVUPD Z4, (AX)
+	VMULPD  Z24, Z5, Z5
+	VMOVUPD Z5, 64(AX)
+	VMULPD  Z24, Z6, Z6
+	VMOVUPD Z6, 128(AX)
+	VMULPD  Z24, Z7, Z7
+	VMOVUPD Z7, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Z24, Z8, Z8
+	VMOVUPD Z8, (AX)
+	VMULPD  Z24, Z9, Z9
+	VMOVUPD Z9, 64(AX)
+	VMULPD  Z24, Z10, Z10
+	VMOVUPD Z10, 128(AX)
+	VMULPD  Z24, Z11, Z11
+	VMOVUPD Z11, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Z24, Z12, Z12
+	VMOVUPD Z12, (AX)
+	VMULPD  Z24, Z13, Z13
+	VMOVUPD Z13, 64(AX)
+	VMULPD  Z24, Z14, Z14
+	VMOVUPD Z14, 128(AX)
+	VMULPD  Z24, Z15, Z15
+	VMOVUPD Z15, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Z24, Z16, Z16
+	VMOVUPD Z16, (AX)
+	VMULPD  Z24, Z17, Z17
+	VMOVUPD Z17, 64(AX)
+	VMULPD  Z24, Z18, Z18
+	VMOVUPD Z18, 128(AX)
+	VMULPD  Z24, Z19, Z19
+	VMOVUPD Z19, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Z24, Z20, Z20
+	VMOVUPD Z20, (AX)
+	VMULPD  Z24, Z21, Z21
+	VMOVUPD Z21, 64(AX)
+	VMULPD  Z24, Z22, Z22
+	VMOVUPD Z22, 128(AX)
+	VMULPD  Z24, Z23, Z23
+	VMOVUPD Z23, 192(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+
+done6:
+	VZEROUPPER
+	RET
+
+// func tileAVX2(c []float64, a []float64, b []float64, ldc int, ai int, ak int, ldb int, m int, n int, k int, alpha float64, beta float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tileAVX2(SB), NOSPLIT, $0-144
+	MOVQ m+104(FP), AX
+	MOVQ ai+80(FP), CX
+	SHLQ $0x03, CX
+	MOVQ a_base+24(FP), DX
+	MOVQ DX, BX
+	CMPQ AX, $+2
+	JLT  skip1
+	ADDQ CX, BX
+
+skip1:
+	MOVQ BX, SI
+	CMPQ AX, $+3
+	JLT  skip2
+	ADDQ CX, SI
+
+skip2:
+	MOVQ SI, DI
+	CMPQ AX, $+4
+	JLT  skip3
+	ADDQ CX, DI
+
+skip3:
+	MOVQ DI, R8
+	CMPQ AX, $+5
+	JLT  skip4
+	ADDQ CX, R8
+
+skip4:
+	MOVQ R8, R9
+	CMPQ AX, $+6
+	JLT  skip5
+	ADDQ CX, R9
+
+skip5:
+	MOVQ       n+112(FP), AX
+	CMPQ       AX, $+5
+	JGE        skip7
+	SUBQ       $+0, AX
+	MOVQ       AX, CX
+	NEGQ       CX
+	LEAQ       masks<>+0(SB), AX
+	VMOVUPD    32(AX)(CX*8), Y0
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y1, Y1, Y1
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y2, Y2, Y2
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y4, Y4, Y4
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y5, Y5, Y5
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y6, Y6, Y6
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop8:
+	VMASKMOVPD   (AX), Y0, Y7
+	VBROADCASTSD (DX)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (BX)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y2
+	VBROADCASTSD (SI)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (DI)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VBROADCASTSD (R8)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VBROADCASTSD (R9)(R11*1), Y8
+	VFMADD231PD  Y7, Y8, Y6
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop8
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Y7
+	VBROADCASTSD beta+136(FP), Y8
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip9
+	VMULPD       Y7, Y1, Y1
+	VMASKMOVPD   (AX), Y0, Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMASKMOVPD   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Y7, Y2, Y2
+	VMASKMOVPD   (AX), Y0, Y1
+	VFMADD231PD  Y1, Y8, Y2
+	VMASKMOVPD   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Y7, Y3, Y3
+	VMASKMOVPD   (AX), Y0, Y1
+	VFMADD231PD  Y1, Y8, Y3
+	VMASKMOVPD   Y3, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Y7, Y4, Y4
+	VMASKMOVPD   (AX), Y0, Y1
+	VFMADD231PD  Y1, Y8, Y4
+	VMASKMOVPD   Y4, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Y7, Y5, Y5
+	VMASKMOVPD   (AX), Y0, Y1
+	VFMADD231PD  Y1, Y8, Y5
+	VMASKMOVPD   Y5, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   (AX), Y0, Y1
+	VFMADD231PD  Y1, Y8, Y6
+	VMASKMOVPD   Y6, Y0, (AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip9:
+	VMULPD     Y7, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+1
+	JEQ        done6
+	VMULPD     Y7, Y2, Y2
+	VMASKMOVPD Y2, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+2
+	JEQ        done6
+	VMULPD     Y7, Y3, Y3
+	VMASKMOVPD Y3, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+3
+	JEQ        done6
+	VMULPD     Y7, Y4, Y4
+	VMASKMOVPD Y4, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+4
+	JEQ        done6
+	VMULPD     Y7, Y5, Y5
+	VMASKMOVPD Y5, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+5
+	JEQ        done6
+	VMULPD     Y7, Y6, Y6
+	VMASKMOVPD Y6, Y0, (AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+6
+	JEQ        done6
+	JMP        done6
+
+skip7:
+	CMPQ       AX, $+8
+	JGE        skip10
+	SUBQ       $+4, AX
+	MOVQ       AX, CX
+	NEGQ       CX
+	LEAQ       masks<>+0(SB), AX
+	VMOVUPD    32(AX)(CX*8), Y0
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y11, Y11, Y11
+	VXORPD     Y12, Y12, Y12
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop11:
+	VMOVUPD      (AX), Y13
+	VMASKMOVPD   32(AX), Y0, Y14
+	VBROADCASTSD (DX)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (BX)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y3
+	VFMADD231PD  Y14, Y15, Y4
+	VBROADCASTSD (SI)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y5
+	VFMADD231PD  Y14, Y15, Y6
+	VBROADCASTSD (DI)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R8)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y9
+	VFMADD231PD  Y14, Y15, Y10
+	VBROADCASTSD (R9)(R11*1), Y15
+	VFMADD231PD  Y13, Y15, Y11
+	VFMADD231PD  Y14, Y15, Y12
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop11
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Y13
+	VBROADCASTSD beta+136(FP), Y14
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip12
+	VMULPD       Y13, Y1, Y1
+	VMOVUPD      (AX), Y15
+	VFMADD231PD  Y15, Y14, Y1
+	VMOVUPD      Y1, (AX)
+	VMULPD       Y13, Y2, Y2
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y2
+	VMASKMOVPD   Y2, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y14, Y3
+	VMOVUPD      Y3, (AX)
+	VMULPD       Y13, Y4, Y4
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y4
+	VMASKMOVPD   Y4, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Y13, Y5, Y5
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y14, Y5
+	VMOVUPD      Y5, (AX)
+	VMULPD       Y13, Y6, Y6
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y6
+	VMASKMOVPD   Y6, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Y13, Y7, Y7
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y14, Y7
+	VMOVUPD      Y7, (AX)
+	VMULPD       Y13, Y8, Y8
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y8
+	VMASKMOVPD   Y8, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Y13, Y9, Y9
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y14, Y9
+	VMOVUPD      Y9, (AX)
+	VMULPD       Y13, Y10, Y10
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y10
+	VMASKMOVPD   Y10, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Y13, Y11, Y11
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y14, Y11
+	VMOVUPD      Y11, (AX)
+	VMULPD       Y13, Y12, Y12
+	VMASKMOVPD   32(AX), Y0, Y1
+	VFMADD231PD  Y1, Y14, Y12
+	VMASKMOVPD   Y12, Y0, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip12:
+	VMULPD     Y13, Y1, Y1
+	VMOVUPD    Y1, (AX)
+	VMULPD     Y13, Y2, Y2
+	VMASKMOVPD Y2, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+1
+	JEQ        done6
+	VMULPD     Y13, Y3, Y3
+	VMOVUPD    Y3, (AX)
+	VMULPD     Y13, Y4, Y4
+	VMASKMOVPD Y4, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+2
+	JEQ        done6
+	VMULPD     Y13, Y5, Y5
+	VMOVUPD    Y5, (AX)
+	VMULPD     Y13, Y6, Y6
+	VMASKMOVPD Y6, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+3
+	JEQ        done6
+	VMULPD     Y13, Y7, Y7
+	VMOVUPD    Y7, (AX)
+	VMULPD     Y13, Y8, Y8
+	VMASKMOVPD Y8, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+4
+	JEQ        done6
+	VMULPD     Y13, Y9, Y9
+	VMOVUPD    Y9, (AX)
+	VMULPD     Y13, Y10, Y10
+	VMASKMOVPD Y10, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+5
+	JEQ        done6
+	VMULPD     Y13, Y11, Y11
+	VMOVUPD    Y11, (AX)
+	VMULPD     Y13, Y12, Y12
+	VMASKMOVPD Y12, Y0, 32(AX)
+	ADDQ       CX, AX
+	CMPQ       DX, $+6
+	JEQ        done6
+	JMP        done6
+
+skip10:
+	MOVQ       c_base+0(FP), AX
+	MOVQ       ldc+72(FP), CX
+	SHLQ       $0x03, CX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	MOVQ       b_base+48(FP), AX
+	MOVQ       ldb+96(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       ak+88(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       $+0, R11
+	MOVQ       R10, R12
+	IMULQ      k+120(FP), R12
+
+loop13:
+	VMOVUPD      (AX), Y12
+	VMOVUPD      32(AX), Y13
+	VBROADCASTSD (DX)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (BX)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (SI)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (DI)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R8)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R9)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         CX, AX
+	ADDQ         R10, R11
+	CMPQ         R11, R12
+	JLT          loop13
+	MOVQ         c_base+0(FP), AX
+	MOVQ         ldc+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+104(FP), DX
+	VBROADCASTSD alpha+128(FP), Y12
+	VBROADCASTSD beta+136(FP), Y13
+	MOVQ         beta+136(FP), BX
+	SHLQ         $0x01, BX
+	CMPQ         BX, $+0
+	JEQ          skip14
+	VMULPD       Y12, Y0, Y0
+	VMOVUPD      (AX), Y14
+	VFMADD231PD  Y14, Y13, Y0
+	VMOVUPD      Y0, (AX)
+	VMULPD       Y12, Y1, Y1
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y1
+	VMOVUPD      Y1, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+1
+	JEQ          done6
+	VMULPD       Y12, Y2, Y2
+	VMOVUPD      (AX), Y0
+	VFMADD231PD  Y0, Y13, Y2
+	VMOVUPD      Y2, (AX)
+	VMULPD       Y12, Y3, Y3
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y3
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+2
+	JEQ          done6
+	VMULPD       Y12, Y4, Y4
+	VMOVUPD      (AX), Y0
+	VFMADD231PD  Y0, Y13, Y4
+	VMOVUPD      Y4, (AX)
+	VMULPD       Y12, Y5, Y5
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y5
+	VMOVUPD      Y5, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+3
+	JEQ          done6
+	VMULPD       Y12, Y6, Y6
+	VMOVUPD      (AX), Y0
+	VFMADD231PD  Y0, Y13, Y6
+	VMOVUPD      Y6, (AX)
+	VMULPD       Y12, Y7, Y7
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y7
+	VMOVUPD      Y7, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+4
+	JEQ          done6
+	VMULPD       Y12, Y8, Y8
+	VMOVUPD      (AX), Y0
+	VFMADD231PD  Y0, Y13, Y8
+	VMOVUPD      Y8, (AX)
+	VMULPD       Y12, Y9, Y9
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y9
+	VMOVUPD      Y9, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+5
+	JEQ          done6
+	VMULPD       Y12, Y10, Y10
+	VMOVUPD      (AX), Y0
+	VFMADD231PD  Y0, Y13, Y10
+	VMOVUPD      Y10, (AX)
+	VMULPD       Y12, Y11, Y11
+	VMOVUPD      32(AX), Y0
+	VFMADD231PD  Y0, Y13, Y11
+	VMOVUPD      Y11, 32(AX)
+	ADDQ         CX, AX
+	CMPQ         DX, $+6
+	JEQ          done6
+	JMP          done6
+
+skip14:
+	VMULPD  Y12, Y0, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  Y12, Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+1
+	JEQ     done6
+	VMULPD  Y12, Y2, Y2
+	VMOVUPD Y2, (AX)
+	VMULPD  Y12, Y3, Y3
+	VMOVUPD Y3, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+2
+	JEQ     done6
+	VMULPD  Y12, Y4, Y4
+	VMOVUPD Y4, (AX)
+	VMULPD  Y12, Y5, Y5
+	VMOVUPD Y5, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+3
+	JEQ     done6
+	VMULPD  Y12, Y6, Y6
+	VMOVUPD Y6, (AX)
+	VMULPD  Y12, Y7, Y7
+	VMOVUPD Y7, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+4
+	JEQ     done6
+	VMULPD  Y12, Y8, Y8
+	VMOVUPD Y8, (AX)
+	VMULPD  Y12, Y9, Y9
+	VMOVUPD Y9, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+5
+	JEQ     done6
+	VMULPD  Y12, Y10, Y10
+	VMOVUPD Y10, (AX)
+	VMULPD  Y12, Y11, Y11
+	VMOVUPD Y11, 32(AX)
+	ADDQ    CX, AX
+	CMPQ    DX, $+6
+	JEQ     done6
+
+done6:
+	VZEROUPPER
+	RET
+
+// func gatherMinorsAVX512(minors []float64, a []float64, items []uint16, lda int, k int, count int)
+// Requires: AVX
+TEXT ·gatherMinorsAVX512(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
+	MOVQ k+80(FP), CX
+	CMPQ CX, $+1
+	JNE  skip2
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop3:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000001, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x00000001, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), BX
+	MOVQ    BX, DI
+	IMULQ   DX, DI
+	ADDQ    CX, DI
+	MOVQ    (DI)(BX*8), BX
+	MOVQ    BX, (SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop3
+	JMP     done1
+
+skip2:
+	CMPQ CX, $+2
+	JNE  skip4
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop5:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000002, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x00000003, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), BX
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    CX, R8
+	MOVQ    (R8)(DI*8), R8
+	MOVQ    R8, (SI)
+	MOVQ    BX, R8
+	IMULQ   DX, R8
+	ADDQ    CX, R8
+	MOVQ    (R8)(DI*8), DI
+	MOVQ    DI, 64(SI)
+	MOVQ    (R8)(BX*8), BX
+	MOVQ    BX, 128(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop5
+	JMP     done1
+
+skip4:
+	CMPQ CX, $+3
+	JNE  skip6
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop7:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000003, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x00000006, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), BX
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), R9
+	MOVQ    R9, (SI)
+	MOVQ    R8, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), R10
+	MOVQ    R10, 64(SI)
+	MOVQ    (R9)(R8*8), R9
+	MOVQ    R9, 128(SI)
+	MOVQ    BX, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), DI
+	MOVQ    DI, 192(SI)
+	MOVQ    (R9)(R8*8), DI
+	MOVQ    DI, 256(SI)
+	MOVQ    (R9)(BX*8), BX
+	MOVQ    BX, 320(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop7
+	JMP     done1
+
+skip6:
+	CMPQ CX, $+4
+	JNE  skip8
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop9:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000004, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x0000000a, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), R9
+	MOVWLZX 48(BX), BX
+	MOVQ    DI, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R10
+	MOVQ    R10, (SI)
+	MOVQ    R8, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R11
+	MOVQ    R11, 64(SI)
+	MOVQ    (R10)(R8*8), R10
+	MOVQ    R10, 128(SI)
+	MOVQ    R9, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R11
+	MOVQ    R11, 192(SI)
+	MOVQ    (R10)(R8*8), R11
+	MOVQ    R11, 256(SI)
+	MOVQ    (R10)(R9*8), R10
+	MOVQ    R10, 320(SI)
+	MOVQ    BX, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), DI
+	MOVQ    DI, 384(SI)
+	MOVQ    (R10)(R8*8), DI
+	MOVQ    DI, 448(SI)
+	MOVQ    (R10)(R9*8), DI
+	MOVQ    DI, 512(SI)
+	MOVQ    (R10)(BX*8), BX
+	MOVQ    BX, 576(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop9
+	JMP     done1
+
+skip8:
+	CMPQ CX, $+5
+	JNE  skip10
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop11:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000005, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x0000000f, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), R9
+	MOVWLZX 48(BX), R10
+	MOVWLZX 64(BX), BX
+	MOVQ    DI, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R11
+	MOVQ    R11, (SI)
+	MOVQ    R8, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 64(SI)
+	MOVQ    (R11)(R8*8), R11
+	MOVQ    R11, 128(SI)
+	MOVQ    R9, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 192(SI)
+	MOVQ    (R11)(R8*8), R12
+	MOVQ    R12, 256(SI)
+	MOVQ    (R11)(R9*8), R11
+	MOVQ    R11, 320(SI)
+	MOVQ    R10, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 384(SI)
+	MOVQ    (R11)(R8*8), R12
+	MOVQ    R12, 448(SI)
+	MOVQ    (R11)(R9*8), R12
+	MOVQ    R12, 512(SI)
+	MOVQ    (R11)(R10*8), R11
+	MOVQ    R11, 576(SI)
+	MOVQ    BX, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), DI
+	MOVQ    DI, 640(SI)
+	MOVQ    (R11)(R8*8), DI
+	MOVQ    DI, 704(SI)
+	MOVQ    (R11)(R9*8), DI
+	MOVQ    DI, 768(SI)
+	MOVQ    (R11)(R10*8), DI
+	MOVQ    DI, 832(SI)
+	MOVQ    (R11)(BX*8), BX
+	MOVQ    BX, 896(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop11
+	JMP     done1
+
+skip10:
+	CMPQ CX, $+6
+	JNE  skip12
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop13:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000006, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x00000015, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), R9
+	MOVWLZX 48(BX), R10
+	MOVWLZX 64(BX), R11
+	MOVWLZX 80(BX), BX
+	MOVQ    DI, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R12
+	MOVQ    R12, (SI)
+	MOVQ    R8, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 64(SI)
+	MOVQ    (R12)(R8*8), R12
+	MOVQ    R12, 128(SI)
+	MOVQ    R9, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 192(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 256(SI)
+	MOVQ    (R12)(R9*8), R12
+	MOVQ    R12, 320(SI)
+	MOVQ    R10, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 384(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 448(SI)
+	MOVQ    (R12)(R9*8), R13
+	MOVQ    R13, 512(SI)
+	MOVQ    (R12)(R10*8), R12
+	MOVQ    R12, 576(SI)
+	MOVQ    R11, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 640(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 704(SI)
+	MOVQ    (R12)(R9*8), R13
+	MOVQ    R13, 768(SI)
+	MOVQ    (R12)(R10*8), R13
+	MOVQ    R13, 832(SI)
+	MOVQ    (R12)(R11*8), R12
+	MOVQ    R12, 896(SI)
+	MOVQ    BX, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), DI
+	MOVQ    DI, 960(SI)
+	MOVQ    (R12)(R8*8), DI
+	MOVQ    DI, 1024(SI)
+	MOVQ    (R12)(R9*8), DI
+	MOVQ    DI, 1088(SI)
+	MOVQ    (R12)(R10*8), DI
+	MOVQ    DI, 1152(SI)
+	MOVQ    (R12)(R11*8), DI
+	MOVQ    DI, 1216(SI)
+	MOVQ    (R12)(BX*8), BX
+	MOVQ    BX, 1280(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop13
+	JMP     done1
+
+skip12:
+	CMPQ CX, $+7
+	JNE  skip14
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop15:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000007, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x0000001c, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), R9
+	MOVWLZX 48(BX), R10
+	MOVWLZX 64(BX), R11
+	MOVWLZX 80(BX), R12
+	MOVWLZX 96(BX), BX
+	MOVQ    DI, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R13
+	MOVQ    R13, (SI)
+	MOVQ    R8, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 64(SI)
+	MOVQ    (R13)(R8*8), R13
+	MOVQ    R13, 128(SI)
+	MOVQ    R9, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 192(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 256(SI)
+	MOVQ    (R13)(R9*8), R13
+	MOVQ    R13, 320(SI)
+	MOVQ    R10, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 384(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 448(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 512(SI)
+	MOVQ    (R13)(R10*8), R13
+	MOVQ    R13, 576(SI)
+	MOVQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 640(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 704(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 768(SI)
+	MOVQ    (R13)(R10*8), R14
+	MOVQ    R14, 832(SI)
+	MOVQ    (R13)(R11*8), R13
+	MOVQ    R13, 896(SI)
+	MOVQ    R12, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 960(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 1024(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 1088(SI)
+	MOVQ    (R13)(R10*8), R14
+	MOVQ    R14, 1152(SI)
+	MOVQ    (R13)(R11*8), R14
+	MOVQ    R14, 1216(SI)
+	MOVQ    (R13)(R12*8), R13
+	MOVQ    R13, 1280(SI)
+	MOVQ    BX, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), DI
+	MOVQ    DI, 1344(SI)
+	MOVQ    (R13)(R8*8), DI
+	MOVQ    DI, 1408(SI)
+	MOVQ    (R13)(R9*8), DI
+	MOVQ    DI, 1472(SI)
+	MOVQ    (R13)(R10*8), DI
+	MOVQ    DI, 1536(SI)
+	MOVQ    (R13)(R11*8), DI
+	MOVQ    DI, 1600(SI)
+	MOVQ    (R13)(R12*8), DI
+	MOVQ    DI, 1664(SI)
+	MOVQ    (R13)(BX*8), BX
+	MOVQ    BX, 1728(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop15
+	JMP     done1
+
+skip14:
+	CMPQ CX, $+8
+	JNE  skip16
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop17:
+	MOVQ    AX, BX
+	ANDQ    $-8, BX
+	IMUL3Q  $0x00000008, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+7, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-8, SI
+	IMUL3Q  $0x00000024, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+7, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 16(BX), R8
+	MOVWLZX 32(BX), R9
+	MOVWLZX 48(BX), R10
+	MOVWLZX 64(BX), R11
+	MOVWLZX 80(BX), R12
+	MOVWLZX 96(BX), R13
+	MOVWLZX 112(BX), BX
+	MOVQ    DI, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R14
+	MOVQ    R14, (SI)
+	MOVQ    R8, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 64(SI)
+	MOVQ    (R14)(R8*8), R14
+	MOVQ    R14, 128(SI)
+	MOVQ    R9, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 192(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 256(SI)
+	MOVQ    (R14)(R9*8), R14
+	MOVQ    R14, 320(SI)
+	MOVQ    R10, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 384(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 448(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 512(SI)
+	MOVQ    (R14)(R10*8), R14
+	MOVQ    R14, 576(SI)
+	MOVQ    R11, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 640(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 704(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 768(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 832(SI)
+	MOVQ    (R14)(R11*8), R14
+	MOVQ    R14, 896(SI)
+	MOVQ    R12, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 960(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 1024(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 1088(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 1152(SI)
+	MOVQ    (R14)(R11*8), R15
+	MOVQ    R15, 1216(SI)
+	MOVQ    (R14)(R12*8), R14
+	MOVQ    R14, 1280(SI)
+	MOVQ    R13, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 1344(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 1408(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 1472(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 1536(SI)
+	MOVQ    (R14)(R11*8), R15
+	MOVQ    R15, 1600(SI)
+	MOVQ    (R14)(R12*8), R15
+	MOVQ    R15, 1664(SI)
+	MOVQ    (R14)(R13*8), R14
+	MOVQ    R14, 1728(SI)
+	MOVQ    BX, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), DI
+	MOVQ    DI, 1792(SI)
+	MOVQ    (R14)(R8*8), DI
+	MOVQ    DI, 1856(SI)
+	MOVQ    (R14)(R9*8), DI
+	MOVQ    DI, 1920(SI)
+	MOVQ    (R14)(R10*8), DI
+	MOVQ    DI, 1984(SI)
+	MOVQ    (R14)(R11*8), DI
+	MOVQ    DI, 2048(SI)
+	MOVQ    (R14)(R12*8), DI
+	MOVQ    DI, 2112(SI)
+	MOVQ    (R14)(R13*8), DI
+	MOVQ    DI, 2176(SI)
+	MOVQ    (R14)(BX*8), BX
+	MOVQ    BX, 2240(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop17
+	JMP     done1
+
+skip16:
+loop18:
+	MOVQ   k+80(FP), CX
+	ADDQ   $+1, CX
+	IMULQ  k+80(FP), CX
+	SHRQ   $0x01, CX
+	MOVQ   AX, DX
+	ANDQ   $-8, DX
+	IMULQ  CX, DX
+	MOVQ   AX, CX
+	ANDQ   $+7, CX
+	ADDQ   CX, DX
+	MOVQ   minors_base+0(FP), CX
+	LEAQ   (CX)(DX*8), DX
+	MOVQ   AX, CX
+	ANDQ   $-8, CX
+	IMULQ  k+80(FP), CX
+	MOVQ   AX, BX
+	ANDQ   $+7, BX
+	ADDQ   BX, CX
+	MOVQ   items_base+48(FP), BX
+	LEAQ   (BX)(CX*2), CX
+	MOVQ   CX, BX
+	MOVQ   k+80(FP), SI
+	IMUL3Q $0x00000010, SI, SI
+	ADDQ   CX, SI
+
+loop19:
+	MOVWLZX (BX), DI
+	IMULQ   lda+72(FP), DI
+	MOVQ    a_base+24(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	MOVWLZX 2(BX), R8
+	IMULQ   lda+72(FP), R8
+	MOVQ    a_base+24(FP), R9
+	LEAQ    (R9)(R8*8), R8
+	MOVWLZX 4(BX), R9
+	IMULQ   lda+72(FP), R9
+	MOVQ    a_base+24(FP), R10
+	LEAQ    (R10)(R9*8), R9
+	MOVWLZX 6(BX), R10
+	IMULQ   lda+72(FP), R10
+	MOVQ    a_base+24(FP), R11
+	LEAQ    (R11)(R10*8), R10
+	ADDQ    $+16, BX
+	MOVQ    CX, R11
+
+loop20:
+	MOVWLZX (R11), R12
+	MOVQ    (DI)(R12*8), R12
+	MOVQ    R12, (DX)
+	MOVWLZX 2(R11), R12
+	MOVQ    (R8)(R12*8), R12
+	MOVQ    R12, 8(DX)
+	MOVWLZX 4(R11), R12
+	MOVQ    (R9)(R12*8), R12
+	MOVQ    R12, 16(DX)
+	MOVWLZX 6(R11), R12
+	MOVQ    (R10)(R12*8), R12
+	MOVQ    R12, 24(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+16, R11
+	CMPQ    R11, BX
+	JLT     loop20
+	CMPQ    BX, SI
+	JLT     loop19
+	ADDQ    $+4, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop18
+
+done1:
+	VZEROUPPER
+	RET
+
+// func gatherMinorsAVX2(minors []float64, a []float64, items []uint16, lda int, k int, count int)
+// Requires: AVX
+TEXT ·gatherMinorsAVX2(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
+	MOVQ k+80(FP), CX
+	CMPQ CX, $+1
+	JNE  skip2
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop3:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000001, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x00000001, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), BX
+	MOVQ    BX, DI
+	IMULQ   DX, DI
+	ADDQ    CX, DI
+	MOVQ    (DI)(BX*8), BX
+	MOVQ    BX, (SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop3
+	JMP     done1
+
+skip2:
+	CMPQ CX, $+2
+	JNE  skip4
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop5:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000002, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x00000003, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), BX
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    CX, R8
+	MOVQ    (R8)(DI*8), R8
+	MOVQ    R8, (SI)
+	MOVQ    BX, R8
+	IMULQ   DX, R8
+	ADDQ    CX, R8
+	MOVQ    (R8)(DI*8), DI
+	MOVQ    DI, 32(SI)
+	MOVQ    (R8)(BX*8), BX
+	MOVQ    BX, 64(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop5
+	JMP     done1
+
+skip4:
+	CMPQ CX, $+3
+	JNE  skip6
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop7:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000003, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x00000006, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), BX
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), R9
+	MOVQ    R9, (SI)
+	MOVQ    R8, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), R10
+	MOVQ    R10, 32(SI)
+	MOVQ    (R9)(R8*8), R9
+	MOVQ    R9, 64(SI)
+	MOVQ    BX, R9
+	IMULQ   DX, R9
+	ADDQ    CX, R9
+	MOVQ    (R9)(DI*8), DI
+	MOVQ    DI, 96(SI)
+	MOVQ    (R9)(R8*8), DI
+	MOVQ    DI, 128(SI)
+	MOVQ    (R9)(BX*8), BX
+	MOVQ    BX, 160(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop7
+	JMP     done1
+
+skip6:
+	CMPQ CX, $+4
+	JNE  skip8
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop9:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000004, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x0000000a, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), R9
+	MOVWLZX 24(BX), BX
+	MOVQ    DI, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R10
+	MOVQ    R10, (SI)
+	MOVQ    R8, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R11
+	MOVQ    R11, 32(SI)
+	MOVQ    (R10)(R8*8), R10
+	MOVQ    R10, 64(SI)
+	MOVQ    R9, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), R11
+	MOVQ    R11, 96(SI)
+	MOVQ    (R10)(R8*8), R11
+	MOVQ    R11, 128(SI)
+	MOVQ    (R10)(R9*8), R10
+	MOVQ    R10, 160(SI)
+	MOVQ    BX, R10
+	IMULQ   DX, R10
+	ADDQ    CX, R10
+	MOVQ    (R10)(DI*8), DI
+	MOVQ    DI, 192(SI)
+	MOVQ    (R10)(R8*8), DI
+	MOVQ    DI, 224(SI)
+	MOVQ    (R10)(R9*8), DI
+	MOVQ    DI, 256(SI)
+	MOVQ    (R10)(BX*8), BX
+	MOVQ    BX, 288(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop9
+	JMP     done1
+
+skip8:
+	CMPQ CX, $+5
+	JNE  skip10
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop11:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000005, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x0000000f, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), R9
+	MOVWLZX 24(BX), R10
+	MOVWLZX 32(BX), BX
+	MOVQ    DI, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R11
+	MOVQ    R11, (SI)
+	MOVQ    R8, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 32(SI)
+	MOVQ    (R11)(R8*8), R11
+	MOVQ    R11, 64(SI)
+	MOVQ    R9, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 96(SI)
+	MOVQ    (R11)(R8*8), R12
+	MOVQ    R12, 128(SI)
+	MOVQ    (R11)(R9*8), R11
+	MOVQ    R11, 160(SI)
+	MOVQ    R10, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), R12
+	MOVQ    R12, 192(SI)
+	MOVQ    (R11)(R8*8), R12
+	MOVQ    R12, 224(SI)
+	MOVQ    (R11)(R9*8), R12
+	MOVQ    R12, 256(SI)
+	MOVQ    (R11)(R10*8), R11
+	MOVQ    R11, 288(SI)
+	MOVQ    BX, R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	MOVQ    (R11)(DI*8), DI
+	MOVQ    DI, 320(SI)
+	MOVQ    (R11)(R8*8), DI
+	MOVQ    DI, 352(SI)
+	MOVQ    (R11)(R9*8), DI
+	MOVQ    DI, 384(SI)
+	MOVQ    (R11)(R10*8), DI
+	MOVQ    DI, 416(SI)
+	MOVQ    (R11)(BX*8), BX
+	MOVQ    BX, 448(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop11
+	JMP     done1
+
+skip10:
+	CMPQ CX, $+6
+	JNE  skip12
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop13:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000006, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x00000015, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), R9
+	MOVWLZX 24(BX), R10
+	MOVWLZX 32(BX), R11
+	MOVWLZX 40(BX), BX
+	MOVQ    DI, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R12
+	MOVQ    R12, (SI)
+	MOVQ    R8, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 32(SI)
+	MOVQ    (R12)(R8*8), R12
+	MOVQ    R12, 64(SI)
+	MOVQ    R9, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 96(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 128(SI)
+	MOVQ    (R12)(R9*8), R12
+	MOVQ    R12, 160(SI)
+	MOVQ    R10, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 192(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 224(SI)
+	MOVQ    (R12)(R9*8), R13
+	MOVQ    R13, 256(SI)
+	MOVQ    (R12)(R10*8), R12
+	MOVQ    R12, 288(SI)
+	MOVQ    R11, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), R13
+	MOVQ    R13, 320(SI)
+	MOVQ    (R12)(R8*8), R13
+	MOVQ    R13, 352(SI)
+	MOVQ    (R12)(R9*8), R13
+	MOVQ    R13, 384(SI)
+	MOVQ    (R12)(R10*8), R13
+	MOVQ    R13, 416(SI)
+	MOVQ    (R12)(R11*8), R12
+	MOVQ    R12, 448(SI)
+	MOVQ    BX, R12
+	IMULQ   DX, R12
+	ADDQ    CX, R12
+	MOVQ    (R12)(DI*8), DI
+	MOVQ    DI, 480(SI)
+	MOVQ    (R12)(R8*8), DI
+	MOVQ    DI, 512(SI)
+	MOVQ    (R12)(R9*8), DI
+	MOVQ    DI, 544(SI)
+	MOVQ    (R12)(R10*8), DI
+	MOVQ    DI, 576(SI)
+	MOVQ    (R12)(R11*8), DI
+	MOVQ    DI, 608(SI)
+	MOVQ    (R12)(BX*8), BX
+	MOVQ    BX, 640(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop13
+	JMP     done1
+
+skip12:
+	CMPQ CX, $+7
+	JNE  skip14
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop15:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000007, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x0000001c, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), R9
+	MOVWLZX 24(BX), R10
+	MOVWLZX 32(BX), R11
+	MOVWLZX 40(BX), R12
+	MOVWLZX 48(BX), BX
+	MOVQ    DI, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R13
+	MOVQ    R13, (SI)
+	MOVQ    R8, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 32(SI)
+	MOVQ    (R13)(R8*8), R13
+	MOVQ    R13, 64(SI)
+	MOVQ    R9, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 96(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 128(SI)
+	MOVQ    (R13)(R9*8), R13
+	MOVQ    R13, 160(SI)
+	MOVQ    R10, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 192(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 224(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 256(SI)
+	MOVQ    (R13)(R10*8), R13
+	MOVQ    R13, 288(SI)
+	MOVQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 320(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 352(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 384(SI)
+	MOVQ    (R13)(R10*8), R14
+	MOVQ    R14, 416(SI)
+	MOVQ    (R13)(R11*8), R13
+	MOVQ    R13, 448(SI)
+	MOVQ    R12, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), R14
+	MOVQ    R14, 480(SI)
+	MOVQ    (R13)(R8*8), R14
+	MOVQ    R14, 512(SI)
+	MOVQ    (R13)(R9*8), R14
+	MOVQ    R14, 544(SI)
+	MOVQ    (R13)(R10*8), R14
+	MOVQ    R14, 576(SI)
+	MOVQ    (R13)(R11*8), R14
+	MOVQ    R14, 608(SI)
+	MOVQ    (R13)(R12*8), R13
+	MOVQ    R13, 640(SI)
+	MOVQ    BX, R13
+	IMULQ   DX, R13
+	ADDQ    CX, R13
+	MOVQ    (R13)(DI*8), DI
+	MOVQ    DI, 672(SI)
+	MOVQ    (R13)(R8*8), DI
+	MOVQ    DI, 704(SI)
+	MOVQ    (R13)(R9*8), DI
+	MOVQ    DI, 736(SI)
+	MOVQ    (R13)(R10*8), DI
+	MOVQ    DI, 768(SI)
+	MOVQ    (R13)(R11*8), DI
+	MOVQ    DI, 800(SI)
+	MOVQ    (R13)(R12*8), DI
+	MOVQ    DI, 832(SI)
+	MOVQ    (R13)(BX*8), BX
+	MOVQ    BX, 864(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop15
+	JMP     done1
+
+skip14:
+	CMPQ CX, $+8
+	JNE  skip16
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+72(FP), DX
+	SHLQ $0x03, DX
+
+loop17:
+	MOVQ    AX, BX
+	ANDQ    $-4, BX
+	IMUL3Q  $0x00000008, BX, BX
+	MOVQ    AX, SI
+	ANDQ    $+3, SI
+	ADDQ    SI, BX
+	MOVQ    items_base+48(FP), SI
+	LEAQ    (SI)(BX*2), BX
+	MOVQ    AX, SI
+	ANDQ    $-4, SI
+	IMUL3Q  $0x00000024, SI, SI
+	MOVQ    AX, DI
+	ANDQ    $+3, DI
+	ADDQ    DI, SI
+	MOVQ    minors_base+0(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVWLZX (BX), DI
+	MOVWLZX 8(BX), R8
+	MOVWLZX 16(BX), R9
+	MOVWLZX 24(BX), R10
+	MOVWLZX 32(BX), R11
+	MOVWLZX 40(BX), R12
+	MOVWLZX 48(BX), R13
+	MOVWLZX 56(BX), BX
+	MOVQ    DI, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R14
+	MOVQ    R14, (SI)
+	MOVQ    R8, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 32(SI)
+	MOVQ    (R14)(R8*8), R14
+	MOVQ    R14, 64(SI)
+	MOVQ    R9, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 96(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 128(SI)
+	MOVQ    (R14)(R9*8), R14
+	MOVQ    R14, 160(SI)
+	MOVQ    R10, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 192(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 224(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 256(SI)
+	MOVQ    (R14)(R10*8), R14
+	MOVQ    R14, 288(SI)
+	MOVQ    R11, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 320(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 352(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 384(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 416(SI)
+	MOVQ    (R14)(R11*8), R14
+	MOVQ    R14, 448(SI)
+	MOVQ    R12, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 480(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 512(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 544(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 576(SI)
+	MOVQ    (R14)(R11*8), R15
+	MOVQ    R15, 608(SI)
+	MOVQ    (R14)(R12*8), R14
+	MOVQ    R14, 640(SI)
+	MOVQ    R13, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), R15
+	MOVQ    R15, 672(SI)
+	MOVQ    (R14)(R8*8), R15
+	MOVQ    R15, 704(SI)
+	MOVQ    (R14)(R9*8), R15
+	MOVQ    R15, 736(SI)
+	MOVQ    (R14)(R10*8), R15
+	MOVQ    R15, 768(SI)
+	MOVQ    (R14)(R11*8), R15
+	MOVQ    R15, 800(SI)
+	MOVQ    (R14)(R12*8), R15
+	MOVQ    R15, 832(SI)
+	MOVQ    (R14)(R13*8), R14
+	MOVQ    R14, 864(SI)
+	MOVQ    BX, R14
+	IMULQ   DX, R14
+	ADDQ    CX, R14
+	MOVQ    (R14)(DI*8), DI
+	MOVQ    DI, 896(SI)
+	MOVQ    (R14)(R8*8), DI
+	MOVQ    DI, 928(SI)
+	MOVQ    (R14)(R9*8), DI
+	MOVQ    DI, 960(SI)
+	MOVQ    (R14)(R10*8), DI
+	MOVQ    DI, 992(SI)
+	MOVQ    (R14)(R11*8), DI
+	MOVQ    DI, 1024(SI)
+	MOVQ    (R14)(R12*8), DI
+	MOVQ    DI, 1056(SI)
+	MOVQ    (R14)(R13*8), DI
+	MOVQ    DI, 1088(SI)
+	MOVQ    (R14)(BX*8), BX
+	MOVQ    BX, 1120(SI)
+	ADDQ    $+1, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop17
+	JMP     done1
+
+skip16:
+loop18:
+	MOVQ   k+80(FP), CX
+	ADDQ   $+1, CX
+	IMULQ  k+80(FP), CX
+	SHRQ   $0x01, CX
+	MOVQ   AX, DX
+	ANDQ   $-4, DX
+	IMULQ  CX, DX
+	MOVQ   AX, CX
+	ANDQ   $+3, CX
+	ADDQ   CX, DX
+	MOVQ   minors_base+0(FP), CX
+	LEAQ   (CX)(DX*8), DX
+	MOVQ   AX, CX
+	ANDQ   $-4, CX
+	IMULQ  k+80(FP), CX
+	MOVQ   AX, BX
+	ANDQ   $+3, BX
+	ADDQ   BX, CX
+	MOVQ   items_base+48(FP), BX
+	LEAQ   (BX)(CX*2), CX
+	MOVQ   CX, BX
+	MOVQ   k+80(FP), SI
+	IMUL3Q $0x00000008, SI, SI
+	ADDQ   CX, SI
+
+loop19:
+	MOVWLZX (BX), DI
+	IMULQ   lda+72(FP), DI
+	MOVQ    a_base+24(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	MOVWLZX 2(BX), R8
+	IMULQ   lda+72(FP), R8
+	MOVQ    a_base+24(FP), R9
+	LEAQ    (R9)(R8*8), R8
+	MOVWLZX 4(BX), R9
+	IMULQ   lda+72(FP), R9
+	MOVQ    a_base+24(FP), R10
+	LEAQ    (R10)(R9*8), R9
+	MOVWLZX 6(BX), R10
+	IMULQ   lda+72(FP), R10
+	MOVQ    a_base+24(FP), R11
+	LEAQ    (R11)(R10*8), R10
+	ADDQ    $+8, BX
+	MOVQ    CX, R11
+
+loop20:
+	MOVWLZX (R11), R12
+	MOVQ    (DI)(R12*8), R12
+	MOVQ    R12, (DX)
+	MOVWLZX 2(R11), R12
+	MOVQ    (R8)(R12*8), R12
+	MOVQ    R12, 8(DX)
+	MOVWLZX 4(R11), R12
+	MOVQ    (R9)(R12*8), R12
+	MOVQ    R12, 16(DX)
+	MOVWLZX 6(R11), R12
+	MOVQ    (R10)(R12*8), R12
+	MOVQ    R12, 24(DX)
+	ADDQ    $+32, DX
+	ADDQ    $+8, R11
+	CMPQ    R11, BX
+	JLT     loop20
+	CMPQ    BX, SI
+	JLT     loop19
+	ADDQ    $+4, AX
+	CMPQ    AX, count+88(FP)
+	JLT     loop18
+
+done1:
+	VZEROUPPER
+	RET
+
+// func scatterMinorsAVX512(minors []float64, a []float64, weights []float64, items []uint16, lda int, k int, count int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·scatterMinorsAVX512(SB), NOSPLIT, $0-120
+	MOVQ $+0, AX
+	MOVQ k+104(FP), CX
+	CMPQ CX, $+1
+	JNE  skip2
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop3:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000001, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x00000001, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), BX
+	MOVQ         BX, DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VMOVSD       (SI), X1
+	VFNMADD213SD (DI)(BX*8), X0, X1
+	VMOVSD       X1, (DI)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop3
+	JMP          done1
+
+skip2:
+	CMPQ CX, $+2
+	JNE  skip4
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop5:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000002, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x00000003, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), BX
+	MOVQ         DI, R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R8)(DI*8), X0, X1
+	VMOVSD       X1, (R8)(DI*8)
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R8)(DI*8), X0, X1
+	VMOVSD       X1, (R8)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R8)(BX*8), X0, X1
+	VMOVSD       X1, (R8)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop5
+	JMP          done1
+
+skip4:
+	CMPQ CX, $+3
+	JNE  skip6
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop7:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000003, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x00000006, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), BX
+	MOVQ         DI, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	MOVQ         R8, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R9)(R8*8), X0, X1
+	VMOVSD       X1, (R9)(R8*8)
+	MOVQ         BX, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R9)(R8*8), X0, X1
+	VMOVSD       X1, (R9)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R9)(BX*8), X0, X1
+	VMOVSD       X1, (R9)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop7
+	JMP          done1
+
+skip6:
+	CMPQ CX, $+4
+	JNE  skip8
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop9:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000004, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x0000000a, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), R9
+	MOVWLZX      48(BX), BX
+	MOVQ         DI, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	MOVQ         R8, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	MOVQ         R9, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R10)(R9*8), X0, X1
+	VMOVSD       X1, (R10)(R9*8)
+	MOVQ         BX, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R10)(R9*8), X0, X1
+	VMOVSD       X1, (R10)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R10)(BX*8), X0, X1
+	VMOVSD       X1, (R10)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop9
+	JMP          done1
+
+skip8:
+	CMPQ CX, $+5
+	JNE  skip10
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop11:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000005, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x0000000f, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), R9
+	MOVWLZX      48(BX), R10
+	MOVWLZX      64(BX), BX
+	MOVQ         DI, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	MOVQ         R8, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	MOVQ         R9, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	MOVQ         R10, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R11)(R10*8), X0, X1
+	VMOVSD       X1, (R11)(R10*8)
+	MOVQ         BX, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R11)(R10*8), X0, X1
+	VMOVSD       X1, (R11)(R10*8)
+	VMOVSD       896(SI), X1
+	VFNMADD213SD (R11)(BX*8), X0, X1
+	VMOVSD       X1, (R11)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop11
+	JMP          done1
+
+skip10:
+	CMPQ CX, $+6
+	JNE  skip12
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop13:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000006, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x00000015, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), R9
+	MOVWLZX      48(BX), R10
+	MOVWLZX      64(BX), R11
+	MOVWLZX      80(BX), BX
+	MOVQ         DI, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	MOVQ         R8, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	MOVQ         R9, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	MOVQ         R10, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	MOVQ         R11, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	VMOVSD       896(SI), X1
+	VFNMADD213SD (R12)(R11*8), X0, X1
+	VMOVSD       X1, (R12)(R11*8)
+	MOVQ         BX, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       960(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       1024(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       1088(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       1152(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	VMOVSD       1216(SI), X1
+	VFNMADD213SD (R12)(R11*8), X0, X1
+	VMOVSD       X1, (R12)(R11*8)
+	VMOVSD       1280(SI), X1
+	VFNMADD213SD (R12)(BX*8), X0, X1
+	VMOVSD       X1, (R12)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop13
+	JMP          done1
+
+skip12:
+	CMPQ CX, $+7
+	JNE  skip14
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop15:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000007, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x0000001c, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), R9
+	MOVWLZX      48(BX), R10
+	MOVWLZX      64(BX), R11
+	MOVWLZX      80(BX), R12
+	MOVWLZX      96(BX), BX
+	MOVQ         DI, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	MOVQ         R8, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	MOVQ         R9, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	MOVQ         R10, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	MOVQ         R11, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       896(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       960(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       1024(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       1088(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       1152(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       1216(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	VMOVSD       1280(SI), X1
+	VFNMADD213SD (R13)(R12*8), X0, X1
+	VMOVSD       X1, (R13)(R12*8)
+	MOVQ         BX, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       1344(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       1408(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       1472(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       1536(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       1600(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	VMOVSD       1664(SI), X1
+	VFNMADD213SD (R13)(R12*8), X0, X1
+	VMOVSD       X1, (R13)(R12*8)
+	VMOVSD       1728(SI), X1
+	VFNMADD213SD (R13)(BX*8), X0, X1
+	VMOVSD       X1, (R13)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop15
+	JMP          done1
+
+skip14:
+	CMPQ CX, $+8
+	JNE  skip16
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop17:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Z0
+	MOVQ         AX, BX
+	ANDQ         $-8, BX
+	IMUL3Q       $0x00000008, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+7, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-8, SI
+	IMUL3Q       $0x00000024, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+7, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      16(BX), R8
+	MOVWLZX      32(BX), R9
+	MOVWLZX      48(BX), R10
+	MOVWLZX      64(BX), R11
+	MOVWLZX      80(BX), R12
+	MOVWLZX      96(BX), R13
+	MOVWLZX      112(BX), BX
+	MOVQ         DI, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	MOVQ         R8, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	MOVQ         R9, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	MOVQ         R10, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	MOVQ         R11, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       896(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	MOVQ         R12, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       960(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       1024(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       1088(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       1152(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       1216(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       1280(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	MOVQ         R13, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       1344(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       1408(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       1472(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       1536(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       1600(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       1664(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	VMOVSD       1728(SI), X1
+	VFNMADD213SD (R14)(R13*8), X0, X1
+	VMOVSD       X1, (R14)(R13*8)
+	MOVQ         BX, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       1792(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       1856(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       1920(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       1984(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       2048(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       2112(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	VMOVSD       2176(SI), X1
+	VFNMADD213SD (R14)(R13*8), X0, X1
+	VMOVSD       X1, (R14)(R13*8)
+	VMOVSD       2240(SI), X1
+	VFNMADD213SD (R14)(BX*8), X0, X1
+	VMOVSD       X1, (R14)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop17
+	JMP          done1
+
+skip16:
+loop18:
+	MOVQ         weights_base+48(FP), CX
+	VBROADCASTSD (CX)(AX*8), Z0
+	VBROADCASTSD 8(CX)(AX*8), Z1
+	VBROADCASTSD 16(CX)(AX*8), Z2
+	VBROADCASTSD 24(CX)(AX*8), Z3
+	MOVQ         k+104(FP), CX
+	ADDQ         $+1, CX
+	IMULQ        k+104(FP), CX
+	SHRQ         $0x01, CX
+	MOVQ         AX, DX
+	ANDQ         $-8, DX
+	IMULQ        CX, DX
+	MOVQ         AX, CX
+	ANDQ         $+7, CX
+	ADDQ         CX, DX
+	MOVQ         minors_base+0(FP), CX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         AX, CX
+	ANDQ         $-8, CX
+	IMULQ        k+104(FP), CX
+	MOVQ         AX, BX
+	ANDQ         $+7, BX
+	ADDQ         BX, CX
+	MOVQ         items_base+72(FP), BX
+	LEAQ         (BX)(CX*2), CX
+	MOVQ         CX, BX
+	MOVQ         k+104(FP), SI
+	IMUL3Q       $0x00000010, SI, SI
+	ADDQ         CX, SI
+
+loop19:
+	MOVWLZX (BX), DI
+	IMULQ   lda+96(FP), DI
+	MOVQ    a_base+24(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	MOVWLZX 2(BX), R8
+	IMULQ   lda+96(FP), R8
+	MOVQ    a_base+24(FP), R9
+	LEAQ    (R9)(R8*8), R8
+	MOVWLZX 4(BX), R9
+	IMULQ   lda+96(FP), R9
+	MOVQ    a_base+24(FP), R10
+	LEAQ    (R10)(R9*8), R9
+	MOVWLZX 6(BX), R10
+	IMULQ   lda+96(FP), R10
+	MOVQ    a_base+24(FP), R11
+	LEAQ    (R11)(R10*8), R10
+	ADDQ    $+16, BX
+	MOVQ    CX, R11
+
+loop20:
+	MOVWLZX      (R11), R12
+	VMOVSD       (DX), X4
+	VFNMADD213SD (DI)(R12*8), X0, X4
+	VMOVSD       X4, (DI)(R12*8)
+	MOVWLZX      2(R11), R12
+	VMOVSD       8(DX), X4
+	VFNMADD213SD (R8)(R12*8), X1, X4
+	VMOVSD       X4, (R8)(R12*8)
+	MOVWLZX      4(R11), R12
+	VMOVSD       16(DX), X4
+	VFNMADD213SD (R9)(R12*8), X2, X4
+	VMOVSD       X4, (R9)(R12*8)
+	MOVWLZX      6(R11), R12
+	VMOVSD       24(DX), X4
+	VFNMADD213SD (R10)(R12*8), X3, X4
+	VMOVSD       X4, (R10)(R12*8)
+	ADDQ         $+64, DX
+	ADDQ         $+16, R11
+	CMPQ         R11, BX
+	JLT          loop20
+	CMPQ         BX, SI
+	JLT          loop19
+	ADDQ         $+4, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop18
+
+done1:
+	VZEROUPPER
+	RET
+
+// func scatterMinorsAVX2(minors []float64, a []float64, weights []float64, items []uint16, lda int, k int, count int)
+// Requires: AVX, FMA3
+TEXT ·scatterMinorsAVX2(SB), NOSPLIT, $0-120
+	MOVQ $+0, AX
+	MOVQ k+104(FP), CX
+	CMPQ CX, $+1
+	JNE  skip2
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop3:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000001, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x00000001, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), BX
+	MOVQ         BX, DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VMOVSD       (SI), X1
+	VFNMADD213SD (DI)(BX*8), X0, X1
+	VMOVSD       X1, (DI)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop3
+	JMP          done1
+
+skip2:
+	CMPQ CX, $+2
+	JNE  skip4
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop5:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000002, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x00000003, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), BX
+	MOVQ         DI, R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R8)(DI*8), X0, X1
+	VMOVSD       X1, (R8)(DI*8)
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R8)(DI*8), X0, X1
+	VMOVSD       X1, (R8)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R8)(BX*8), X0, X1
+	VMOVSD       X1, (R8)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop5
+	JMP          done1
+
+skip4:
+	CMPQ CX, $+3
+	JNE  skip6
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop7:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000003, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x00000006, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), BX
+	MOVQ         DI, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	MOVQ         R8, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R9)(R8*8), X0, X1
+	VMOVSD       X1, (R9)(R8*8)
+	MOVQ         BX, R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R9)(DI*8), X0, X1
+	VMOVSD       X1, (R9)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R9)(R8*8), X0, X1
+	VMOVSD       X1, (R9)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R9)(BX*8), X0, X1
+	VMOVSD       X1, (R9)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop7
+	JMP          done1
+
+skip6:
+	CMPQ CX, $+4
+	JNE  skip8
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop9:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000004, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x0000000a, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), R9
+	MOVWLZX      24(BX), BX
+	MOVQ         DI, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	MOVQ         R8, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	MOVQ         R9, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R10)(R9*8), X0, X1
+	VMOVSD       X1, (R10)(R9*8)
+	MOVQ         BX, R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R10)(DI*8), X0, X1
+	VMOVSD       X1, (R10)(DI*8)
+	VMOVSD       224(SI), X1
+	VFNMADD213SD (R10)(R8*8), X0, X1
+	VMOVSD       X1, (R10)(R8*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R10)(R9*8), X0, X1
+	VMOVSD       X1, (R10)(R9*8)
+	VMOVSD       288(SI), X1
+	VFNMADD213SD (R10)(BX*8), X0, X1
+	VMOVSD       X1, (R10)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop9
+	JMP          done1
+
+skip8:
+	CMPQ CX, $+5
+	JNE  skip10
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop11:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000005, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x0000000f, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), R9
+	MOVWLZX      24(BX), R10
+	MOVWLZX      32(BX), BX
+	MOVQ         DI, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	MOVQ         R8, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	MOVQ         R9, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	MOVQ         R10, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       224(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	VMOVSD       288(SI), X1
+	VFNMADD213SD (R11)(R10*8), X0, X1
+	VMOVSD       X1, (R11)(R10*8)
+	MOVQ         BX, R11
+	IMULQ        DX, R11
+	ADDQ         CX, R11
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R11)(DI*8), X0, X1
+	VMOVSD       X1, (R11)(DI*8)
+	VMOVSD       352(SI), X1
+	VFNMADD213SD (R11)(R8*8), X0, X1
+	VMOVSD       X1, (R11)(R8*8)
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R11)(R9*8), X0, X1
+	VMOVSD       X1, (R11)(R9*8)
+	VMOVSD       416(SI), X1
+	VFNMADD213SD (R11)(R10*8), X0, X1
+	VMOVSD       X1, (R11)(R10*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R11)(BX*8), X0, X1
+	VMOVSD       X1, (R11)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop11
+	JMP          done1
+
+skip10:
+	CMPQ CX, $+6
+	JNE  skip12
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop13:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000006, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x00000015, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), R9
+	MOVWLZX      24(BX), R10
+	MOVWLZX      32(BX), R11
+	MOVWLZX      40(BX), BX
+	MOVQ         DI, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	MOVQ         R8, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	MOVQ         R9, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	MOVQ         R10, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       224(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       288(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	MOVQ         R11, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       352(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       416(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R12)(R11*8), X0, X1
+	VMOVSD       X1, (R12)(R11*8)
+	MOVQ         BX, R12
+	IMULQ        DX, R12
+	ADDQ         CX, R12
+	VMOVSD       480(SI), X1
+	VFNMADD213SD (R12)(DI*8), X0, X1
+	VMOVSD       X1, (R12)(DI*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R12)(R8*8), X0, X1
+	VMOVSD       X1, (R12)(R8*8)
+	VMOVSD       544(SI), X1
+	VFNMADD213SD (R12)(R9*8), X0, X1
+	VMOVSD       X1, (R12)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R12)(R10*8), X0, X1
+	VMOVSD       X1, (R12)(R10*8)
+	VMOVSD       608(SI), X1
+	VFNMADD213SD (R12)(R11*8), X0, X1
+	VMOVSD       X1, (R12)(R11*8)
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R12)(BX*8), X0, X1
+	VMOVSD       X1, (R12)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop13
+	JMP          done1
+
+skip12:
+	CMPQ CX, $+7
+	JNE  skip14
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop15:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000007, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x0000001c, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), R9
+	MOVWLZX      24(BX), R10
+	MOVWLZX      32(BX), R11
+	MOVWLZX      40(BX), R12
+	MOVWLZX      48(BX), BX
+	MOVQ         DI, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	MOVQ         R8, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	MOVQ         R9, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	MOVQ         R10, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       224(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       288(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	MOVQ         R11, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       352(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       416(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       480(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       544(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       608(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R13)(R12*8), X0, X1
+	VMOVSD       X1, (R13)(R12*8)
+	MOVQ         BX, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VMOVSD       672(SI), X1
+	VFNMADD213SD (R13)(DI*8), X0, X1
+	VMOVSD       X1, (R13)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R13)(R8*8), X0, X1
+	VMOVSD       X1, (R13)(R8*8)
+	VMOVSD       736(SI), X1
+	VFNMADD213SD (R13)(R9*8), X0, X1
+	VMOVSD       X1, (R13)(R9*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R13)(R10*8), X0, X1
+	VMOVSD       X1, (R13)(R10*8)
+	VMOVSD       800(SI), X1
+	VFNMADD213SD (R13)(R11*8), X0, X1
+	VMOVSD       X1, (R13)(R11*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R13)(R12*8), X0, X1
+	VMOVSD       X1, (R13)(R12*8)
+	VMOVSD       864(SI), X1
+	VFNMADD213SD (R13)(BX*8), X0, X1
+	VMOVSD       X1, (R13)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop15
+	JMP          done1
+
+skip14:
+	CMPQ CX, $+8
+	JNE  skip16
+	MOVQ a_base+24(FP), CX
+	MOVQ lda+96(FP), DX
+	SHLQ $0x03, DX
+
+loop17:
+	MOVQ         weights_base+48(FP), BX
+	VBROADCASTSD (BX)(AX*8), Y0
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	IMUL3Q       $0x00000008, BX, BX
+	MOVQ         AX, SI
+	ANDQ         $+3, SI
+	ADDQ         SI, BX
+	MOVQ         items_base+72(FP), SI
+	LEAQ         (SI)(BX*2), BX
+	MOVQ         AX, SI
+	ANDQ         $-4, SI
+	IMUL3Q       $0x00000024, SI, SI
+	MOVQ         AX, DI
+	ANDQ         $+3, DI
+	ADDQ         DI, SI
+	MOVQ         minors_base+0(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVWLZX      (BX), DI
+	MOVWLZX      8(BX), R8
+	MOVWLZX      16(BX), R9
+	MOVWLZX      24(BX), R10
+	MOVWLZX      32(BX), R11
+	MOVWLZX      40(BX), R12
+	MOVWLZX      48(BX), R13
+	MOVWLZX      56(BX), BX
+	MOVQ         DI, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       (SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	MOVQ         R8, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       32(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       64(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	MOVQ         R9, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       96(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       128(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       160(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	MOVQ         R10, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       192(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       224(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       256(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       288(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	MOVQ         R11, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       320(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       352(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       384(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       416(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       448(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	MOVQ         R12, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       480(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       512(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       544(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       576(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       608(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       640(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	MOVQ         R13, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       672(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       704(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       736(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       768(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       800(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       832(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	VMOVSD       864(SI), X1
+	VFNMADD213SD (R14)(R13*8), X0, X1
+	VMOVSD       X1, (R14)(R13*8)
+	MOVQ         BX, R14
+	IMULQ        DX, R14
+	ADDQ         CX, R14
+	VMOVSD       896(SI), X1
+	VFNMADD213SD (R14)(DI*8), X0, X1
+	VMOVSD       X1, (R14)(DI*8)
+	VMOVSD       928(SI), X1
+	VFNMADD213SD (R14)(R8*8), X0, X1
+	VMOVSD       X1, (R14)(R8*8)
+	VMOVSD       960(SI), X1
+	VFNMADD213SD (R14)(R9*8), X0, X1
+	VMOVSD       X1, (R14)(R9*8)
+	VMOVSD       992(SI), X1
+	VFNMADD213SD (R14)(R10*8), X0, X1
+	VMOVSD       X1, (R14)(R10*8)
+	VMOVSD       1024(SI), X1
+	VFNMADD213SD (R14)(R11*8), X0, X1
+	VMOVSD       X1, (R14)(R11*8)
+	VMOVSD       1056(SI), X1
+	VFNMADD213SD (R14)(R12*8), X0, X1
+	VMOVSD       X1, (R14)(R12*8)
+	VMOVSD       1088(SI), X1
+	VFNMADD213SD (R14)(R13*8), X0, X1
+	VMOVSD       X1, (R14)(R13*8)
+	VMOVSD       1120(SI), X1
+	VFNMADD213SD (R14)(BX*8), X0, X1
+	VMOVSD       X1, (R14)(BX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop17
+	JMP          done1
+
+skip16:
+loop18:
+	MOVQ         weights_base+48(FP), CX
+	VBROADCASTSD (CX)(AX*8), Y0
+	VBROADCASTSD 8(CX)(AX*8), Y1
+	VBROADCASTSD 16(CX)(AX*8), Y2
+	VBROADCASTSD 24(CX)(AX*8), Y3
+	MOVQ         k+104(FP), CX
+	ADDQ         $+1, CX
+	IMULQ        k+104(FP), CX
+	SHRQ         $0x01, CX
+	MOVQ         AX, DX
+	ANDQ         $-4, DX
+	IMULQ        CX, DX
+	MOVQ         AX, CX
+	ANDQ         $+3, CX
+	ADDQ         CX, DX
+	MOVQ         minors_base+0(FP), CX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         AX, CX
+	ANDQ         $-4, CX
+	IMULQ        k+104(FP), CX
+	MOVQ         AX, BX
+	ANDQ         $+3, BX
+	ADDQ         BX, CX
+	MOVQ         items_base+72(FP), BX
+	LEAQ         (BX)(CX*2), CX
+	MOVQ         CX, BX
+	MOVQ         k+104(FP), SI
+	IMUL3Q       $0x00000008, SI, SI
+	ADDQ         CX, SI
+
+loop19:
+	MOVWLZX (BX), DI
+	IMULQ   lda+96(FP), DI
+	MOVQ    a_base+24(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	MOVWLZX 2(BX), R8
+	IMULQ   lda+96(FP), R8
+	MOVQ    a_base+24(FP), R9
+	LEAQ    (R9)(R8*8), R8
+	MOVWLZX 4(BX), R9
+	IMULQ   lda+96(FP), R9
+	MOVQ    a_base+24(FP), R10
+	LEAQ    (R10)(R9*8), R9
+	MOVWLZX 6(BX), R10
+	IMULQ   lda+96(FP), R10
+	MOVQ    a_base+24(FP), R11
+	LEAQ    (R11)(R10*8), R10
+	ADDQ    $+8, BX
+	MOVQ    CX, R11
+
+loop20:
+	MOVWLZX      (R11), R12
+	VMOVSD       (DX), X4
+	VFNMADD213SD (DI)(R12*8), X0, X4
+	VMOVSD       X4, (DI)(R12*8)
+	MOVWLZX      2(R11), R12
+	VMOVSD       8(DX), X4
+	VFNMADD213SD (R8)(R12*8), X1, X4
+	VMOVSD       X4, (R8)(R12*8)
+	MOVWLZX      4(R11), R12
+	VMOVSD       16(DX), X4
+	VFNMADD213SD (R9)(R12*8), X2, X4
+	VMOVSD       X4, (R9)(R12*8)
+	MOVWLZX      6(R11), R12
+	VMOVSD       24(DX), X4
+	VFNMADD213SD (R10)(R12*8), X3, X4
+	VMOVSD       X4, (R10)(R12*8)
+	ADDQ         $+32, DX
+	ADDQ         $+8, R11
+	CMPQ         R11, BX
+	JLT          loop20
+	CMPQ         BX, SI
+	JLT          loop19
+	ADDQ         $+4, AX
+	CMPQ         AX, count+112(FP)
+	JLT          loop18
+
+done1:
+	VZEROUPPER
+	RET
+
+// func factorMinorsAVX512(minors []float64, logDets []float64, work []float64, k int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·factorMinorsAVX512(SB), NOSPLIT, $0-80
+	MOVQ   k+72(FP), AX
+	IMUL3Q $0x00000040, AX, AX
+	MOVQ   AX, CX
+	ADDQ   work_base+48(FP), CX
+	LEAQ   (CX)(AX*1), DX
+	MOVQ   minors_base+0(FP), BX
+	MOVQ   $+0, SI
+
+loop1:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
+	MOVQ         $+0, R9
+
+loop2:
+	VADDPD Z4, Z3, Z3
+	ADDQ   $+64, R9
+	CMPQ   R9, AX
+	JLT    loop2
+	MOVQ   $+0, R9
+	MOVQ   work_base+48(FP), R10
+
+loop3:
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (BX)(R9*1), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (R10)(R9*1)
+	VMOVUPD      Z4, (CX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop3
+	MOVQ         k+72(FP), BX
+	ANDQ         $+3, BX
+	CMPQ         BX, $+1
+	JNE          skip5
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip6
+
+loop7:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(BX*4)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(BX*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, AX
+	JLT         loop7
+
+skip6:
+	ADDQ         $+64, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Z4, (DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+64, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R9*4), Z3, Z3
+	VMOVUPD      (BX)(R9*1), Z4
+	VFNMADD231PD (DX)(R9*4), Z3, Z4
+	VMOVUPD      Z4, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+
+skip8:
+	CMPQ R9, AX
+	JGE  skip9
+
+loop10:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R9*4), Z3, Z3
+	MOVQ    BX, R10
+	ADDQ    $+64, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Z4
+	VMULPD  (DX)(R9*4), Z4, Z4
+	MOVQ    DI, R11
+
+loop11:
+	VMOVUPD      (R10)(R11*1), Z5
+	VMOVUPD      (BX)(R11*1), Z6
+	VMOVUPD      (DX)(R11*4), Z7
+	VFNMADD231PD Z7, Z3, Z5
+	VFNMADD231PD Z7, Z4, Z6
+	VMOVUPD      Z5, (R10)(R11*1)
+	VMOVUPD      Z6, (BX)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, R9
+	JLT          loop11
+	VMOVUPD      (BX)(R9*1), Z3
+	VFNMADD231PD (DX)(R9*4), Z4, Z3
+	VMOVUPD      Z3, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop10
+
+skip9:
+	JMP done4
+
+skip5:
+	CMPQ         BX, $+2
+	JNE          skip12
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip13
+
+loop14:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(BX*4)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(BX*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, AX
+	JLT         loop14
+
+skip13:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip15
+
+loop16:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z7
+	VFNMADD231PD (DX)(BX*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(BX*4)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop16
+
+skip15:
+	ADDQ         $+64, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+64, R10
+	CMPQ         R10, $+0
+	JEQ          skip17
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R9*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R9*4), Z4, Z4
+	VMOVUPD      (BX)(R9*1), Z5
+	VFNMADD231PD (DX)(R9*4), Z3, Z5
+	VFNMADD231PD 64(DX)(R9*4), Z4, Z5
+	VMOVUPD      Z5, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+
+skip17:
+	CMPQ R9, AX
+	JGE  skip18
+
+loop19:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R9*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R9*4), Z4, Z4
+	MOVQ    BX, R10
+	ADDQ    $+64, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Z5
+	VMULPD  (DX)(R9*4), Z5, Z5
+	VMOVUPD 64(DX)(AX*4), Z6
+	VMULPD  64(DX)(R9*4), Z6, Z6
+	MOVQ    DI, R11
+
+loop20:
+	VMOVUPD      (R10)(R11*1), Z7
+	VMOVUPD      (BX)(R11*1), Z8
+	VMOVUPD      (DX)(R11*4), Z9
+	VFNMADD231PD Z9, Z3, Z7
+	VFNMADD231PD Z9, Z5, Z8
+	VMOVUPD      64(DX)(R11*4), Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VFNMADD231PD Z9, Z6, Z8
+	VMOVUPD      Z7, (R10)(R11*1)
+	VMOVUPD      Z8, (BX)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, R9
+	JLT          loop20
+	VMOVUPD      (BX)(R9*1), Z3
+	VFNMADD231PD (DX)(R9*4), Z5, Z3
+	VFNMADD231PD 64(DX)(R9*4), Z6, Z3
+	VMOVUPD      Z3, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop19
+
+skip18:
+	JMP done4
+
+skip12:
+	CMPQ         BX, $+3
+	JNE          skip21
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip22
+
+loop23:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(BX*4)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(BX*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, AX
+	JLT         loop23
+
+skip22:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip24
+
+loop25:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z7
+	VFNMADD231PD (DX)(BX*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(BX*4)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop25
+
+skip24:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMOVUPD      (R8)(DI*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z3, Z7
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(DI*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z2, Z2
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z7
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip26
+
+loop27:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z9
+	VFNMADD231PD (DX)(BX*4), Z3, Z9
+	VFNMADD231PD 64(DX)(BX*4), Z5, Z9
+	VMOVUPD      Z9, 128(DX)(BX*4)
+	VMULPD       Z8, Z9, Z9
+	VMOVUPD      (CX)(BX*1), Z10
+	VMULPD       Z7, Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop27
+
+skip26:
+	ADDQ         $+64, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	VMOVUPD      Z8, 128(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+64, R10
+	CMPQ         R10, $+0
+	JEQ          skip28
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R9*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R9*4), Z4, Z4
+	VMOVUPD      128(DX)(AX*4), Z5
+	VMULPD       128(DX)(R9*4), Z5, Z5
+	VMOVUPD      (BX)(R9*1), Z6
+	VFNMADD231PD (DX)(R9*4), Z3, Z6
+	VFNMADD231PD 64(DX)(R9*4), Z4, Z6
+	VFNMADD231PD 128(DX)(R9*4), Z5, Z6
+	VMOVUPD      Z6, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+
+skip28:
+	CMPQ R9, AX
+	JGE  skip29
+
+loop30:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R9*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R9*4), Z4, Z4
+	VMOVUPD 128(DX)(AX*4), Z5
+	VMULPD  128(DX)(R9*4), Z5, Z5
+	MOVQ    BX, R10
+	ADDQ    $+64, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Z6
+	VMULPD  (DX)(R9*4), Z6, Z6
+	VMOVUPD 64(DX)(AX*4), Z7
+	VMULPD  64(DX)(R9*4), Z7, Z7
+	VMOVUPD 128(DX)(AX*4), Z8
+	VMULPD  128(DX)(R9*4), Z8, Z8
+	MOVQ    DI, R11
+
+loop31:
+	VMOVUPD      (R10)(R11*1), Z9
+	VMOVUPD      (BX)(R11*1), Z10
+	VMOVUPD      (DX)(R11*4), Z11
+	VFNMADD231PD Z11, Z3, Z9
+	VFNMADD231PD Z11, Z6, Z10
+	VMOVUPD      64(DX)(R11*4), Z11
+	VFNMADD231PD Z11, Z4, Z9
+	VFNMADD231PD Z11, Z7, Z10
+	VMOVUPD      128(DX)(R11*4), Z11
+	VFNMADD231PD Z11, Z5, Z9
+	VFNMADD231PD Z11, Z8, Z10
+	VMOVUPD      Z9, (R10)(R11*1)
+	VMOVUPD      Z10, (BX)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, R9
+	JLT          loop31
+	VMOVUPD      (BX)(R9*1), Z3
+	VFNMADD231PD (DX)(R9*4), Z6, Z3
+	VFNMADD231PD 64(DX)(R9*4), Z7, Z3
+	VFNMADD231PD 128(DX)(R9*4), Z8, Z3
+	VMOVUPD      Z3, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop30
+
+skip29:
+	JMP done4
+
+skip21:
+done4:
+	CMPQ DI, AX
+	JGE  skip32
+
+loop33:
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip34
+
+loop35:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(BX*4)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(BX*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, AX
+	JLT         loop35
+
+skip34:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip36
+
+loop37:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z7
+	VFNMADD231PD (DX)(BX*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(BX*4)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop37
+
+skip36:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMOVUPD      (R8)(DI*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z3, Z7
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(DI*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z2, Z2
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z7
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip38
+
+loop39:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z9
+	VFNMADD231PD (DX)(BX*4), Z3, Z9
+	VFNMADD231PD 64(DX)(BX*4), Z5, Z9
+	VMOVUPD      Z9, 128(DX)(BX*4)
+	VMULPD       Z8, Z9, Z9
+	VMOVUPD      (CX)(BX*1), Z10
+	VMULPD       Z7, Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop39
+
+skip38:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMULPD       128(DX)(DI*4), Z8, Z7
+	VMOVUPD      (R8)(DI*1), Z9
+	VFNMADD231PD (DX)(DI*4), Z3, Z9
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z9
+	VFNMADD231PD 128(DX)(DI*4), Z7, Z9
+	VMOVUPD      Z9, 192(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VDIVPD       Z9, Z10, Z10
+	VCMPPD       $0x1e, (CX)(DI*1), Z9, K1
+	VPMOVM2Q     K1, Z11
+	VANDPD       Z11, Z2, Z2
+	VPSRLQ       $0x34, Z9, Z11
+	VPADDQ       Z11, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
+	VPSUBQ       Z11, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z11
+	VANDPD       Z11, Z9, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	VPADDQ       Z11, Z9, Z9
+	VMULPD       Z9, Z0, Z0
+	LEAQ         64(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Z9
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip40
+
+loop41:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Z11
+	VFNMADD231PD (DX)(BX*4), Z3, Z11
+	VFNMADD231PD 64(DX)(BX*4), Z5, Z11
+	VFNMADD231PD 128(DX)(BX*4), Z7, Z11
+	VMOVUPD      Z11, 192(DX)(BX*4)
+	VMULPD       Z10, Z11, Z11
+	VMOVUPD      (CX)(BX*1), Z12
+	VMULPD       Z9, Z11, Z13
+	VFMADD231PD  Z11, Z13, Z12
+	VMOVUPD      Z12, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JLT          loop41
+
+skip40:
+	ADDQ         $+64, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	VMOVUPD      Z8, 128(DX)(AX*4)
+	VMOVUPD      Z10, 192(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+64, R10
+	CMPQ         R10, $+0
+	JEQ          skip42
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R9*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R9*4), Z4, Z4
+	VMOVUPD      128(DX)(AX*4), Z5
+	VMULPD       128(DX)(R9*4), Z5, Z5
+	VMOVUPD      192(DX)(AX*4), Z6
+	VMULPD       192(DX)(R9*4), Z6, Z6
+	VMOVUPD      (BX)(R9*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VFNMADD231PD 64(DX)(R9*4), Z4, Z7
+	VFNMADD231PD 128(DX)(R9*4), Z5, Z7
+	VFNMADD231PD 192(DX)(R9*4), Z6, Z7
+	VMOVUPD      Z7, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+
+skip42:
+	CMPQ R9, AX
+	JGE  skip43
+
+loop44:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R9*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R9*4), Z4, Z4
+	VMOVUPD 128(DX)(AX*4), Z5
+	VMULPD  128(DX)(R9*4), Z5, Z5
+	VMOVUPD 192(DX)(AX*4), Z6
+	VMULPD  192(DX)(R9*4), Z6, Z6
+	MOVQ    BX, R10
+	ADDQ    $+64, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Z7
+	VMULPD  (DX)(R9*4), Z7, Z7
+	VMOVUPD 64(DX)(AX*4), Z8
+	VMULPD  64(DX)(R9*4), Z8, Z8
+	VMOVUPD 128(DX)(AX*4), Z9
+	VMULPD  128(DX)(R9*4), Z9, Z9
+	VMOVUPD 192(DX)(AX*4), Z10
+	VMULPD  192(DX)(R9*4), Z10, Z10
+	MOVQ    DI, R11
+
+loop45:
+	VMOVUPD      (R10)(R11*1), Z11
+	VMOVUPD      (BX)(R11*1), Z12
+	VMOVUPD      (DX)(R11*4), Z13
+	VFNMADD231PD Z13, Z3, Z11
+	VFNMADD231PD Z13, Z7, Z12
+	VMOVUPD      64(DX)(R11*4), Z13
+	VFNMADD231PD Z13, Z4, Z11
+	VFNMADD231PD Z13, Z8, Z12
+	VMOVUPD      128(DX)(R11*4), Z13
+	VFNMADD231PD Z13, Z5, Z11
+	VFNMADD231PD Z13, Z9, Z12
+	VMOVUPD      192(DX)(R11*4), Z13
+	VFNMADD231PD Z13, Z6, Z11
+	VFNMADD231PD Z13, Z10, Z12
+	VMOVUPD      Z11, (R10)(R11*1)
+	VMOVUPD      Z12, (BX)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, R9
+	JLT          loop45
+	VMOVUPD      (BX)(R9*1), Z3
+	VFNMADD231PD (DX)(R9*4), Z7, Z3
+	VFNMADD231PD 64(DX)(R9*4), Z8, Z3
+	VFNMADD231PD 128(DX)(R9*4), Z9, Z3
+	VFNMADD231PD 192(DX)(R9*4), Z10, Z3
+	VMOVUPD      Z3, (BX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop44
+
+skip43:
+	CMPQ DI, AX
+	JLT  loop33
+
+skip32:
+	MOVQ         R8, BX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), DI
+	VMOVUPD      Z0, (DI)(SI*8)
+	ADDQ         $+8, SI
+	CMPQ         SI, logDets_len+32(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+DATA cffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+GLOBL cffffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA c3cd0000000000000<>+0(SB)/8, $0x3cd0000000000000
+GLOBL c3cd0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func factorMinorsAVX2(minors []float64, logDets []float64, work []float64, k int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·factorMinorsAVX2(SB), NOSPLIT, $0-80
+	MOVQ   k+72(FP), AX
+	IMUL3Q $0x00000020, AX, AX
+	MOVQ   AX, CX
+	ADDQ   work_base+48(FP), CX
+	LEAQ   (CX)(AX*1), DX
+	MOVQ   minors_base+0(FP), BX
+	MOVQ   $+0, SI
+
+loop1:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	VXORPD       Y3, Y3, Y3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Y4
+	MOVQ         $+0, R9
+
+loop2:
+	VADDPD Y4, Y3, Y3
+	ADDQ   $+32, R9
+	CMPQ   R9, AX
+	JLT    loop2
+	MOVQ   $+0, R9
+	MOVQ   work_base+48(FP), R10
+
+loop3:
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (BX)(R9*1), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (R10)(R9*1)
+	VMOVUPD      Y4, (CX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop3
+	MOVQ         k+72(FP), BX
+	ANDQ         $+3, BX
+	CMPQ         BX, $+1
+	JNE          skip5
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip6
+
+loop7:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(BX*4)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(BX*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, AX
+	JLT         loop7
+
+skip6:
+	ADDQ         $+32, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Y4, (DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+32, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R9*4), Y3, Y3
+	VMOVUPD      (BX)(R9*1), Y4
+	VFNMADD231PD (DX)(R9*4), Y3, Y4
+	VMOVUPD      Y4, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+
+skip8:
+	CMPQ R9, AX
+	JGE  skip9
+
+loop10:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R9*4), Y3, Y3
+	MOVQ    BX, R10
+	ADDQ    $+32, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Y4
+	VMULPD  (DX)(R9*4), Y4, Y4
+	MOVQ    DI, R11
+
+loop11:
+	VMOVUPD      (R10)(R11*1), Y5
+	VMOVUPD      (BX)(R11*1), Y6
+	VMOVUPD      (DX)(R11*4), Y7
+	VFNMADD231PD Y7, Y3, Y5
+	VFNMADD231PD Y7, Y4, Y6
+	VMOVUPD      Y5, (R10)(R11*1)
+	VMOVUPD      Y6, (BX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, R9
+	JLT          loop11
+	VMOVUPD      (BX)(R9*1), Y3
+	VFNMADD231PD (DX)(R9*4), Y4, Y3
+	VMOVUPD      Y3, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop10
+
+skip9:
+	JMP done4
+
+skip5:
+	CMPQ         BX, $+2
+	JNE          skip12
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip13
+
+loop14:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(BX*4)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(BX*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, AX
+	JLT         loop14
+
+skip13:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip15
+
+loop16:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y7
+	VFNMADD231PD (DX)(BX*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(BX*4)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(BX*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop16
+
+skip15:
+	ADDQ         $+32, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+32, R10
+	CMPQ         R10, $+0
+	JEQ          skip17
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R9*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R9*4), Y4, Y4
+	VMOVUPD      (BX)(R9*1), Y5
+	VFNMADD231PD (DX)(R9*4), Y3, Y5
+	VFNMADD231PD 32(DX)(R9*4), Y4, Y5
+	VMOVUPD      Y5, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+
+skip17:
+	CMPQ R9, AX
+	JGE  skip18
+
+loop19:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R9*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R9*4), Y4, Y4
+	MOVQ    BX, R10
+	ADDQ    $+32, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Y5
+	VMULPD  (DX)(R9*4), Y5, Y5
+	VMOVUPD 32(DX)(AX*4), Y6
+	VMULPD  32(DX)(R9*4), Y6, Y6
+	MOVQ    DI, R11
+
+loop20:
+	VMOVUPD      (R10)(R11*1), Y7
+	VMOVUPD      (BX)(R11*1), Y8
+	VMOVUPD      (DX)(R11*4), Y9
+	VFNMADD231PD Y9, Y3, Y7
+	VFNMADD231PD Y9, Y5, Y8
+	VMOVUPD      32(DX)(R11*4), Y9
+	VFNMADD231PD Y9, Y4, Y7
+	VFNMADD231PD Y9, Y6, Y8
+	VMOVUPD      Y7, (R10)(R11*1)
+	VMOVUPD      Y8, (BX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, R9
+	JLT          loop20
+	VMOVUPD      (BX)(R9*1), Y3
+	VFNMADD231PD (DX)(R9*4), Y5, Y3
+	VFNMADD231PD 32(DX)(R9*4), Y6, Y3
+	VMOVUPD      Y3, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop19
+
+skip18:
+	JMP done4
+
+skip12:
+	CMPQ         BX, $+3
+	JNE          skip21
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip22
+
+loop23:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(BX*4)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(BX*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, AX
+	JLT         loop23
+
+skip22:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip24
+
+loop25:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y7
+	VFNMADD231PD (DX)(BX*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(BX*4)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(BX*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop25
+
+skip24:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMOVUPD      (R8)(DI*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y3, Y7
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(DI*1), Y7, Y9
+	VANDPD       Y9, Y2, Y2
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y7
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip26
+
+loop27:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y9
+	VFNMADD231PD (DX)(BX*4), Y3, Y9
+	VFNMADD231PD 32(DX)(BX*4), Y5, Y9
+	VMOVUPD      Y9, 64(DX)(BX*4)
+	VMULPD       Y8, Y9, Y9
+	VMOVUPD      (CX)(BX*1), Y10
+	VMULPD       Y7, Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop27
+
+skip26:
+	ADDQ         $+32, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	VMOVUPD      Y8, 64(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+32, R10
+	CMPQ         R10, $+0
+	JEQ          skip28
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R9*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R9*4), Y4, Y4
+	VMOVUPD      64(DX)(AX*4), Y5
+	VMULPD       64(DX)(R9*4), Y5, Y5
+	VMOVUPD      (BX)(R9*1), Y6
+	VFNMADD231PD (DX)(R9*4), Y3, Y6
+	VFNMADD231PD 32(DX)(R9*4), Y4, Y6
+	VFNMADD231PD 64(DX)(R9*4), Y5, Y6
+	VMOVUPD      Y6, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+
+skip28:
+	CMPQ R9, AX
+	JGE  skip29
+
+loop30:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R9*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R9*4), Y4, Y4
+	VMOVUPD 64(DX)(AX*4), Y5
+	VMULPD  64(DX)(R9*4), Y5, Y5
+	MOVQ    BX, R10
+	ADDQ    $+32, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Y6
+	VMULPD  (DX)(R9*4), Y6, Y6
+	VMOVUPD 32(DX)(AX*4), Y7
+	VMULPD  32(DX)(R9*4), Y7, Y7
+	VMOVUPD 64(DX)(AX*4), Y8
+	VMULPD  64(DX)(R9*4), Y8, Y8
+	MOVQ    DI, R11
+
+loop31:
+	VMOVUPD      (R10)(R11*1), Y9
+	VMOVUPD      (BX)(R11*1), Y10
+	VMOVUPD      (DX)(R11*4), Y11
+	VFNMADD231PD Y11, Y3, Y9
+	VFNMADD231PD Y11, Y6, Y10
+	VMOVUPD      32(DX)(R11*4), Y11
+	VFNMADD231PD Y11, Y4, Y9
+	VFNMADD231PD Y11, Y7, Y10
+	VMOVUPD      64(DX)(R11*4), Y11
+	VFNMADD231PD Y11, Y5, Y9
+	VFNMADD231PD Y11, Y8, Y10
+	VMOVUPD      Y9, (R10)(R11*1)
+	VMOVUPD      Y10, (BX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, R9
+	JLT          loop31
+	VMOVUPD      (BX)(R9*1), Y3
+	VFNMADD231PD (DX)(R9*4), Y6, Y3
+	VFNMADD231PD 32(DX)(R9*4), Y7, Y3
+	VFNMADD231PD 64(DX)(R9*4), Y8, Y3
+	VMOVUPD      Y3, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop30
+
+skip29:
+	JMP done4
+
+skip21:
+done4:
+	CMPQ DI, AX
+	JGE  skip32
+
+loop33:
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y3
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip34
+
+loop35:
+	ADDQ        BX, R9
+	VMOVUPD     (R9)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(BX*4)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(BX*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, AX
+	JLT         loop35
+
+skip34:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y5
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip36
+
+loop37:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y7
+	VFNMADD231PD (DX)(BX*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(BX*4)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(BX*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop37
+
+skip36:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMOVUPD      (R8)(DI*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y3, Y7
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(DI*1), Y7, Y9
+	VANDPD       Y9, Y2, Y2
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y7
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip38
+
+loop39:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y9
+	VFNMADD231PD (DX)(BX*4), Y3, Y9
+	VFNMADD231PD 32(DX)(BX*4), Y5, Y9
+	VMOVUPD      Y9, 64(DX)(BX*4)
+	VMULPD       Y8, Y9, Y9
+	VMOVUPD      (CX)(BX*1), Y10
+	VMULPD       Y7, Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop39
+
+skip38:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMULPD       64(DX)(DI*4), Y8, Y7
+	VMOVUPD      (R8)(DI*1), Y9
+	VFNMADD231PD (DX)(DI*4), Y3, Y9
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y9
+	VFNMADD231PD 64(DX)(DI*4), Y7, Y9
+	VMOVUPD      Y9, 96(DX)(DI*4)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
+	VDIVPD       Y9, Y10, Y10
+	VCMPPD       $0x1e, (CX)(DI*1), Y9, Y11
+	VANDPD       Y11, Y2, Y2
+	VPSRLQ       $0x34, Y9, Y11
+	VPADDQ       Y11, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
+	VPSUBQ       Y11, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y11
+	VANDPD       Y11, Y9, Y9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
+	VPADDQ       Y11, Y9, Y9
+	VMULPD       Y9, Y0, Y0
+	LEAQ         32(DI), BX
+	MOVQ         R8, R9
+	MOVQ         work_base+48(FP), R10
+	VMOVUPD      (R10)(DI*1), Y9
+	ADDQ         BX, R8
+	CMPQ         BX, AX
+	JGE          skip40
+
+loop41:
+	ADDQ         BX, R9
+	VMOVUPD      (R9)(DI*1), Y11
+	VFNMADD231PD (DX)(BX*4), Y3, Y11
+	VFNMADD231PD 32(DX)(BX*4), Y5, Y11
+	VFNMADD231PD 64(DX)(BX*4), Y7, Y11
+	VMOVUPD      Y11, 96(DX)(BX*4)
+	VMULPD       Y10, Y11, Y11
+	VMOVUPD      (CX)(BX*1), Y12
+	VMULPD       Y9, Y11, Y13
+	VFMADD231PD  Y11, Y13, Y12
+	VMOVUPD      Y12, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JLT          loop41
+
+skip40:
+	ADDQ         $+32, DI
+	MOVQ         R8, BX
+	MOVQ         DI, R9
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	VMOVUPD      Y8, 64(DX)(AX*4)
+	VMOVUPD      Y10, 96(DX)(AX*4)
+	MOVQ         AX, R10
+	SUBQ         DI, R10
+	ANDQ         $+32, R10
+	CMPQ         R10, $+0
+	JEQ          skip42
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R9*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R9*4), Y4, Y4
+	VMOVUPD      64(DX)(AX*4), Y5
+	VMULPD       64(DX)(R9*4), Y5, Y5
+	VMOVUPD      96(DX)(AX*4), Y6
+	VMULPD       96(DX)(R9*4), Y6, Y6
+	VMOVUPD      (BX)(R9*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VFNMADD231PD 32(DX)(R9*4), Y4, Y7
+	VFNMADD231PD 64(DX)(R9*4), Y5, Y7
+	VFNMADD231PD 96(DX)(R9*4), Y6, Y7
+	VMOVUPD      Y7, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+
+skip42:
+	CMPQ R9, AX
+	JGE  skip43
+
+loop44:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R9*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R9*4), Y4, Y4
+	VMOVUPD 64(DX)(AX*4), Y5
+	VMULPD  64(DX)(R9*4), Y5, Y5
+	VMOVUPD 96(DX)(AX*4), Y6
+	VMULPD  96(DX)(R9*4), Y6, Y6
+	MOVQ    BX, R10
+	ADDQ    $+32, R9
+	ADDQ    R9, BX
+	VMOVUPD (DX)(AX*4), Y7
+	VMULPD  (DX)(R9*4), Y7, Y7
+	VMOVUPD 32(DX)(AX*4), Y8
+	VMULPD  32(DX)(R9*4), Y8, Y8
+	VMOVUPD 64(DX)(AX*4), Y9
+	VMULPD  64(DX)(R9*4), Y9, Y9
+	VMOVUPD 96(DX)(AX*4), Y10
+	VMULPD  96(DX)(R9*4), Y10, Y10
+	MOVQ    DI, R11
+
+loop45:
+	VMOVUPD      (R10)(R11*1), Y11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (DX)(R11*4), Y13
+	VFNMADD231PD Y13, Y3, Y11
+	VFNMADD231PD Y13, Y7, Y12
+	VMOVUPD      32(DX)(R11*4), Y13
+	VFNMADD231PD Y13, Y4, Y11
+	VFNMADD231PD Y13, Y8, Y12
+	VMOVUPD      64(DX)(R11*4), Y13
+	VFNMADD231PD Y13, Y5, Y11
+	VFNMADD231PD Y13, Y9, Y12
+	VMOVUPD      96(DX)(R11*4), Y13
+	VFNMADD231PD Y13, Y6, Y11
+	VFNMADD231PD Y13, Y10, Y12
+	VMOVUPD      Y11, (R10)(R11*1)
+	VMOVUPD      Y12, (BX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, R9
+	JLT          loop45
+	VMOVUPD      (BX)(R9*1), Y3
+	VFNMADD231PD (DX)(R9*4), Y7, Y3
+	VFNMADD231PD 32(DX)(R9*4), Y8, Y3
+	VFNMADD231PD 64(DX)(R9*4), Y9, Y3
+	VFNMADD231PD 96(DX)(R9*4), Y10, Y3
+	VMOVUPD      Y3, (BX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, BX
+	CMPQ         R9, AX
+	JLT          loop44
+
+skip43:
+	CMPQ DI, AX
+	JLT  loop33
+
+skip32:
+	MOVQ         R8, BX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), DI
+	VMOVUPD      Y0, (DI)(SI*8)
+	ADDQ         $+4, SI
+	CMPQ         SI, logDets_len+32(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func sweepMinorsAVX512(minors []float64, logDets []float64, work []float64, k int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sweepMinorsAVX512(SB), NOSPLIT, $0-80
+	MOVQ k+72(FP), AX
+	CMPQ AX, $+1
+	JNE  skip2
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop3:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, (AX)
+	VMOVUPD      Z3, 64(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 64(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	ADDQ         $+64, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop3
+	JMP          done1
+
+skip2:
+	CMPQ AX, $+2
+	JNE  skip4
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop5:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 128(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 64(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 128(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      128(CX), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      192(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 192(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      (CX), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      Z4, 64(CX)
+	ADDQ         $+192, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop5
+	JMP          done1
+
+skip4:
+	CMPQ AX, $+3
+	JNE  skip6
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop7:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 192(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z3, 320(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 192(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      256(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 256(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD Z3, Z4, Z6
+	VMOVUPD      Z6, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      320(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 320(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 256(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      320(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 320(AX)
+	VMOVUPD      64(CX), Z5
+	VMULPD       Z4, Z5, Z4
+	VMOVUPD      192(CX), Z6
+	VFNMADD231PD Z3, Z4, Z6
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 320(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      192(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 192(CX)
+	VMOVUPD      256(CX), Z5
+	VMULPD       Z4, Z5, Z4
+	VMOVUPD      64(CX), Z6
+	VFNMADD231PD Z3, Z4, Z6
+	VMOVUPD      Z6, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	ADDQ         $+384, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop7
+	JMP          done1
+
+skip6:
+	CMPQ AX, $+4
+	JNE  skip8
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop9:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 320(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z4, 384(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       576(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z3, 448(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 256(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      320(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 320(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      256(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 256(CX)
+	VMOVUPD      320(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 320(CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      384(AX), Z7
+	VMULPD       (AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 384(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z4
+	VMOVUPD      448(CX), Z7
+	VFNMADD231PD Z3, Z4, Z7
+	VMOVUPD      Z7, 448(CX)
+	VMOVUPD      512(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      448(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 448(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 320(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      384(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 512(CX)
+	VMOVUPD      576(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 576(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      448(AX), Z7
+	VMULPD       64(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 448(AX)
+	VMOVUPD      64(CX), Z6
+	VMULPD       Z4, Z6, Z4
+	VMOVUPD      192(CX), Z7
+	VFNMADD231PD Z3, Z4, Z7
+	VMOVUPD      Z7, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 384(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      512(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      576(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 576(CX)
+	VMOVUPD      Z5, 512(CX)
+	VMOVUPD      448(AX), Z6
+	VMULPD       128(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 448(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      384(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      (CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      256(CX), Z6
+	VMULPD       Z4, Z6, Z4
+	VMOVUPD      448(CX), Z7
+	VFNMADD231PD Z3, Z4, Z7
+	VMOVUPD      Z7, 448(CX)
+	VMOVUPD      64(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 448(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      384(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 384(CX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      64(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 128(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      512(CX), Z6
+	VMULPD       Z4, Z6, Z4
+	VMOVUPD      192(CX), Z7
+	VFNMADD231PD Z3, Z4, Z7
+	VMOVUPD      Z7, 192(CX)
+	VMOVUPD      256(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 512(CX)
+	ADDQ         $+640, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop9
+	JMP          done1
+
+skip8:
+	CMPQ AX, $+5
+	JNE  skip10
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop11:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 320(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 384(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z4, 448(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       576(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z4, 512(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       896(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 256(AX)
+	VMOVUPD      Z3, 576(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 320(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      384(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      256(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 256(CX)
+	VMOVUPD      320(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 320(CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      448(AX), Z7
+	VMULPD       (AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 448(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      448(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      512(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 512(CX)
+	VMOVUPD      576(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 576(CX)
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      512(AX), Z8
+	VMULPD       (AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 512(AX)
+	VMOVUPD      640(CX), Z7
+	VMULPD       Z4, Z7, Z4
+	VMOVUPD      704(CX), Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVUPD      Z8, 704(CX)
+	VMOVUPD      768(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 768(CX)
+	VMOVUPD      832(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 832(CX)
+	VMOVUPD      896(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      Z4, 640(CX)
+	VMOVUPD      576(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 576(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 384(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      448(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 448(AX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 512(CX)
+	VMOVUPD      576(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 576(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      512(AX), Z7
+	VMULPD       64(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 512(AX)
+	VMOVUPD      704(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      768(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 832(CX)
+	VMOVUPD      896(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 896(CX)
+	VMOVUPD      Z7, 704(CX)
+	VMOVUPD      576(AX), Z8
+	VMULPD       64(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 576(AX)
+	VMOVUPD      64(CX), Z7
+	VMULPD       Z4, Z7, Z4
+	VMOVUPD      192(CX), Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 448(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      512(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      576(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 576(CX)
+	VMOVUPD      Z5, 512(CX)
+	VMOVUPD      512(AX), Z6
+	VMULPD       128(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 512(AX)
+	VMOVUPD      768(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      832(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      896(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 896(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      576(AX), Z7
+	VMULPD       128(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 576(AX)
+	VMOVUPD      192(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      384(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 384(CX)
+	VMOVUPD      640(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      (CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z7, 192(CX)
+	VMOVUPD      256(CX), Z7
+	VMULPD       Z4, Z7, Z4
+	VMOVUPD      448(CX), Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      64(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 512(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      832(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      896(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 832(CX)
+	VMOVUPD      576(AX), Z6
+	VMULPD       192(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 576(AX)
+	VMOVUPD      384(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      640(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 640(CX)
+	VMOVUPD      (CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z6, 384(CX)
+	VMOVUPD      448(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      704(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 704(CX)
+	VMOVUPD      64(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 64(CX)
+	VMOVUPD      128(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 128(CX)
+	VMOVUPD      Z7, 448(CX)
+	VMOVUPD      512(CX), Z7
+	VMULPD       Z4, Z7, Z4
+	VMOVUPD      768(CX), Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      192(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      256(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 576(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      640(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 640(CX)
+	VMOVUPD      704(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      64(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 128(CX)
+	VMOVUPD      Z6, 704(CX)
+	VMOVUPD      768(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      192(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      256(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 256(CX)
+	VMOVUPD      320(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 320(CX)
+	VMOVUPD      Z7, 768(CX)
+	VMOVUPD      832(CX), Z7
+	VMULPD       Z4, Z7, Z4
+	VMOVUPD      384(CX), Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVUPD      Z8, 384(CX)
+	VMOVUPD      448(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 448(CX)
+	VMOVUPD      512(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z4, 832(CX)
+	ADDQ         $+960, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop11
+	JMP          done1
+
+skip10:
+	CMPQ AX, $+6
+	JNE  skip12
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop13:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 384(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 448(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z4, 512(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       576(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z4, 576(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       896(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z4, 640(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       1280(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 320(AX)
+	VMOVUPD      Z3, 704(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 384(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      448(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 448(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      256(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 256(CX)
+	VMOVUPD      320(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 320(CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      512(AX), Z7
+	VMULPD       (AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 512(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      448(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      512(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 512(CX)
+	VMOVUPD      576(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 576(CX)
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      576(AX), Z8
+	VMULPD       (AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 576(AX)
+	VMOVUPD      640(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      704(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 704(CX)
+	VMOVUPD      768(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 768(CX)
+	VMOVUPD      832(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 832(CX)
+	VMOVUPD      896(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 896(CX)
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      640(AX), Z9
+	VMULPD       (AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 640(AX)
+	VMOVUPD      960(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      1024(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 1024(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      1152(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1152(CX)
+	VMOVUPD      1216(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1216(CX)
+	VMOVUPD      1280(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      Z4, 960(CX)
+	VMOVUPD      704(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 704(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 448(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      512(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 512(AX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 512(CX)
+	VMOVUPD      576(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 576(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      576(AX), Z7
+	VMULPD       64(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 576(AX)
+	VMOVUPD      704(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      768(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 832(CX)
+	VMOVUPD      896(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 896(CX)
+	VMOVUPD      Z7, 704(CX)
+	VMOVUPD      640(AX), Z8
+	VMULPD       64(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 640(AX)
+	VMOVUPD      1024(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1088(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1088(CX)
+	VMOVUPD      1152(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VMOVUPD      1216(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1216(CX)
+	VMOVUPD      1280(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 1280(CX)
+	VMOVUPD      Z8, 1024(CX)
+	VMOVUPD      704(AX), Z9
+	VMULPD       64(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 704(AX)
+	VMOVUPD      64(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      192(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      960(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 512(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      512(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      576(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 576(CX)
+	VMOVUPD      Z5, 512(CX)
+	VMOVUPD      576(AX), Z6
+	VMULPD       128(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 576(AX)
+	VMOVUPD      768(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      832(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      896(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 896(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      640(AX), Z7
+	VMULPD       128(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 640(AX)
+	VMOVUPD      1088(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1152(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1152(CX)
+	VMOVUPD      1216(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1216(CX)
+	VMOVUPD      1280(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 1280(CX)
+	VMOVUPD      Z7, 1088(CX)
+	VMOVUPD      704(AX), Z8
+	VMULPD       128(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 704(AX)
+	VMOVUPD      192(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      384(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 384(CX)
+	VMOVUPD      640(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 640(CX)
+	VMOVUPD      960(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 960(CX)
+	VMOVUPD      (CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      256(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      448(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 448(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      1024(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1024(CX)
+	VMOVUPD      64(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 576(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      832(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      896(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 832(CX)
+	VMOVUPD      640(AX), Z6
+	VMULPD       192(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 640(AX)
+	VMOVUPD      1152(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1216(CX)
+	VMOVUPD      1280(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 1280(CX)
+	VMOVUPD      Z6, 1152(CX)
+	VMOVUPD      704(AX), Z7
+	VMULPD       192(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 704(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      640(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      960(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 960(CX)
+	VMOVUPD      (CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      448(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      704(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 704(CX)
+	VMOVUPD      1024(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1024(CX)
+	VMOVUPD      64(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 64(CX)
+	VMOVUPD      128(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 128(CX)
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      512(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      768(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 768(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      192(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      256(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 640(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      1216(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      1280(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 1280(CX)
+	VMOVUPD      Z5, 1216(CX)
+	VMOVUPD      704(AX), Z6
+	VMULPD       256(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 704(AX)
+	VMOVUPD      640(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      960(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 960(CX)
+	VMOVUPD      (CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z6, 640(CX)
+	VMOVUPD      704(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1024(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1024(CX)
+	VMOVUPD      64(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 64(CX)
+	VMOVUPD      128(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 128(CX)
+	VMOVUPD      Z7, 704(CX)
+	VMOVUPD      768(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1088(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1088(CX)
+	VMOVUPD      192(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      256(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 256(CX)
+	VMOVUPD      320(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 320(CX)
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      832(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      1152(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      448(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 448(CX)
+	VMOVUPD      512(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z4, 832(CX)
+	VMOVUPD      1280(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 704(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      960(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 960(CX)
+	VMOVUPD      1024(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      64(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 128(CX)
+	VMOVUPD      Z6, 1024(CX)
+	VMOVUPD      1088(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      192(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      256(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 256(CX)
+	VMOVUPD      320(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 320(CX)
+	VMOVUPD      Z7, 1088(CX)
+	VMOVUPD      1152(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      384(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 384(CX)
+	VMOVUPD      448(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 448(CX)
+	VMOVUPD      512(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 512(CX)
+	VMOVUPD      576(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 576(CX)
+	VMOVUPD      Z8, 1152(CX)
+	VMOVUPD      1216(CX), Z8
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      640(CX), Z9
+	VFNMADD231PD Z3, Z4, Z9
+	VMOVUPD      Z9, 640(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      768(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 768(CX)
+	VMOVUPD      832(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 832(CX)
+	VMOVUPD      896(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      Z4, 1216(CX)
+	ADDQ         $+1344, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop13
+	JMP          done1
+
+skip12:
+	CMPQ AX, $+7
+	JNE  skip14
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop15:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 448(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 512(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z4, 576(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       576(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z4, 640(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       896(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z4, 704(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       1280(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 320(AX)
+	VMOVUPD      Z4, 768(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       1728(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 384(AX)
+	VMOVUPD      Z3, 832(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 448(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      512(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 512(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      256(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 256(CX)
+	VMOVUPD      320(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 320(CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      576(AX), Z7
+	VMULPD       (AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 576(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      448(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      512(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 512(CX)
+	VMOVUPD      576(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 576(CX)
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      640(AX), Z8
+	VMULPD       (AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 640(AX)
+	VMOVUPD      640(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      704(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 704(CX)
+	VMOVUPD      768(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 768(CX)
+	VMOVUPD      832(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 832(CX)
+	VMOVUPD      896(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 896(CX)
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      704(AX), Z9
+	VMULPD       (AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 704(AX)
+	VMOVUPD      960(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1024(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1024(CX)
+	VMOVUPD      1088(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1088(CX)
+	VMOVUPD      1152(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1152(CX)
+	VMOVUPD      1216(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1216(CX)
+	VMOVUPD      1280(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 1280(CX)
+	VMOVUPD      Z9, 960(CX)
+	VMOVUPD      768(AX), Z10
+	VMULPD       (AX), Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, 768(AX)
+	VMOVUPD      1344(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      1408(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 1408(CX)
+	VMOVUPD      1472(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1472(CX)
+	VMOVUPD      1536(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1536(CX)
+	VMOVUPD      1600(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1600(CX)
+	VMOVUPD      1664(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1664(CX)
+	VMOVUPD      1728(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 1728(CX)
+	VMOVUPD      Z4, 1344(CX)
+	VMOVUPD      832(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 832(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 512(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      576(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 576(AX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 512(CX)
+	VMOVUPD      576(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 576(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      640(AX), Z7
+	VMULPD       64(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 640(AX)
+	VMOVUPD      704(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      768(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 832(CX)
+	VMOVUPD      896(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 896(CX)
+	VMOVUPD      Z7, 704(CX)
+	VMOVUPD      704(AX), Z8
+	VMULPD       64(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 704(AX)
+	VMOVUPD      1024(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1088(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1088(CX)
+	VMOVUPD      1152(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VMOVUPD      1216(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1216(CX)
+	VMOVUPD      1280(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 1280(CX)
+	VMOVUPD      Z8, 1024(CX)
+	VMOVUPD      768(AX), Z9
+	VMULPD       64(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 768(AX)
+	VMOVUPD      1408(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1472(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1472(CX)
+	VMOVUPD      1536(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1536(CX)
+	VMOVUPD      1600(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1600(CX)
+	VMOVUPD      1664(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1664(CX)
+	VMOVUPD      1728(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 1728(CX)
+	VMOVUPD      Z9, 1408(CX)
+	VMOVUPD      832(AX), Z10
+	VMULPD       64(AX), Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, 832(AX)
+	VMOVUPD      64(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      192(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      960(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      1344(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1344(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 576(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      512(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      576(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 576(CX)
+	VMOVUPD      Z5, 512(CX)
+	VMOVUPD      640(AX), Z6
+	VMULPD       128(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 640(AX)
+	VMOVUPD      768(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      832(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      896(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 896(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      704(AX), Z7
+	VMULPD       128(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 704(AX)
+	VMOVUPD      1088(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1152(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1152(CX)
+	VMOVUPD      1216(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1216(CX)
+	VMOVUPD      1280(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 1280(CX)
+	VMOVUPD      Z7, 1088(CX)
+	VMOVUPD      768(AX), Z8
+	VMULPD       128(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 768(AX)
+	VMOVUPD      1472(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1536(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1536(CX)
+	VMOVUPD      1600(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1600(CX)
+	VMOVUPD      1664(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1664(CX)
+	VMOVUPD      1728(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 1728(CX)
+	VMOVUPD      Z8, 1472(CX)
+	VMOVUPD      832(AX), Z9
+	VMULPD       128(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 832(AX)
+	VMOVUPD      192(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      384(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 384(CX)
+	VMOVUPD      640(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 640(CX)
+	VMOVUPD      960(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 960(CX)
+	VMOVUPD      1344(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1344(CX)
+	VMOVUPD      (CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, (CX)
+	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      256(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      448(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 448(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      1024(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1024(CX)
+	VMOVUPD      1408(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1408(CX)
+	VMOVUPD      64(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 640(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      832(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      896(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 832(CX)
+	VMOVUPD      704(AX), Z6
+	VMULPD       192(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 704(AX)
+	VMOVUPD      1152(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1216(CX)
+	VMOVUPD      1280(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 1280(CX)
+	VMOVUPD      Z6, 1152(CX)
+	VMOVUPD      768(AX), Z7
+	VMULPD       192(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 768(AX)
+	VMOVUPD      1536(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1600(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1600(CX)
+	VMOVUPD      1664(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1664(CX)
+	VMOVUPD      1728(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 1728(CX)
+	VMOVUPD      Z7, 1536(CX)
+	VMOVUPD      832(AX), Z8
+	VMULPD       192(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 832(AX)
+	VMOVUPD      384(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      640(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 640(CX)
+	VMOVUPD      960(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 960(CX)
+	VMOVUPD      1344(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1344(CX)
+	VMOVUPD      (CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z8, 384(CX)
+	VMOVUPD      448(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      704(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 704(CX)
+	VMOVUPD      1024(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1024(CX)
+	VMOVUPD      1408(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1408(CX)
+	VMOVUPD      64(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 128(CX)
+	VMOVUPD      Z9, 448(CX)
+	VMOVUPD      512(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      768(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 768(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      1472(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1472(CX)
+	VMOVUPD      192(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      256(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 704(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      1216(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      1280(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 1280(CX)
+	VMOVUPD      Z5, 1216(CX)
+	VMOVUPD      768(AX), Z6
+	VMULPD       256(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 768(AX)
+	VMOVUPD      1600(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1664(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1664(CX)
+	VMOVUPD      1728(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 1728(CX)
+	VMOVUPD      Z6, 1600(CX)
+	VMOVUPD      832(AX), Z7
+	VMULPD       256(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 832(AX)
+	VMOVUPD      640(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      960(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 960(CX)
+	VMOVUPD      1344(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1344(CX)
+	VMOVUPD      (CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z7, 640(CX)
+	VMOVUPD      704(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1024(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1024(CX)
+	VMOVUPD      1408(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1408(CX)
+	VMOVUPD      64(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 64(CX)
+	VMOVUPD      128(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 128(CX)
+	VMOVUPD      Z8, 704(CX)
+	VMOVUPD      768(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1088(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1088(CX)
+	VMOVUPD      1472(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1472(CX)
+	VMOVUPD      192(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 192(CX)
+	VMOVUPD      256(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 256(CX)
+	VMOVUPD      320(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 320(CX)
+	VMOVUPD      Z9, 768(CX)
+	VMOVUPD      832(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      1152(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 1152(CX)
+	VMOVUPD      1536(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1536(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      448(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 448(CX)
+	VMOVUPD      512(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z4, 832(CX)
+	VMOVUPD      1280(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 768(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      1664(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      1728(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 1728(CX)
+	VMOVUPD      Z5, 1664(CX)
+	VMOVUPD      832(AX), Z6
+	VMULPD       320(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 832(AX)
+	VMOVUPD      960(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1344(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1344(CX)
+	VMOVUPD      (CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z6, 960(CX)
+	VMOVUPD      1024(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1408(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1408(CX)
+	VMOVUPD      64(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 64(CX)
+	VMOVUPD      128(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 128(CX)
+	VMOVUPD      Z7, 1024(CX)
+	VMOVUPD      1088(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1472(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1472(CX)
+	VMOVUPD      192(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      256(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 256(CX)
+	VMOVUPD      320(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 320(CX)
+	VMOVUPD      Z8, 1088(CX)
+	VMOVUPD      1152(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1536(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1536(CX)
+	VMOVUPD      384(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 384(CX)
+	VMOVUPD      448(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 448(CX)
+	VMOVUPD      512(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 512(CX)
+	VMOVUPD      576(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 576(CX)
+	VMOVUPD      Z9, 1152(CX)
+	VMOVUPD      1216(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      1600(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 1600(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      768(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 768(CX)
+	VMOVUPD      832(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 832(CX)
+	VMOVUPD      896(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      Z4, 1216(CX)
+	VMOVUPD      1728(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 832(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 1728(CX)
+	VMOVUPD      1344(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 1344(CX)
+	VMOVUPD      1408(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      64(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 128(CX)
+	VMOVUPD      Z6, 1408(CX)
+	VMOVUPD      1472(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      192(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      256(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 256(CX)
+	VMOVUPD      320(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 320(CX)
+	VMOVUPD      Z7, 1472(CX)
+	VMOVUPD      1536(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      384(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 384(CX)
+	VMOVUPD      448(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 448(CX)
+	VMOVUPD      512(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 512(CX)
+	VMOVUPD      576(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 576(CX)
+	VMOVUPD      Z8, 1536(CX)
+	VMOVUPD      1600(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      640(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 640(CX)
+	VMOVUPD      704(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 704(CX)
+	VMOVUPD      768(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 768(CX)
+	VMOVUPD      832(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 832(CX)
+	VMOVUPD      896(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 896(CX)
+	VMOVUPD      Z9, 1600(CX)
+	VMOVUPD      1664(CX), Z9
+	VMULPD       Z4, Z9, Z4
+	VMOVUPD      960(CX), Z10
+	VFNMADD231PD Z3, Z4, Z10
+	VMOVUPD      Z10, 960(CX)
+	VMOVUPD      1024(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1024(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      1152(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1152(CX)
+	VMOVUPD      1216(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1216(CX)
+	VMOVUPD      1280(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      Z4, 1664(CX)
+	ADDQ         $+1792, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop15
+	JMP          done1
+
+skip14:
+	CMPQ AX, $+8
+	JNE  skip16
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop17:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z3
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, 512(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       128(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      Z4, 576(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       320(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z4, 640(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       576(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z4, 704(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       896(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z4, 768(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       1280(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 320(AX)
+	VMOVUPD      Z4, 832(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       1728(CX), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, 384(AX)
+	VMOVUPD      Z4, 896(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       2240(CX), Z3, Z3
+	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      Z3, 448(AX)
+	VMOVUPD      Z3, 960(AX)
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 512(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      128(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 128(CX)
+	VMOVUPD      Z5, 64(CX)
+	VMOVUPD      576(AX), Z6
+	VMULPD       (AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 576(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      256(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 256(CX)
+	VMOVUPD      320(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 320(CX)
+	VMOVUPD      Z6, 192(CX)
+	VMOVUPD      640(AX), Z7
+	VMULPD       (AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 640(AX)
+	VMOVUPD      384(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      448(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 448(CX)
+	VMOVUPD      512(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 512(CX)
+	VMOVUPD      576(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 576(CX)
+	VMOVUPD      Z7, 384(CX)
+	VMOVUPD      704(AX), Z8
+	VMULPD       (AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 704(AX)
+	VMOVUPD      640(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      704(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 704(CX)
+	VMOVUPD      768(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 768(CX)
+	VMOVUPD      832(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 832(CX)
+	VMOVUPD      896(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 896(CX)
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      768(AX), Z9
+	VMULPD       (AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 768(AX)
+	VMOVUPD      960(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1024(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1024(CX)
+	VMOVUPD      1088(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1088(CX)
+	VMOVUPD      1152(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1152(CX)
+	VMOVUPD      1216(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1216(CX)
+	VMOVUPD      1280(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 1280(CX)
+	VMOVUPD      Z9, 960(CX)
+	VMOVUPD      832(AX), Z10
+	VMULPD       (AX), Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, 832(AX)
+	VMOVUPD      1344(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      1408(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 1408(CX)
+	VMOVUPD      1472(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1472(CX)
+	VMOVUPD      1536(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 1536(CX)
+	VMOVUPD      1600(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 1600(CX)
+	VMOVUPD      1664(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 1664(CX)
+	VMOVUPD      1728(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 1728(CX)
+	VMOVUPD      Z10, 1344(CX)
+	VMOVUPD      896(AX), Z11
+	VMULPD       (AX), Z10, Z12
+	VFMADD231PD  Z10, Z12, Z11
+	VMOVUPD      Z11, 896(AX)
+	VMOVUPD      1792(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      1856(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 1856(CX)
+	VMOVUPD      1920(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1920(CX)
+	VMOVUPD      1984(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1984(CX)
+	VMOVUPD      2048(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 2048(CX)
+	VMOVUPD      2112(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 2112(CX)
+	VMOVUPD      2176(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 2176(CX)
+	VMOVUPD      2240(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 2240(CX)
+	VMOVUPD      Z4, 1792(CX)
+	VMOVUPD      960(AX), Z3
+	VMULPD       (AX), Z4, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      Z3, 960(AX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 576(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      256(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      320(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 320(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      640(AX), Z6
+	VMULPD       64(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 640(AX)
+	VMOVUPD      448(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 512(CX)
+	VMOVUPD      576(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 576(CX)
+	VMOVUPD      Z6, 448(CX)
+	VMOVUPD      704(AX), Z7
+	VMULPD       64(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 704(AX)
+	VMOVUPD      704(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      768(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 832(CX)
+	VMOVUPD      896(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 896(CX)
+	VMOVUPD      Z7, 704(CX)
+	VMOVUPD      768(AX), Z8
+	VMULPD       64(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 768(AX)
+	VMOVUPD      1024(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1088(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1088(CX)
+	VMOVUPD      1152(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VMOVUPD      1216(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1216(CX)
+	VMOVUPD      1280(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 1280(CX)
+	VMOVUPD      Z8, 1024(CX)
+	VMOVUPD      832(AX), Z9
+	VMULPD       64(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 832(AX)
+	VMOVUPD      1408(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1472(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1472(CX)
+	VMOVUPD      1536(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1536(CX)
+	VMOVUPD      1600(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1600(CX)
+	VMOVUPD      1664(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1664(CX)
+	VMOVUPD      1728(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 1728(CX)
+	VMOVUPD      Z9, 1408(CX)
+	VMOVUPD      896(AX), Z10
+	VMULPD       64(AX), Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, 896(AX)
+	VMOVUPD      1856(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      1920(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 1920(CX)
+	VMOVUPD      1984(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1984(CX)
+	VMOVUPD      2048(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 2048(CX)
+	VMOVUPD      2112(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 2112(CX)
+	VMOVUPD      2176(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 2176(CX)
+	VMOVUPD      2240(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 2240(CX)
+	VMOVUPD      Z10, 1856(CX)
+	VMOVUPD      960(AX), Z11
+	VMULPD       64(AX), Z10, Z12
+	VFMADD231PD  Z10, Z12, Z11
+	VMOVUPD      Z11, 960(AX)
+	VMOVUPD      64(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      192(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      960(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      1344(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1344(CX)
+	VMOVUPD      1792(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 1792(CX)
+	VMOVUPD      (CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 640(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      512(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      576(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 576(CX)
+	VMOVUPD      Z5, 512(CX)
+	VMOVUPD      704(AX), Z6
+	VMULPD       128(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 704(AX)
+	VMOVUPD      768(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      832(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      896(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 896(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      768(AX), Z7
+	VMULPD       128(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 768(AX)
+	VMOVUPD      1088(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1152(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1152(CX)
+	VMOVUPD      1216(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1216(CX)
+	VMOVUPD      1280(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 1280(CX)
+	VMOVUPD      Z7, 1088(CX)
+	VMOVUPD      832(AX), Z8
+	VMULPD       128(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 832(AX)
+	VMOVUPD      1472(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1536(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1536(CX)
+	VMOVUPD      1600(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1600(CX)
+	VMOVUPD      1664(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1664(CX)
+	VMOVUPD      1728(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 1728(CX)
+	VMOVUPD      Z8, 1472(CX)
+	VMOVUPD      896(AX), Z9
+	VMULPD       128(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 896(AX)
+	VMOVUPD      1920(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1984(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1984(CX)
+	VMOVUPD      2048(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 2048(CX)
+	VMOVUPD      2112(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 2112(CX)
+	VMOVUPD      2176(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 2176(CX)
+	VMOVUPD      2240(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 2240(CX)
+	VMOVUPD      Z9, 1920(CX)
+	VMOVUPD      960(AX), Z10
+	VMULPD       128(AX), Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, 960(AX)
+	VMOVUPD      192(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      384(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 384(CX)
+	VMOVUPD      640(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 640(CX)
+	VMOVUPD      960(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 960(CX)
+	VMOVUPD      1344(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 1344(CX)
+	VMOVUPD      1792(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 1792(CX)
+	VMOVUPD      (CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, (CX)
+	VMOVUPD      Z10, 192(CX)
+	VMOVUPD      256(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      448(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 448(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      1024(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1024(CX)
+	VMOVUPD      1408(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1408(CX)
+	VMOVUPD      1856(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1856(CX)
+	VMOVUPD      64(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      128(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 704(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      832(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      896(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 832(CX)
+	VMOVUPD      768(AX), Z6
+	VMULPD       192(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 768(AX)
+	VMOVUPD      1152(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1216(CX)
+	VMOVUPD      1280(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 1280(CX)
+	VMOVUPD      Z6, 1152(CX)
+	VMOVUPD      832(AX), Z7
+	VMULPD       192(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 832(AX)
+	VMOVUPD      1536(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1600(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1600(CX)
+	VMOVUPD      1664(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1664(CX)
+	VMOVUPD      1728(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 1728(CX)
+	VMOVUPD      Z7, 1536(CX)
+	VMOVUPD      896(AX), Z8
+	VMULPD       192(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 896(AX)
+	VMOVUPD      1984(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      2048(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 2048(CX)
+	VMOVUPD      2112(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 2112(CX)
+	VMOVUPD      2176(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 2176(CX)
+	VMOVUPD      2240(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 2240(CX)
+	VMOVUPD      Z8, 1984(CX)
+	VMOVUPD      960(AX), Z9
+	VMULPD       192(AX), Z8, Z10
+	VFMADD231PD  Z8, Z10, Z9
+	VMOVUPD      Z9, 960(AX)
+	VMOVUPD      384(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      640(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 640(CX)
+	VMOVUPD      960(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 960(CX)
+	VMOVUPD      1344(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1344(CX)
+	VMOVUPD      1792(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 1792(CX)
+	VMOVUPD      (CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, (CX)
+	VMOVUPD      Z9, 384(CX)
+	VMOVUPD      448(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      704(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 704(CX)
+	VMOVUPD      1024(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1024(CX)
+	VMOVUPD      1408(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 1408(CX)
+	VMOVUPD      1856(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 1856(CX)
+	VMOVUPD      64(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 64(CX)
+	VMOVUPD      128(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 128(CX)
+	VMOVUPD      Z10, 448(CX)
+	VMOVUPD      512(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      768(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 768(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      1472(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1472(CX)
+	VMOVUPD      1920(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1920(CX)
+	VMOVUPD      192(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      256(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 768(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      1216(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      1280(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 1280(CX)
+	VMOVUPD      Z5, 1216(CX)
+	VMOVUPD      832(AX), Z6
+	VMULPD       256(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 832(AX)
+	VMOVUPD      1600(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1664(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1664(CX)
+	VMOVUPD      1728(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 1728(CX)
+	VMOVUPD      Z6, 1600(CX)
+	VMOVUPD      896(AX), Z7
+	VMULPD       256(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 896(AX)
+	VMOVUPD      2048(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      2112(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 2112(CX)
+	VMOVUPD      2176(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 2176(CX)
+	VMOVUPD      2240(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 2240(CX)
+	VMOVUPD      Z7, 2048(CX)
+	VMOVUPD      960(AX), Z8
+	VMULPD       256(AX), Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, 960(AX)
+	VMOVUPD      640(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      960(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 960(CX)
+	VMOVUPD      1344(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1344(CX)
+	VMOVUPD      1792(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 1792(CX)
+	VMOVUPD      (CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z8, 640(CX)
+	VMOVUPD      704(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1024(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1024(CX)
+	VMOVUPD      1408(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1408(CX)
+	VMOVUPD      1856(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 1856(CX)
+	VMOVUPD      64(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 128(CX)
+	VMOVUPD      Z9, 704(CX)
+	VMOVUPD      768(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      1088(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 1088(CX)
+	VMOVUPD      1472(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1472(CX)
+	VMOVUPD      1920(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 1920(CX)
+	VMOVUPD      192(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 192(CX)
+	VMOVUPD      256(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 256(CX)
+	VMOVUPD      320(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 320(CX)
+	VMOVUPD      Z10, 768(CX)
+	VMOVUPD      832(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      1152(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 1152(CX)
+	VMOVUPD      1536(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1536(CX)
+	VMOVUPD      1984(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1984(CX)
+	VMOVUPD      384(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      448(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 448(CX)
+	VMOVUPD      512(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z4, 832(CX)
+	VMOVUPD      1280(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 832(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      1664(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      1728(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 1728(CX)
+	VMOVUPD      Z5, 1664(CX)
+	VMOVUPD      896(AX), Z6
+	VMULPD       320(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 896(AX)
+	VMOVUPD      2112(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      2176(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 2176(CX)
+	VMOVUPD      2240(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 2240(CX)
+	VMOVUPD      Z6, 2112(CX)
+	VMOVUPD      960(AX), Z7
+	VMULPD       320(AX), Z6, Z8
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPD      Z7, 960(AX)
+	VMOVUPD      960(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1344(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1344(CX)
+	VMOVUPD      1792(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 1792(CX)
+	VMOVUPD      (CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z7, 960(CX)
+	VMOVUPD      1024(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1408(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1408(CX)
+	VMOVUPD      1856(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 1856(CX)
+	VMOVUPD      64(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 64(CX)
+	VMOVUPD      128(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 128(CX)
+	VMOVUPD      Z8, 1024(CX)
+	VMOVUPD      1088(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1472(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1472(CX)
+	VMOVUPD      1920(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 1920(CX)
+	VMOVUPD      192(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 192(CX)
+	VMOVUPD      256(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 256(CX)
+	VMOVUPD      320(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 320(CX)
+	VMOVUPD      Z9, 1088(CX)
+	VMOVUPD      1152(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      1536(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 1536(CX)
+	VMOVUPD      1984(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1984(CX)
+	VMOVUPD      384(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 384(CX)
+	VMOVUPD      448(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 448(CX)
+	VMOVUPD      512(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 512(CX)
+	VMOVUPD      576(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 576(CX)
+	VMOVUPD      Z10, 1152(CX)
+	VMOVUPD      1216(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      1600(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 1600(CX)
+	VMOVUPD      2048(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 2048(CX)
+	VMOVUPD      640(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      704(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 704(CX)
+	VMOVUPD      768(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 768(CX)
+	VMOVUPD      832(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 832(CX)
+	VMOVUPD      896(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      Z4, 1216(CX)
+	VMOVUPD      1728(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 896(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 1728(CX)
+	VMOVUPD      2176(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      2240(CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, 2240(CX)
+	VMOVUPD      Z5, 2176(CX)
+	VMOVUPD      960(AX), Z6
+	VMULPD       384(AX), Z5, Z7
+	VFMADD231PD  Z5, Z7, Z6
+	VMOVUPD      Z6, 960(AX)
+	VMOVUPD      1344(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      1792(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 1792(CX)
+	VMOVUPD      (CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z6, 1344(CX)
+	VMOVUPD      1408(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      1856(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 1856(CX)
+	VMOVUPD      64(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 64(CX)
+	VMOVUPD      128(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 128(CX)
+	VMOVUPD      Z7, 1408(CX)
+	VMOVUPD      1472(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      1920(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 1920(CX)
+	VMOVUPD      192(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      256(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 256(CX)
+	VMOVUPD      320(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 320(CX)
+	VMOVUPD      Z8, 1472(CX)
+	VMOVUPD      1536(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      1984(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 1984(CX)
+	VMOVUPD      384(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 384(CX)
+	VMOVUPD      448(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 448(CX)
+	VMOVUPD      512(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 512(CX)
+	VMOVUPD      576(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 576(CX)
+	VMOVUPD      Z9, 1536(CX)
+	VMOVUPD      1600(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      2048(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 2048(CX)
+	VMOVUPD      640(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 640(CX)
+	VMOVUPD      704(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 704(CX)
+	VMOVUPD      768(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 768(CX)
+	VMOVUPD      832(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 832(CX)
+	VMOVUPD      896(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 896(CX)
+	VMOVUPD      Z10, 1600(CX)
+	VMOVUPD      1664(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      2112(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 2112(CX)
+	VMOVUPD      960(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      1024(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1024(CX)
+	VMOVUPD      1088(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1088(CX)
+	VMOVUPD      1152(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1152(CX)
+	VMOVUPD      1216(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 1216(CX)
+	VMOVUPD      1280(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      Z4, 1664(CX)
+	VMOVUPD      2240(CX), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, 960(AX), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, 2240(CX)
+	VMOVUPD      1792(CX), Z3
+	VMULPD       Z4, Z3, Z5
+	VMOVUPD      (CX), Z6
+	VFNMADD231PD Z3, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, 1792(CX)
+	VMOVUPD      1856(CX), Z5
+	VMULPD       Z4, Z5, Z6
+	VMOVUPD      64(CX), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z7
+	VFNMADD231PD Z5, Z6, Z7
+	VMOVUPD      Z7, 128(CX)
+	VMOVUPD      Z6, 1856(CX)
+	VMOVUPD      1920(CX), Z6
+	VMULPD       Z4, Z6, Z7
+	VMOVUPD      192(CX), Z8
+	VFNMADD231PD Z3, Z7, Z8
+	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      256(CX), Z8
+	VFNMADD231PD Z5, Z7, Z8
+	VMOVUPD      Z8, 256(CX)
+	VMOVUPD      320(CX), Z8
+	VFNMADD231PD Z6, Z7, Z8
+	VMOVUPD      Z8, 320(CX)
+	VMOVUPD      Z7, 1920(CX)
+	VMOVUPD      1984(CX), Z7
+	VMULPD       Z4, Z7, Z8
+	VMOVUPD      384(CX), Z9
+	VFNMADD231PD Z3, Z8, Z9
+	VMOVUPD      Z9, 384(CX)
+	VMOVUPD      448(CX), Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPD      Z9, 448(CX)
+	VMOVUPD      512(CX), Z9
+	VFNMADD231PD Z6, Z8, Z9
+	VMOVUPD      Z9, 512(CX)
+	VMOVUPD      576(CX), Z9
+	VFNMADD231PD Z7, Z8, Z9
+	VMOVUPD      Z9, 576(CX)
+	VMOVUPD      Z8, 1984(CX)
+	VMOVUPD      2048(CX), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      640(CX), Z10
+	VFNMADD231PD Z3, Z9, Z10
+	VMOVUPD      Z10, 640(CX)
+	VMOVUPD      704(CX), Z10
+	VFNMADD231PD Z5, Z9, Z10
+	VMOVUPD      Z10, 704(CX)
+	VMOVUPD      768(CX), Z10
+	VFNMADD231PD Z6, Z9, Z10
+	VMOVUPD      Z10, 768(CX)
+	VMOVUPD      832(CX), Z10
+	VFNMADD231PD Z7, Z9, Z10
+	VMOVUPD      Z10, 832(CX)
+	VMOVUPD      896(CX), Z10
+	VFNMADD231PD Z8, Z9, Z10
+	VMOVUPD      Z10, 896(CX)
+	VMOVUPD      Z9, 2048(CX)
+	VMOVUPD      2112(CX), Z9
+	VMULPD       Z4, Z9, Z10
+	VMOVUPD      960(CX), Z11
+	VFNMADD231PD Z3, Z10, Z11
+	VMOVUPD      Z11, 960(CX)
+	VMOVUPD      1024(CX), Z11
+	VFNMADD231PD Z5, Z10, Z11
+	VMOVUPD      Z11, 1024(CX)
+	VMOVUPD      1088(CX), Z11
+	VFNMADD231PD Z6, Z10, Z11
+	VMOVUPD      Z11, 1088(CX)
+	VMOVUPD      1152(CX), Z11
+	VFNMADD231PD Z7, Z10, Z11
+	VMOVUPD      Z11, 1152(CX)
+	VMOVUPD      1216(CX), Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VMOVUPD      Z11, 1216(CX)
+	VMOVUPD      1280(CX), Z11
+	VFNMADD231PD Z9, Z10, Z11
+	VMOVUPD      Z11, 1280(CX)
+	VMOVUPD      Z10, 2112(CX)
+	VMOVUPD      2176(CX), Z10
+	VMULPD       Z4, Z10, Z4
+	VMOVUPD      1344(CX), Z11
+	VFNMADD231PD Z3, Z4, Z11
+	VMOVUPD      Z11, 1344(CX)
+	VMOVUPD      1408(CX), Z3
+	VFNMADD231PD Z5, Z4, Z3
+	VMOVUPD      Z3, 1408(CX)
+	VMOVUPD      1472(CX), Z3
+	VFNMADD231PD Z6, Z4, Z3
+	VMOVUPD      Z3, 1472(CX)
+	VMOVUPD      1536(CX), Z3
+	VFNMADD231PD Z7, Z4, Z3
+	VMOVUPD      Z3, 1536(CX)
+	VMOVUPD      1600(CX), Z3
+	VFNMADD231PD Z8, Z4, Z3
+	VMOVUPD      Z3, 1600(CX)
+	VMOVUPD      1664(CX), Z3
+	VFNMADD231PD Z9, Z4, Z3
+	VMOVUPD      Z3, 1664(CX)
+	VMOVUPD      1728(CX), Z3
+	VFNMADD231PD Z10, Z4, Z3
+	VMOVUPD      Z3, 1728(CX)
+	VMOVUPD      Z4, 2176(CX)
+	ADDQ         $+2304, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Z0, (BX)(DX*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop17
+	JMP          done1
+
+skip16:
+	MOVQ   k+72(FP), AX
+	IMUL3Q $0x00000040, AX, AX
+	MOVQ   AX, CX
+	ADDQ   work_base+48(FP), CX
+	LEAQ   (CX)(AX*1), DX
+	MOVQ   minors_base+0(FP), BX
+	MOVQ   $+0, SI
+
+loop18:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
+	MOVQ         $+0, R9
+
+loop19:
+	VADDPD Z4, Z3, Z3
+	ADDQ   $+64, R9
+	CMPQ   R9, AX
+	JLT    loop19
+	MOVQ   $+0, R9
+	MOVQ   BX, R10
+	MOVQ   work_base+48(FP), R11
+
+loop20:
+	VBROADCASTSD c0010000000000000<>+0(SB), Z4
+	VMULPD       (R10)(R9*1), Z3, Z5
+	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (R11)(R9*1)
+	VMOVUPD      Z4, (CX)(R9*1)
+	ADDQ         $+64, R9
+	ADDQ         R9, R10
+	CMPQ         R9, AX
+	JLT          loop20
+	MOVQ         k+72(FP), R9
+	ANDQ         $+3, R9
+	CMPQ         R9, $+1
+	JNE          skip22
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VXORPD       Z4, Z4, Z4
+	VMOVUPD      Z4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip23
+
+loop24:
+	VMOVUPD (R8)(R9*1), Z3
+	VMOVUPD Z3, (DX)(R9*4)
+	VXORPD  Z3, Z3, Z3
+	VMOVUPD Z3, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, DI
+	JLT     loop24
+
+skip23:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip25
+
+loop26:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(R9*4)
+	VXORPD      Z6, Z6, Z6
+	VMOVUPD     Z6, (R10)(DI*1)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(R9*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, AX
+	JLT         loop26
+
+skip25:
+	ADDQ         $+64, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Z4, (DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+64, R12
+	CMPQ         R12, $+0
+	JEQ          skip27
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R11*4), Z3, Z3
+	VMOVUPD      (R9)(R11*1), Z4
+	VFNMADD231PD (DX)(R11*4), Z3, Z4
+	VMOVUPD      Z4, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+
+skip27:
+	CMPQ R11, AX
+	JGE  skip28
+
+loop29:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R11*4), Z3, Z3
+	MOVQ    R9, R12
+	ADDQ    $+64, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Z4
+	VMULPD  (DX)(R11*4), Z4, Z4
+	MOVQ    R10, R13
+
+loop30:
+	VMOVUPD      (R12)(R13*1), Z5
+	VMOVUPD      (R9)(R13*1), Z6
+	VMOVUPD      (DX)(R13*4), Z7
+	VFNMADD231PD Z7, Z3, Z5
+	VFNMADD231PD Z7, Z4, Z6
+	VMOVUPD      Z5, (R12)(R13*1)
+	VMOVUPD      Z6, (R9)(R13*1)
+	ADDQ         $+64, R13
+	CMPQ         R13, R11
+	JLT          loop30
+	VMOVUPD      (R9)(R11*1), Z3
+	VFNMADD231PD (DX)(R11*4), Z4, Z3
+	VMOVUPD      Z3, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop29
+
+skip28:
+	JMP done21
+
+skip22:
+	CMPQ         R9, $+2
+	JNE          skip31
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VXORPD       Z4, Z4, Z4
+	VMOVUPD      Z4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip32
+
+loop33:
+	VMOVUPD (R8)(R9*1), Z3
+	VMOVUPD Z3, (DX)(R9*4)
+	VXORPD  Z3, Z3, Z3
+	VMOVUPD Z3, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, DI
+	JLT     loop33
+
+skip32:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip34
+
+loop35:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(R9*4)
+	VXORPD      Z6, Z6, Z6
+	VMOVUPD     Z6, (R10)(DI*1)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(R9*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, AX
+	JLT         loop35
+
+skip34:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip36
+
+loop37:
+	VMOVUPD      (R8)(R9*1), Z5
+	VFNMADD231PD (DX)(R9*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(R9*4)
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop37
+
+skip36:
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip38
+
+loop39:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(R9*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (R10)(DI*1)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(R9*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop39
+
+skip38:
+	ADDQ         $+64, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+64, R12
+	CMPQ         R12, $+0
+	JEQ          skip40
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R11*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R11*4), Z4, Z4
+	VMOVUPD      (R9)(R11*1), Z5
+	VFNMADD231PD (DX)(R11*4), Z3, Z5
+	VFNMADD231PD 64(DX)(R11*4), Z4, Z5
+	VMOVUPD      Z5, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+
+skip40:
+	CMPQ R11, AX
+	JGE  skip41
+
+loop42:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R11*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R11*4), Z4, Z4
+	MOVQ    R9, R12
+	ADDQ    $+64, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Z5
+	VMULPD  (DX)(R11*4), Z5, Z5
+	VMOVUPD 64(DX)(AX*4), Z6
+	VMULPD  64(DX)(R11*4), Z6, Z6
+	MOVQ    R10, R13
+
+loop43:
+	VMOVUPD      (R12)(R13*1), Z7
+	VMOVUPD      (R9)(R13*1), Z8
+	VMOVUPD      (DX)(R13*4), Z9
+	VFNMADD231PD Z9, Z3, Z7
+	VFNMADD231PD Z9, Z5, Z8
+	VMOVUPD      64(DX)(R13*4), Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VFNMADD231PD Z9, Z6, Z8
+	VMOVUPD      Z7, (R12)(R13*1)
+	VMOVUPD      Z8, (R9)(R13*1)
+	ADDQ         $+64, R13
+	CMPQ         R13, R11
+	JLT          loop43
+	VMOVUPD      (R9)(R11*1), Z3
+	VFNMADD231PD (DX)(R11*4), Z5, Z3
+	VFNMADD231PD 64(DX)(R11*4), Z6, Z3
+	VMOVUPD      Z3, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop42
+
+skip41:
+	JMP done21
+
+skip31:
+	CMPQ         R9, $+3
+	JNE          skip44
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VXORPD       Z4, Z4, Z4
+	VMOVUPD      Z4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip45
+
+loop46:
+	VMOVUPD (R8)(R9*1), Z3
+	VMOVUPD Z3, (DX)(R9*4)
+	VXORPD  Z3, Z3, Z3
+	VMOVUPD Z3, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, DI
+	JLT     loop46
+
+skip45:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip47
+
+loop48:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(R9*4)
+	VXORPD      Z6, Z6, Z6
+	VMOVUPD     Z6, (R10)(DI*1)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(R9*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, AX
+	JLT         loop48
+
+skip47:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip49
+
+loop50:
+	VMOVUPD      (R8)(R9*1), Z5
+	VFNMADD231PD (DX)(R9*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(R9*4)
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop50
+
+skip49:
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip51
+
+loop52:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(R9*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (R10)(DI*1)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(R9*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop52
+
+skip51:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMOVUPD      (R8)(DI*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z3, Z7
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(DI*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z2, Z2
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip53
+
+loop54:
+	VMOVUPD      (R8)(R9*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(R9*4)
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop54
+
+skip53:
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (DX)(DI*4)
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, 64(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z7
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip55
+
+loop56:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z9
+	VFNMADD231PD (DX)(R9*4), Z3, Z9
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z9
+	VMOVUPD      Z9, 128(DX)(R9*4)
+	VXORPD       Z10, Z10, Z10
+	VMOVUPD      Z10, (R10)(DI*1)
+	VMULPD       Z8, Z9, Z9
+	VMOVUPD      (CX)(R9*1), Z10
+	VMULPD       Z7, Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop56
+
+skip55:
+	ADDQ         $+64, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	VMOVUPD      Z8, 128(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+64, R12
+	CMPQ         R12, $+0
+	JEQ          skip57
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R11*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R11*4), Z4, Z4
+	VMOVUPD      128(DX)(AX*4), Z5
+	VMULPD       128(DX)(R11*4), Z5, Z5
+	VMOVUPD      (R9)(R11*1), Z6
+	VFNMADD231PD (DX)(R11*4), Z3, Z6
+	VFNMADD231PD 64(DX)(R11*4), Z4, Z6
+	VFNMADD231PD 128(DX)(R11*4), Z5, Z6
+	VMOVUPD      Z6, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+
+skip57:
+	CMPQ R11, AX
+	JGE  skip58
+
+loop59:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R11*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R11*4), Z4, Z4
+	VMOVUPD 128(DX)(AX*4), Z5
+	VMULPD  128(DX)(R11*4), Z5, Z5
+	MOVQ    R9, R12
+	ADDQ    $+64, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Z6
+	VMULPD  (DX)(R11*4), Z6, Z6
+	VMOVUPD 64(DX)(AX*4), Z7
+	VMULPD  64(DX)(R11*4), Z7, Z7
+	VMOVUPD 128(DX)(AX*4), Z8
+	VMULPD  128(DX)(R11*4), Z8, Z8
+	MOVQ    R10, R13
+
+loop60:
+	VMOVUPD      (R12)(R13*1), Z9
+	VMOVUPD      (R9)(R13*1), Z10
+	VMOVUPD      (DX)(R13*4), Z11
+	VFNMADD231PD Z11, Z3, Z9
+	VFNMADD231PD Z11, Z6, Z10
+	VMOVUPD      64(DX)(R13*4), Z11
+	VFNMADD231PD Z11, Z4, Z9
+	VFNMADD231PD Z11, Z7, Z10
+	VMOVUPD      128(DX)(R13*4), Z11
+	VFNMADD231PD Z11, Z5, Z9
+	VFNMADD231PD Z11, Z8, Z10
+	VMOVUPD      Z9, (R12)(R13*1)
+	VMOVUPD      Z10, (R9)(R13*1)
+	ADDQ         $+64, R13
+	CMPQ         R13, R11
+	JLT          loop60
+	VMOVUPD      (R9)(R11*1), Z3
+	VFNMADD231PD (DX)(R11*4), Z6, Z3
+	VFNMADD231PD 64(DX)(R11*4), Z7, Z3
+	VFNMADD231PD 128(DX)(R11*4), Z8, Z3
+	VMOVUPD      Z3, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop59
+
+skip58:
+	JMP done21
+
+skip44:
+done21:
+	CMPQ DI, AX
+	JGE  skip61
+
+loop62:
+	VMOVUPD      (R8)(DI*1), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	VXORPD       Z4, Z4, Z4
+	VMOVUPD      Z4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VDIVPD       Z3, Z4, Z4
+	VCMPPD       $0x1e, (CX)(DI*1), Z3, K1
+	VPMOVM2Q     K1, Z5
+	VANDPD       Z5, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z5
+	VPADDQ       Z5, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
+	VPSUBQ       Z5, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip63
+
+loop64:
+	VMOVUPD (R8)(R9*1), Z3
+	VMOVUPD Z3, (DX)(R9*4)
+	VXORPD  Z3, Z3, Z3
+	VMOVUPD Z3, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, DI
+	JLT     loop64
+
+skip63:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z3
+	VMOVUPD      Z3, (DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip65
+
+loop66:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Z5
+	VMOVUPD     Z5, (DX)(R9*4)
+	VXORPD      Z6, Z6, Z6
+	VMOVUPD     Z6, (R10)(DI*1)
+	VMULPD      Z4, Z5, Z5
+	VMOVUPD     (CX)(R9*1), Z6
+	VMULPD      Z3, Z5, Z7
+	VFMADD231PD Z5, Z7, Z6
+	VMOVUPD     Z6, (CX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, AX
+	JLT         loop66
+
+skip65:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMOVUPD      (R8)(DI*1), Z5
+	VFNMADD231PD (DX)(DI*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	VDIVPD       Z5, Z6, Z6
+	VCMPPD       $0x1e, (CX)(DI*1), Z5, K1
+	VPMOVM2Q     K1, Z7
+	VANDPD       Z7, Z2, Z2
+	VPSRLQ       $0x34, Z5, Z7
+	VPADDQ       Z7, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
+	VPSUBQ       Z7, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip67
+
+loop68:
+	VMOVUPD      (R8)(R9*1), Z5
+	VFNMADD231PD (DX)(R9*4), Z3, Z5
+	VMOVUPD      Z5, 64(DX)(R9*4)
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop68
+
+skip67:
+	VXORPD       Z5, Z5, Z5
+	VMOVUPD      Z5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VMOVUPD      Z5, 64(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip69
+
+loop70:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VMOVUPD      Z7, 64(DX)(R9*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (R10)(DI*1)
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      (CX)(R9*1), Z8
+	VMULPD       Z5, Z7, Z9
+	VFMADD231PD  Z7, Z9, Z8
+	VMOVUPD      Z8, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop70
+
+skip69:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMOVUPD      (R8)(DI*1), Z7
+	VFNMADD231PD (DX)(DI*4), Z3, Z7
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	VXORPD       Z8, Z8, Z8
+	VMOVUPD      Z8, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VDIVPD       Z7, Z8, Z8
+	VCMPPD       $0x1e, (CX)(DI*1), Z7, K1
+	VPMOVM2Q     K1, Z9
+	VANDPD       Z9, Z2, Z2
+	VPSRLQ       $0x34, Z7, Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
+	VPSUBQ       Z9, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VMULPD       Z7, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip71
+
+loop72:
+	VMOVUPD      (R8)(R9*1), Z7
+	VFNMADD231PD (DX)(R9*4), Z3, Z7
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z7
+	VMOVUPD      Z7, 128(DX)(R9*4)
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop72
+
+skip71:
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, (DX)(DI*4)
+	VXORPD       Z7, Z7, Z7
+	VMOVUPD      Z7, 64(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z7
+	VMOVUPD      Z7, 128(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z7
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip73
+
+loop74:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z9
+	VFNMADD231PD (DX)(R9*4), Z3, Z9
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z9
+	VMOVUPD      Z9, 128(DX)(R9*4)
+	VXORPD       Z10, Z10, Z10
+	VMOVUPD      Z10, (R10)(DI*1)
+	VMULPD       Z8, Z9, Z9
+	VMOVUPD      (CX)(R9*1), Z10
+	VMULPD       Z7, Z9, Z11
+	VFMADD231PD  Z9, Z11, Z10
+	VMOVUPD      Z10, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop74
+
+skip73:
+	ADDQ         $+64, DI
+	VMULPD       (DX)(DI*4), Z4, Z3
+	VMULPD       64(DX)(DI*4), Z6, Z5
+	VMULPD       128(DX)(DI*4), Z8, Z7
+	VMOVUPD      (R8)(DI*1), Z9
+	VFNMADD231PD (DX)(DI*4), Z3, Z9
+	VFNMADD231PD 64(DX)(DI*4), Z5, Z9
+	VFNMADD231PD 128(DX)(DI*4), Z7, Z9
+	VMOVUPD      Z9, 192(DX)(DI*4)
+	VXORPD       Z10, Z10, Z10
+	VMOVUPD      Z10, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VDIVPD       Z9, Z10, Z10
+	VCMPPD       $0x1e, (CX)(DI*1), Z9, K1
+	VPMOVM2Q     K1, Z11
+	VANDPD       Z11, Z2, Z2
+	VPSRLQ       $0x34, Z9, Z11
+	VPADDQ       Z11, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
+	VPSUBQ       Z11, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z11
+	VANDPD       Z11, Z9, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	VPADDQ       Z11, Z9, Z9
+	VMULPD       Z9, Z0, Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip75
+
+loop76:
+	VMOVUPD      (R8)(R9*1), Z9
+	VFNMADD231PD (DX)(R9*4), Z3, Z9
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z9
+	VFNMADD231PD 128(DX)(R9*4), Z7, Z9
+	VMOVUPD      Z9, 192(DX)(R9*4)
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DI
+	JLT          loop76
+
+skip75:
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, (DX)(DI*4)
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, 64(DX)(DI*4)
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, 128(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z9
+	VMOVUPD      Z9, 192(DX)(DI*4)
+	LEAQ         64(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Z9
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip77
+
+loop78:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Z11
+	VFNMADD231PD (DX)(R9*4), Z3, Z11
+	VFNMADD231PD 64(DX)(R9*4), Z5, Z11
+	VFNMADD231PD 128(DX)(R9*4), Z7, Z11
+	VMOVUPD      Z11, 192(DX)(R9*4)
+	VXORPD       Z12, Z12, Z12
+	VMOVUPD      Z12, (R10)(DI*1)
+	VMULPD       Z10, Z11, Z11
+	VMOVUPD      (CX)(R9*1), Z12
+	VMULPD       Z9, Z11, Z13
+	VFMADD231PD  Z11, Z13, Z12
+	VMOVUPD      Z12, (CX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, AX
+	JLT          loop78
+
+skip77:
+	ADDQ         $+64, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Z4, (DX)(AX*4)
+	VMOVUPD      Z6, 64(DX)(AX*4)
+	VMOVUPD      Z8, 128(DX)(AX*4)
+	VMOVUPD      Z10, 192(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+64, R12
+	CMPQ         R12, $+0
+	JEQ          skip79
+	VMOVUPD      (DX)(AX*4), Z3
+	VMULPD       (DX)(R11*4), Z3, Z3
+	VMOVUPD      64(DX)(AX*4), Z4
+	VMULPD       64(DX)(R11*4), Z4, Z4
+	VMOVUPD      128(DX)(AX*4), Z5
+	VMULPD       128(DX)(R11*4), Z5, Z5
+	VMOVUPD      192(DX)(AX*4), Z6
+	VMULPD       192(DX)(R11*4), Z6, Z6
+	VMOVUPD      (R9)(R11*1), Z7
+	VFNMADD231PD (DX)(R11*4), Z3, Z7
+	VFNMADD231PD 64(DX)(R11*4), Z4, Z7
+	VFNMADD231PD 128(DX)(R11*4), Z5, Z7
+	VFNMADD231PD 192(DX)(R11*4), Z6, Z7
+	VMOVUPD      Z7, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+
+skip79:
+	CMPQ R11, AX
+	JGE  skip80
+
+loop81:
+	VMOVUPD (DX)(AX*4), Z3
+	VMULPD  (DX)(R11*4), Z3, Z3
+	VMOVUPD 64(DX)(AX*4), Z4
+	VMULPD  64(DX)(R11*4), Z4, Z4
+	VMOVUPD 128(DX)(AX*4), Z5
+	VMULPD  128(DX)(R11*4), Z5, Z5
+	VMOVUPD 192(DX)(AX*4), Z6
+	VMULPD  192(DX)(R11*4), Z6, Z6
+	MOVQ    R9, R12
+	ADDQ    $+64, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Z7
+	VMULPD  (DX)(R11*4), Z7, Z7
+	VMOVUPD 64(DX)(AX*4), Z8
+	VMULPD  64(DX)(R11*4), Z8, Z8
+	VMOVUPD 128(DX)(AX*4), Z9
+	VMULPD  128(DX)(R11*4), Z9, Z9
+	VMOVUPD 192(DX)(AX*4), Z10
+	VMULPD  192(DX)(R11*4), Z10, Z10
+	MOVQ    R10, R13
+
+loop82:
+	VMOVUPD      (R12)(R13*1), Z11
+	VMOVUPD      (R9)(R13*1), Z12
+	VMOVUPD      (DX)(R13*4), Z13
+	VFNMADD231PD Z13, Z3, Z11
+	VFNMADD231PD Z13, Z7, Z12
+	VMOVUPD      64(DX)(R13*4), Z13
+	VFNMADD231PD Z13, Z4, Z11
+	VFNMADD231PD Z13, Z8, Z12
+	VMOVUPD      128(DX)(R13*4), Z13
+	VFNMADD231PD Z13, Z5, Z11
+	VFNMADD231PD Z13, Z9, Z12
+	VMOVUPD      192(DX)(R13*4), Z13
+	VFNMADD231PD Z13, Z6, Z11
+	VFNMADD231PD Z13, Z10, Z12
+	VMOVUPD      Z11, (R12)(R13*1)
+	VMOVUPD      Z12, (R9)(R13*1)
+	ADDQ         $+64, R13
+	CMPQ         R13, R11
+	JLT          loop82
+	VMOVUPD      (R9)(R11*1), Z3
+	VFNMADD231PD (DX)(R11*4), Z7, Z3
+	VFNMADD231PD 64(DX)(R11*4), Z8, Z3
+	VFNMADD231PD 128(DX)(R11*4), Z9, Z3
+	VFNMADD231PD 192(DX)(R11*4), Z10, Z3
+	VMOVUPD      Z3, (R9)(R11*1)
+	ADDQ         $+64, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop81
+
+skip80:
+	CMPQ DI, AX
+	JLT  loop62
+
+skip61:
+	MOVQ         R8, BX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VPSRLQ       $0x34, Z0, Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z3
+	VPSUBQ       Z3, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z4
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD c4000000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD231PD  Z3, Z1, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VANDPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	MOVQ         logDets_base+24(FP), DI
+	VMOVUPD      Z0, (DI)(SI*8)
+	ADDQ         $+8, SI
+	CMPQ         SI, logDets_len+32(FP)
+	JLT          loop18
+
+done1:
+	VZEROUPPER
+	RET
+
+DATA c3ce0000000000000<>+0(SB)/8, $0x3ce0000000000000
+GLOBL c3ce0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3ce8000000000000<>+0(SB)/8, $0x3ce8000000000000
+GLOBL c3ce8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3cf0000000000000<>+0(SB)/8, $0x3cf0000000000000
+GLOBL c3cf0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3cf4000000000000<>+0(SB)/8, $0x3cf4000000000000
+GLOBL c3cf4000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3cf8000000000000<>+0(SB)/8, $0x3cf8000000000000
+GLOBL c3cf8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3cfc000000000000<>+0(SB)/8, $0x3cfc000000000000
+GLOBL c3cfc000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c3d00000000000000<>+0(SB)/8, $0x3d00000000000000
+GLOBL c3d00000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func batchInversesAVX512(batch []int32, work []float64, l []float64, weights []float64, g []float64, ldl int, ldg int, c float64, out *[8]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·batchInversesAVX512(SB), NOSPLIT, $24-152
-	MOVQ         weights_base+72(FP), AX
-	MOVQ         batch_base+0(FP), CX
-	MOVL         (CX), DX
-	VMOVSD       (AX)(DX*8), X0
-	MOVL         4(CX), DX
-	VMOVHPD      (AX)(DX*8), X0, X0
-	MOVL         8(CX), DX
-	VMOVSD       (AX)(DX*8), X1
-	MOVL         12(CX), DX
-	VMOVHPD      (AX)(DX*8), X1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
-	MOVL         16(CX), DX
-	VMOVSD       (AX)(DX*8), X1
-	MOVL         20(CX), DX
-	VMOVHPD      (AX)(DX*8), X1, X1
-	MOVL         24(CX), DX
-	VMOVSD       (AX)(DX*8), X2
-	MOVL         28(CX), CX
-	VMOVHPD      (AX)(CX*8), X2, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VINSERTF64X4 $0x01, Y1, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VCMPPD       $0x04, Z1, Z0, K1
-	VPMOVM2Q     K1, Z1
-	VPMOVQ2M     Z1, K1
-	KORTESTB     K1, K1
-	JZ           done214
-	MOVQ         batch_base+0(FP), AX
-	VCVTDQ2PD    32(AX), Z4
-	VANDPD       Z1, Z4, Z1
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+16, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         work_base+24(FP), CX
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
-	VMULPD       Z1, Z4, Z4
-	VBROADCASTSD c0010000000000000<>+0(SB), Z5
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	MOVQ         batch_base+0(FP), DX
-	MOVQ         batch_len+8(FP), BX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         BX, (SP)
-	ADDQ         $+64, DX
-	VMOVAPD      Z1, Z7
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+// func sweepMinorsAVX2(minors []float64, logDets []float64, work []float64, k int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sweepMinorsAVX2(SB), NOSPLIT, $0-80
+	MOVQ k+72(FP), AX
+	CMPQ AX, $+1
+	JNE  skip2
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
 
-row215:
-	MOVQ     l_base+48(FP), BX
-	MOVL     (DX), SI
-	IMULQ    ldl+120(FP), SI
-	LEAQ     (BX)(SI*8), SI
-	MOVL     4(DX), DI
-	IMULQ    ldl+120(FP), DI
-	LEAQ     (BX)(DI*8), DI
-	MOVL     8(DX), R8
-	IMULQ    ldl+120(FP), R8
-	LEAQ     (BX)(R8*8), R8
-	MOVL     12(DX), R9
-	IMULQ    ldl+120(FP), R9
-	LEAQ     (BX)(R9*8), R9
-	MOVL     16(DX), R10
-	IMULQ    ldl+120(FP), R10
-	LEAQ     (BX)(R10*8), R10
-	MOVL     20(DX), R11
-	IMULQ    ldl+120(FP), R11
-	LEAQ     (BX)(R11*8), R11
-	MOVL     24(DX), R12
-	IMULQ    ldl+120(FP), R12
-	LEAQ     (BX)(R12*8), R12
-	MOVL     28(DX), R13
-	IMULQ    ldl+120(FP), R13
-	LEAQ     (BX)(R13*8), R13
-	ADDQ     $+32, DX
-	VXORPD   Z9, Z9, Z9
-	VCMPPD   $0x1e, Z9, Z7, K1
-	VPMOVM2Q K1, Z9
-	MOVQ     batch_base+0(FP), BX
-	ADDQ     $+64, BX
+loop3:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, (AX)
+	VMOVUPD      Y3, 32(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 32(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	ADDQ         $+32, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop3
+	JMP          done1
 
-loop216:
-	MOVL         (BX), R14
-	VMOVSD       (SI)(R14*8), X2
-	MOVL         4(BX), R14
-	VMOVHPD      (DI)(R14*8), X2, X2
-	MOVL         8(BX), R14
-	VMOVSD       (R8)(R14*8), X3
-	MOVL         12(BX), R14
-	VMOVHPD      (R9)(R14*8), X3, X3
-	VINSERTF128  $0x01, X3, Y2, Y2
-	MOVL         16(BX), R14
-	VMOVSD       (R10)(R14*8), X3
-	MOVL         20(BX), R14
-	VMOVHPD      (R11)(R14*8), X3, X3
-	MOVL         24(BX), R14
-	VMOVSD       (R12)(R14*8), X10
-	MOVL         28(BX), R14
-	VMOVHPD      (R13)(R14*8), X10, X10
-	VINSERTF128  $0x01, X10, Y3, Y3
-	VINSERTF64X4 $0x01, Y3, Z2, Z2
-	VANDPD       Z2, Z9, Z10
-	VMOVUPD      Z10, (AX)
-	ADDQ         $+64, AX
-	ADDQ         $+32, BX
-	CMPQ         BX, DX
-	JLT          loop216
-	VANDNPD      Z6, Z9, Z9
-	VORPD        Z9, Z10, Z10
-	VMOVUPD      Z10, -64(AX)
-	VMULPD       Z4, Z10, Z9
-	VMAXPD       Z5, Z9, Z9
-	VMOVUPD      Z9, (CX)
-	MOVQ         batch_len+8(FP), BX
-	SUBQ         $+16, BX
-	SHLQ         $0x03, BX
-	VMOVUPD      Z9, (CX)(BX*1)
-	ADDQ         $+64, CX
-	VSUBPD       Z8, Z7, Z7
-	CMPQ         DX, (SP)
-	JLT          row215
-	MOVQ         batch_len+8(FP), AX
-	SUBQ         $+16, AX
-	SHLQ         $0x03, AX
-	MOVQ         work_base+24(FP), CX
-	XORQ         BX, BX
-	MOVQ         work_base+24(FP), SI
-	MOVQ         batch_len+8(FP), DX
-	SUBQ         $+16, DX
-	SHLQ         $0x03, DX
-	LEAQ         (SI)(DX*2), SI
-	LEAQ         (SI)(DX*4), SI
-	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
-	VBROADCASTSD c4338000000000000<>+0(SB), Z4
-	ADDQ         AX, CX
-	LEAQ         (CX)(AX*1), DX
-	MOVQ         AX, DI
-	ANDQ         $+255, DI
-	MOVQ         DI, 8(SP)
-	CMPQ         BX, 8(SP)
-	JGE          done217
+skip2:
+	CMPQ AX, $+2
+	JNE  skip4
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
 
-loop218:
-	VMOVUPD      (SI)(BX*1), Z5
-	VMOVUPD      Z5, (DX)(BX*1)
-	VXORPD       Z6, Z6, Z6
-	VMOVUPD      Z6, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	VDIVPD       Z5, Z6, Z6
-	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
-	VPMOVM2Q     K1, Z7
-	VANDPD       Z7, Z2, Z2
-	VPSRLQ       $0x34, Z5, Z7
-	VPADDQ       Z7, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
-	VPSUBQ       Z7, Z4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
-	VANDPD       Z8, Z5, Z5
-	VPADDQ       Z7, Z5, Z5
-	VMULPD       Z5, Z3, Z3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done219
+loop5:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 64(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 32(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 64(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      64(CX), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      96(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 96(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      (CX), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      Y4, 32(CX)
+	ADDQ         $+96, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop5
+	JMP          done1
 
-loop220:
-	VMOVUPD (SI)(DI*1), Z5
-	VMOVUPD Z5, (DX)(DI*1)
-	VXORPD  Z5, Z5, Z5
-	VMOVUPD Z5, (SI)(DI*1)
-	ADDQ    $+64, DI
-	CMPQ    DI, BX
-	JLT     loop220
+skip4:
+	CMPQ AX, $+3
+	JNE  skip6
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
 
-done219:
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
-	VMOVUPD      Z5, (DX)(BX*1)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z5
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done221
+loop7:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 96(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 128(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y3, 160(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 96(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      128(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 128(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD Y3, Y4, Y6
+	VMOVUPD      Y6, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      160(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 160(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 128(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      160(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 160(AX)
+	VMOVUPD      32(CX), Y5
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      96(CX), Y6
+	VFNMADD231PD Y3, Y4, Y6
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 160(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      96(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 96(CX)
+	VMOVUPD      128(CX), Y5
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      32(CX), Y6
+	VFNMADD231PD Y3, Y4, Y6
+	VMOVUPD      Y6, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	ADDQ         $+192, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop7
+	JMP          done1
 
-loop222:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Z7
-	VMOVUPD     Z7, (DX)(DI*1)
-	VXORPD      Z8, Z8, Z8
-	VMOVUPD     Z8, (R8)(BX*1)
-	VMULPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z8
-	VFMADD213PD (CX)(DI*1), Z8, Z7
-	VMOVUPD     Z7, (CX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, AX
-	JLT         loop222
+skip6:
+	CMPQ AX, $+4
+	JNE  skip8
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
 
-done221:
-	ADDQ $+64, BX
-	MOVQ work_base+24(FP), DI
-	MOVQ batch_len+8(FP), R8
-	SUBQ $+16, R8
-	SHLQ $0x03, R8
-	LEAQ (DI)(R8*2), DI
-	LEAQ (DI)(R8*4), DI
-	XORQ R8, R8
-	MOVQ R8, R9
-	CMPQ R9, AX
-	JGE  done223
+loop9:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 128(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 160(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y4, 192(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       288(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y3, 224(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 128(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      160(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 160(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      128(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 128(CX)
+	VMOVUPD      160(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 160(CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      192(AX), Y7
+	VMULPD       (AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 192(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      224(CX), Y7
+	VFNMADD231PD Y3, Y4, Y7
+	VMOVUPD      Y7, 224(CX)
+	VMOVUPD      256(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      224(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 224(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 160(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      192(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 256(CX)
+	VMOVUPD      288(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 288(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      224(AX), Y7
+	VMULPD       32(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 224(AX)
+	VMOVUPD      32(CX), Y6
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      96(CX), Y7
+	VFNMADD231PD Y3, Y4, Y7
+	VMOVUPD      Y7, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 192(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      256(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      288(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 288(CX)
+	VMOVUPD      Y5, 256(CX)
+	VMOVUPD      224(AX), Y6
+	VMULPD       64(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 224(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      192(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      128(CX), Y6
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      224(CX), Y7
+	VFNMADD231PD Y3, Y4, Y7
+	VMOVUPD      Y7, 224(CX)
+	VMOVUPD      32(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 224(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      192(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 192(CX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 64(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      256(CX), Y6
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      96(CX), Y7
+	VFNMADD231PD Y3, Y4, Y7
+	VMOVUPD      Y7, 96(CX)
+	VMOVUPD      128(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 256(CX)
+	ADDQ         $+320, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop9
+	JMP          done1
 
-loop224:
-	VMULPD (DX)(R9*1), Z6, Z5
-	MOVQ   R8, R10
-	LEAQ   64(R9), R11
+skip8:
+	CMPQ AX, $+5
+	JNE  skip10
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
 
-loop225:
-	VMOVUPD      (DI)(R10*1), Z7
-	VFNMADD231PD (DX)(R10*1), Z5, Z7
-	VMOVUPD      Z7, (DI)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R11
-	JLT          loop225
-	ADDQ         R11, DI
-	ADDQ         $+64, R9
+loop11:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 160(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 192(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y4, 224(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       288(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       448(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 128(AX)
+	VMOVUPD      Y3, 288(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 160(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      192(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      128(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 128(CX)
+	VMOVUPD      160(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 160(CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      224(AX), Y7
+	VMULPD       (AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 224(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      224(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      256(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 256(CX)
+	VMOVUPD      288(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 288(CX)
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      256(AX), Y8
+	VMULPD       (AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 256(AX)
+	VMOVUPD      320(CX), Y7
+	VMULPD       Y4, Y7, Y4
+	VMOVUPD      352(CX), Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VMOVUPD      Y8, 352(CX)
+	VMOVUPD      384(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 384(CX)
+	VMOVUPD      416(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 416(CX)
+	VMOVUPD      448(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      Y4, 320(CX)
+	VMOVUPD      288(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 288(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 192(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      224(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 224(AX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 256(CX)
+	VMOVUPD      288(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 288(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      256(AX), Y7
+	VMULPD       32(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 256(AX)
+	VMOVUPD      352(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      384(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 416(CX)
+	VMOVUPD      448(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 448(CX)
+	VMOVUPD      Y7, 352(CX)
+	VMOVUPD      288(AX), Y8
+	VMULPD       32(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 288(AX)
+	VMOVUPD      32(CX), Y7
+	VMULPD       Y4, Y7, Y4
+	VMOVUPD      96(CX), Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 224(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      256(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      288(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 288(CX)
+	VMOVUPD      Y5, 256(CX)
+	VMOVUPD      256(AX), Y6
+	VMULPD       64(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 256(AX)
+	VMOVUPD      384(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      416(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      448(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 448(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      288(AX), Y7
+	VMULPD       64(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 288(AX)
+	VMOVUPD      96(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      192(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 192(CX)
+	VMOVUPD      320(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      (CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y7, 96(CX)
+	VMOVUPD      128(CX), Y7
+	VMULPD       Y4, Y7, Y4
+	VMOVUPD      224(CX), Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      32(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 256(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      416(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      448(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 416(CX)
+	VMOVUPD      288(AX), Y6
+	VMULPD       96(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 288(AX)
+	VMOVUPD      192(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      320(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 320(CX)
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y6, 192(CX)
+	VMOVUPD      224(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      352(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 352(CX)
+	VMOVUPD      32(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 32(CX)
+	VMOVUPD      64(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 64(CX)
+	VMOVUPD      Y7, 224(CX)
+	VMOVUPD      256(CX), Y7
+	VMULPD       Y4, Y7, Y4
+	VMOVUPD      384(CX), Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      96(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      128(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 288(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      320(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 320(CX)
+	VMOVUPD      352(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 64(CX)
+	VMOVUPD      Y6, 352(CX)
+	VMOVUPD      384(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      96(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      128(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 128(CX)
+	VMOVUPD      160(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 160(CX)
+	VMOVUPD      Y7, 384(CX)
+	VMOVUPD      416(CX), Y7
+	VMULPD       Y4, Y7, Y4
+	VMOVUPD      192(CX), Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VMOVUPD      Y8, 192(CX)
+	VMOVUPD      224(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 224(CX)
+	VMOVUPD      256(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y4, 416(CX)
+	ADDQ         $+480, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop11
+	JMP          done1
+
+skip10:
+	CMPQ AX, $+6
+	JNE  skip12
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop13:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 192(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 224(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       288(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y4, 288(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       448(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y4, 320(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       640(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 160(AX)
+	VMOVUPD      Y3, 352(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 192(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      224(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 224(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      128(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 128(CX)
+	VMOVUPD      160(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 160(CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      256(AX), Y7
+	VMULPD       (AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 256(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      224(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      256(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 256(CX)
+	VMOVUPD      288(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 288(CX)
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      288(AX), Y8
+	VMULPD       (AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 288(AX)
+	VMOVUPD      320(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      352(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 352(CX)
+	VMOVUPD      384(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 384(CX)
+	VMOVUPD      416(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 416(CX)
+	VMOVUPD      448(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 448(CX)
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      320(AX), Y9
+	VMULPD       (AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 320(AX)
+	VMOVUPD      480(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      512(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 512(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      576(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 576(CX)
+	VMOVUPD      608(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 608(CX)
+	VMOVUPD      640(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      Y4, 480(CX)
+	VMOVUPD      352(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 352(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 224(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      256(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 256(AX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 256(CX)
+	VMOVUPD      288(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 288(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      288(AX), Y7
+	VMULPD       32(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 288(AX)
+	VMOVUPD      352(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      384(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 416(CX)
+	VMOVUPD      448(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 448(CX)
+	VMOVUPD      Y7, 352(CX)
+	VMOVUPD      320(AX), Y8
+	VMULPD       32(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 320(AX)
+	VMOVUPD      512(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      544(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 544(CX)
+	VMOVUPD      576(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 576(CX)
+	VMOVUPD      608(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 608(CX)
+	VMOVUPD      640(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 640(CX)
+	VMOVUPD      Y8, 512(CX)
+	VMOVUPD      352(AX), Y9
+	VMULPD       32(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 352(AX)
+	VMOVUPD      32(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      96(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      480(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 256(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      256(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      288(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 288(CX)
+	VMOVUPD      Y5, 256(CX)
+	VMOVUPD      288(AX), Y6
+	VMULPD       64(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 288(AX)
+	VMOVUPD      384(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      416(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      448(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 448(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      320(AX), Y7
+	VMULPD       64(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 320(AX)
+	VMOVUPD      544(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      576(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 576(CX)
+	VMOVUPD      608(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 608(CX)
+	VMOVUPD      640(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 640(CX)
+	VMOVUPD      Y7, 544(CX)
+	VMOVUPD      352(AX), Y8
+	VMULPD       64(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 352(AX)
+	VMOVUPD      96(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      192(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 192(CX)
+	VMOVUPD      320(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 320(CX)
+	VMOVUPD      480(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 480(CX)
+	VMOVUPD      (CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      128(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      224(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 224(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      512(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 512(CX)
+	VMOVUPD      32(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 288(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      416(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      448(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 416(CX)
+	VMOVUPD      320(AX), Y6
+	VMULPD       96(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 320(AX)
+	VMOVUPD      576(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 608(CX)
+	VMOVUPD      640(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 640(CX)
+	VMOVUPD      Y6, 576(CX)
+	VMOVUPD      352(AX), Y7
+	VMULPD       96(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 352(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      320(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      480(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 480(CX)
+	VMOVUPD      (CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      224(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      352(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 352(CX)
+	VMOVUPD      512(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 512(CX)
+	VMOVUPD      32(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 32(CX)
+	VMOVUPD      64(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 64(CX)
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      256(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      384(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 384(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      96(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      128(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 320(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      608(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      640(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 640(CX)
+	VMOVUPD      Y5, 608(CX)
+	VMOVUPD      352(AX), Y6
+	VMULPD       128(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 352(AX)
+	VMOVUPD      320(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      480(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 480(CX)
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y6, 320(CX)
+	VMOVUPD      352(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      512(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 512(CX)
+	VMOVUPD      32(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 32(CX)
+	VMOVUPD      64(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 64(CX)
+	VMOVUPD      Y7, 352(CX)
+	VMOVUPD      384(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      544(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 544(CX)
+	VMOVUPD      96(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      128(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 128(CX)
+	VMOVUPD      160(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 160(CX)
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      416(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      576(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 576(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      224(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 224(CX)
+	VMOVUPD      256(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y4, 416(CX)
+	VMOVUPD      640(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 352(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      480(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 480(CX)
+	VMOVUPD      512(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 64(CX)
+	VMOVUPD      Y6, 512(CX)
+	VMOVUPD      544(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      96(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      128(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 128(CX)
+	VMOVUPD      160(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 160(CX)
+	VMOVUPD      Y7, 544(CX)
+	VMOVUPD      576(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      192(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 192(CX)
+	VMOVUPD      224(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 224(CX)
+	VMOVUPD      256(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 256(CX)
+	VMOVUPD      288(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 288(CX)
+	VMOVUPD      Y8, 576(CX)
+	VMOVUPD      608(CX), Y8
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      320(CX), Y9
+	VFNMADD231PD Y3, Y4, Y9
+	VMOVUPD      Y9, 320(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      384(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 384(CX)
+	VMOVUPD      416(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 416(CX)
+	VMOVUPD      448(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      Y4, 608(CX)
+	ADDQ         $+672, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop13
+	JMP          done1
+
+skip12:
+	CMPQ AX, $+7
+	JNE  skip14
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop15:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 224(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y4, 288(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       288(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y4, 320(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       448(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y4, 352(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       640(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 160(AX)
+	VMOVUPD      Y4, 384(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       864(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 192(AX)
+	VMOVUPD      Y3, 416(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 224(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      256(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 256(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      128(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 128(CX)
+	VMOVUPD      160(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 160(CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      288(AX), Y7
+	VMULPD       (AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 288(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      224(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      256(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 256(CX)
+	VMOVUPD      288(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 288(CX)
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      320(AX), Y8
+	VMULPD       (AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 320(AX)
+	VMOVUPD      320(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      352(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 352(CX)
+	VMOVUPD      384(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 384(CX)
+	VMOVUPD      416(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 416(CX)
+	VMOVUPD      448(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 448(CX)
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      352(AX), Y9
+	VMULPD       (AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 352(AX)
+	VMOVUPD      480(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      512(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 512(CX)
+	VMOVUPD      544(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 544(CX)
+	VMOVUPD      576(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 576(CX)
+	VMOVUPD      608(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 608(CX)
+	VMOVUPD      640(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 640(CX)
+	VMOVUPD      Y9, 480(CX)
+	VMOVUPD      384(AX), Y10
+	VMULPD       (AX), Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, 384(AX)
+	VMOVUPD      672(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      704(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 704(CX)
+	VMOVUPD      736(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 736(CX)
+	VMOVUPD      768(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 768(CX)
+	VMOVUPD      800(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 800(CX)
+	VMOVUPD      832(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 832(CX)
+	VMOVUPD      864(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 864(CX)
+	VMOVUPD      Y4, 672(CX)
+	VMOVUPD      416(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 416(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 256(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      288(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 288(AX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 256(CX)
+	VMOVUPD      288(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 288(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      320(AX), Y7
+	VMULPD       32(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 320(AX)
+	VMOVUPD      352(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      384(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 416(CX)
+	VMOVUPD      448(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 448(CX)
+	VMOVUPD      Y7, 352(CX)
+	VMOVUPD      352(AX), Y8
+	VMULPD       32(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 352(AX)
+	VMOVUPD      512(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      544(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 544(CX)
+	VMOVUPD      576(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 576(CX)
+	VMOVUPD      608(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 608(CX)
+	VMOVUPD      640(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 640(CX)
+	VMOVUPD      Y8, 512(CX)
+	VMOVUPD      384(AX), Y9
+	VMULPD       32(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 384(AX)
+	VMOVUPD      704(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      736(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 736(CX)
+	VMOVUPD      768(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 768(CX)
+	VMOVUPD      800(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 800(CX)
+	VMOVUPD      832(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 832(CX)
+	VMOVUPD      864(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 864(CX)
+	VMOVUPD      Y9, 704(CX)
+	VMOVUPD      416(AX), Y10
+	VMULPD       32(AX), Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, 416(AX)
+	VMOVUPD      32(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      96(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      480(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      672(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 672(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 288(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      256(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      288(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 288(CX)
+	VMOVUPD      Y5, 256(CX)
+	VMOVUPD      320(AX), Y6
+	VMULPD       64(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 320(AX)
+	VMOVUPD      384(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      416(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      448(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 448(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      352(AX), Y7
+	VMULPD       64(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 352(AX)
+	VMOVUPD      544(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      576(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 576(CX)
+	VMOVUPD      608(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 608(CX)
+	VMOVUPD      640(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 640(CX)
+	VMOVUPD      Y7, 544(CX)
+	VMOVUPD      384(AX), Y8
+	VMULPD       64(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 384(AX)
+	VMOVUPD      736(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      768(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 768(CX)
+	VMOVUPD      800(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 800(CX)
+	VMOVUPD      832(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 832(CX)
+	VMOVUPD      864(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 864(CX)
+	VMOVUPD      Y8, 736(CX)
+	VMOVUPD      416(AX), Y9
+	VMULPD       64(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 416(AX)
+	VMOVUPD      96(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      192(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 192(CX)
+	VMOVUPD      320(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 320(CX)
+	VMOVUPD      480(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 480(CX)
+	VMOVUPD      672(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 672(CX)
+	VMOVUPD      (CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, (CX)
+	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      128(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      224(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 224(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      512(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 512(CX)
+	VMOVUPD      704(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 704(CX)
+	VMOVUPD      32(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 320(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      416(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      448(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 416(CX)
+	VMOVUPD      352(AX), Y6
+	VMULPD       96(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 352(AX)
+	VMOVUPD      576(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 608(CX)
+	VMOVUPD      640(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 640(CX)
+	VMOVUPD      Y6, 576(CX)
+	VMOVUPD      384(AX), Y7
+	VMULPD       96(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 384(AX)
+	VMOVUPD      768(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      800(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 800(CX)
+	VMOVUPD      832(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 832(CX)
+	VMOVUPD      864(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 864(CX)
+	VMOVUPD      Y7, 768(CX)
+	VMOVUPD      416(AX), Y8
+	VMULPD       96(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 416(AX)
+	VMOVUPD      192(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      320(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 320(CX)
+	VMOVUPD      480(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 480(CX)
+	VMOVUPD      672(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 672(CX)
+	VMOVUPD      (CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y8, 192(CX)
+	VMOVUPD      224(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      352(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 352(CX)
+	VMOVUPD      512(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 512(CX)
+	VMOVUPD      704(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 704(CX)
+	VMOVUPD      32(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      64(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 64(CX)
+	VMOVUPD      Y9, 224(CX)
+	VMOVUPD      256(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      384(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 384(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      736(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 736(CX)
+	VMOVUPD      96(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      128(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 352(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      608(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      640(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 640(CX)
+	VMOVUPD      Y5, 608(CX)
+	VMOVUPD      384(AX), Y6
+	VMULPD       128(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 384(AX)
+	VMOVUPD      800(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      832(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 832(CX)
+	VMOVUPD      864(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 864(CX)
+	VMOVUPD      Y6, 800(CX)
+	VMOVUPD      416(AX), Y7
+	VMULPD       128(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 416(AX)
+	VMOVUPD      320(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      480(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 480(CX)
+	VMOVUPD      672(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 672(CX)
+	VMOVUPD      (CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y7, 320(CX)
+	VMOVUPD      352(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      512(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 512(CX)
+	VMOVUPD      704(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 704(CX)
+	VMOVUPD      32(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 32(CX)
+	VMOVUPD      64(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 64(CX)
+	VMOVUPD      Y8, 352(CX)
+	VMOVUPD      384(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      544(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 544(CX)
+	VMOVUPD      736(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 736(CX)
+	VMOVUPD      96(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 96(CX)
+	VMOVUPD      128(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 128(CX)
+	VMOVUPD      160(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 160(CX)
+	VMOVUPD      Y9, 384(CX)
+	VMOVUPD      416(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      576(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 576(CX)
+	VMOVUPD      768(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 768(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      224(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 224(CX)
+	VMOVUPD      256(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y4, 416(CX)
+	VMOVUPD      640(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 384(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      832(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      864(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 864(CX)
+	VMOVUPD      Y5, 832(CX)
+	VMOVUPD      416(AX), Y6
+	VMULPD       160(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 416(AX)
+	VMOVUPD      480(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      672(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 672(CX)
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y6, 480(CX)
+	VMOVUPD      512(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      704(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 704(CX)
+	VMOVUPD      32(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 32(CX)
+	VMOVUPD      64(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 64(CX)
+	VMOVUPD      Y7, 512(CX)
+	VMOVUPD      544(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      736(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 736(CX)
+	VMOVUPD      96(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      128(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 128(CX)
+	VMOVUPD      160(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 160(CX)
+	VMOVUPD      Y8, 544(CX)
+	VMOVUPD      576(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      768(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 768(CX)
+	VMOVUPD      192(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 192(CX)
+	VMOVUPD      224(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 224(CX)
+	VMOVUPD      256(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 256(CX)
+	VMOVUPD      288(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 288(CX)
+	VMOVUPD      Y9, 576(CX)
+	VMOVUPD      608(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      800(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 800(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      384(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 384(CX)
+	VMOVUPD      416(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 416(CX)
+	VMOVUPD      448(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      Y4, 608(CX)
+	VMOVUPD      864(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 416(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 864(CX)
+	VMOVUPD      672(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 672(CX)
+	VMOVUPD      704(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 64(CX)
+	VMOVUPD      Y6, 704(CX)
+	VMOVUPD      736(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      96(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      128(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 128(CX)
+	VMOVUPD      160(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 160(CX)
+	VMOVUPD      Y7, 736(CX)
+	VMOVUPD      768(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      192(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 192(CX)
+	VMOVUPD      224(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 224(CX)
+	VMOVUPD      256(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 256(CX)
+	VMOVUPD      288(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 288(CX)
+	VMOVUPD      Y8, 768(CX)
+	VMOVUPD      800(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      320(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 320(CX)
+	VMOVUPD      352(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 352(CX)
+	VMOVUPD      384(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 384(CX)
+	VMOVUPD      416(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 416(CX)
+	VMOVUPD      448(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 448(CX)
+	VMOVUPD      Y9, 800(CX)
+	VMOVUPD      832(CX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      480(CX), Y10
+	VFNMADD231PD Y3, Y4, Y10
+	VMOVUPD      Y10, 480(CX)
+	VMOVUPD      512(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 512(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      576(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 576(CX)
+	VMOVUPD      608(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 608(CX)
+	VMOVUPD      640(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      Y4, 832(CX)
+	ADDQ         $+896, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop15
+	JMP          done1
+
+skip14:
+	CMPQ AX, $+8
+	JNE  skip16
+	MOVQ work_base+48(FP), AX
+	MOVQ minors_base+0(FP), CX
+	MOVQ $+0, DX
+
+loop17:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y3
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, 256(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       64(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      Y4, 288(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       160(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y4, 320(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       288(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y4, 352(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       448(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y4, 384(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       640(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 160(AX)
+	VMOVUPD      Y4, 416(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       864(CX), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, 192(AX)
+	VMOVUPD      Y4, 448(AX)
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       1120(CX), Y3, Y3
+	VMAXPD       Y3, Y4, Y3
+	VMOVUPD      Y3, 224(AX)
+	VMOVUPD      Y3, 480(AX)
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 256(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      64(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(CX)
+	VMOVUPD      Y5, 32(CX)
+	VMOVUPD      288(AX), Y6
+	VMULPD       (AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 288(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      128(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 128(CX)
+	VMOVUPD      160(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 160(CX)
+	VMOVUPD      Y6, 96(CX)
+	VMOVUPD      320(AX), Y7
+	VMULPD       (AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 320(AX)
+	VMOVUPD      192(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      224(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 224(CX)
+	VMOVUPD      256(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 256(CX)
+	VMOVUPD      288(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 288(CX)
+	VMOVUPD      Y7, 192(CX)
+	VMOVUPD      352(AX), Y8
+	VMULPD       (AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 352(AX)
+	VMOVUPD      320(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      352(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 352(CX)
+	VMOVUPD      384(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 384(CX)
+	VMOVUPD      416(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 416(CX)
+	VMOVUPD      448(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 448(CX)
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      384(AX), Y9
+	VMULPD       (AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 384(AX)
+	VMOVUPD      480(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      512(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 512(CX)
+	VMOVUPD      544(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 544(CX)
+	VMOVUPD      576(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 576(CX)
+	VMOVUPD      608(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 608(CX)
+	VMOVUPD      640(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 640(CX)
+	VMOVUPD      Y9, 480(CX)
+	VMOVUPD      416(AX), Y10
+	VMULPD       (AX), Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, 416(AX)
+	VMOVUPD      672(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      704(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 704(CX)
+	VMOVUPD      736(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 736(CX)
+	VMOVUPD      768(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 768(CX)
+	VMOVUPD      800(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 800(CX)
+	VMOVUPD      832(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 832(CX)
+	VMOVUPD      864(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 864(CX)
+	VMOVUPD      Y10, 672(CX)
+	VMOVUPD      448(AX), Y11
+	VMULPD       (AX), Y10, Y12
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      Y11, 448(AX)
+	VMOVUPD      896(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      928(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 928(CX)
+	VMOVUPD      960(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 960(CX)
+	VMOVUPD      992(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 992(CX)
+	VMOVUPD      1024(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 1024(CX)
+	VMOVUPD      1056(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 1056(CX)
+	VMOVUPD      1088(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 1088(CX)
+	VMOVUPD      1120(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 1120(CX)
+	VMOVUPD      Y4, 896(CX)
+	VMOVUPD      480(AX), Y3
+	VMULPD       (AX), Y4, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	VMOVUPD      Y3, 480(AX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 288(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      128(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      160(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 160(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      320(AX), Y6
+	VMULPD       32(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 320(AX)
+	VMOVUPD      224(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 256(CX)
+	VMOVUPD      288(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 288(CX)
+	VMOVUPD      Y6, 224(CX)
+	VMOVUPD      352(AX), Y7
+	VMULPD       32(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 352(AX)
+	VMOVUPD      352(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      384(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 416(CX)
+	VMOVUPD      448(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 448(CX)
+	VMOVUPD      Y7, 352(CX)
+	VMOVUPD      384(AX), Y8
+	VMULPD       32(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 384(AX)
+	VMOVUPD      512(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      544(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 544(CX)
+	VMOVUPD      576(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 576(CX)
+	VMOVUPD      608(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 608(CX)
+	VMOVUPD      640(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 640(CX)
+	VMOVUPD      Y8, 512(CX)
+	VMOVUPD      416(AX), Y9
+	VMULPD       32(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 416(AX)
+	VMOVUPD      704(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      736(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 736(CX)
+	VMOVUPD      768(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 768(CX)
+	VMOVUPD      800(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 800(CX)
+	VMOVUPD      832(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 832(CX)
+	VMOVUPD      864(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 864(CX)
+	VMOVUPD      Y9, 704(CX)
+	VMOVUPD      448(AX), Y10
+	VMULPD       32(AX), Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, 448(AX)
+	VMOVUPD      928(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      960(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 960(CX)
+	VMOVUPD      992(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 992(CX)
+	VMOVUPD      1024(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 1024(CX)
+	VMOVUPD      1056(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 1056(CX)
+	VMOVUPD      1088(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 1088(CX)
+	VMOVUPD      1120(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 1120(CX)
+	VMOVUPD      Y10, 928(CX)
+	VMOVUPD      480(AX), Y11
+	VMULPD       32(AX), Y10, Y12
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      Y11, 480(AX)
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      96(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      480(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      672(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 672(CX)
+	VMOVUPD      896(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 896(CX)
+	VMOVUPD      (CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 320(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      256(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      288(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 288(CX)
+	VMOVUPD      Y5, 256(CX)
+	VMOVUPD      352(AX), Y6
+	VMULPD       64(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 352(AX)
+	VMOVUPD      384(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      416(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      448(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 448(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      384(AX), Y7
+	VMULPD       64(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 384(AX)
+	VMOVUPD      544(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      576(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 576(CX)
+	VMOVUPD      608(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 608(CX)
+	VMOVUPD      640(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 640(CX)
+	VMOVUPD      Y7, 544(CX)
+	VMOVUPD      416(AX), Y8
+	VMULPD       64(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 416(AX)
+	VMOVUPD      736(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      768(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 768(CX)
+	VMOVUPD      800(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 800(CX)
+	VMOVUPD      832(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 832(CX)
+	VMOVUPD      864(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 864(CX)
+	VMOVUPD      Y8, 736(CX)
+	VMOVUPD      448(AX), Y9
+	VMULPD       64(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 448(AX)
+	VMOVUPD      960(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      992(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 992(CX)
+	VMOVUPD      1024(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 1024(CX)
+	VMOVUPD      1056(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 1056(CX)
+	VMOVUPD      1088(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 1088(CX)
+	VMOVUPD      1120(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 1120(CX)
+	VMOVUPD      Y9, 960(CX)
+	VMOVUPD      480(AX), Y10
+	VMULPD       64(AX), Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, 480(AX)
+	VMOVUPD      96(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      192(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 192(CX)
+	VMOVUPD      320(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 320(CX)
+	VMOVUPD      480(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 480(CX)
+	VMOVUPD      672(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 672(CX)
+	VMOVUPD      896(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 896(CX)
+	VMOVUPD      (CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y10, 96(CX)
+	VMOVUPD      128(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      224(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 224(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      512(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 512(CX)
+	VMOVUPD      704(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 704(CX)
+	VMOVUPD      928(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 928(CX)
+	VMOVUPD      32(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      64(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 352(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      416(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      448(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 416(CX)
+	VMOVUPD      384(AX), Y6
+	VMULPD       96(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 384(AX)
+	VMOVUPD      576(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 608(CX)
+	VMOVUPD      640(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 640(CX)
+	VMOVUPD      Y6, 576(CX)
+	VMOVUPD      416(AX), Y7
+	VMULPD       96(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 416(AX)
+	VMOVUPD      768(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      800(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 800(CX)
+	VMOVUPD      832(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 832(CX)
+	VMOVUPD      864(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 864(CX)
+	VMOVUPD      Y7, 768(CX)
+	VMOVUPD      448(AX), Y8
+	VMULPD       96(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 448(AX)
+	VMOVUPD      992(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      1024(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 1024(CX)
+	VMOVUPD      1056(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 1056(CX)
+	VMOVUPD      1088(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 1088(CX)
+	VMOVUPD      1120(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 1120(CX)
+	VMOVUPD      Y8, 992(CX)
+	VMOVUPD      480(AX), Y9
+	VMULPD       96(AX), Y8, Y10
+	VFMADD231PD  Y8, Y10, Y9
+	VMOVUPD      Y9, 480(AX)
+	VMOVUPD      192(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      320(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 320(CX)
+	VMOVUPD      480(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 480(CX)
+	VMOVUPD      672(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 672(CX)
+	VMOVUPD      896(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 896(CX)
+	VMOVUPD      (CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, (CX)
+	VMOVUPD      Y9, 192(CX)
+	VMOVUPD      224(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      352(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 352(CX)
+	VMOVUPD      512(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 512(CX)
+	VMOVUPD      704(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 704(CX)
+	VMOVUPD      928(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 928(CX)
+	VMOVUPD      32(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 32(CX)
+	VMOVUPD      64(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 64(CX)
+	VMOVUPD      Y10, 224(CX)
+	VMOVUPD      256(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      384(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 384(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      736(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 736(CX)
+	VMOVUPD      960(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 960(CX)
+	VMOVUPD      96(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      128(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 384(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      608(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      640(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 640(CX)
+	VMOVUPD      Y5, 608(CX)
+	VMOVUPD      416(AX), Y6
+	VMULPD       128(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 416(AX)
+	VMOVUPD      800(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      832(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 832(CX)
+	VMOVUPD      864(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 864(CX)
+	VMOVUPD      Y6, 800(CX)
+	VMOVUPD      448(AX), Y7
+	VMULPD       128(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 448(AX)
+	VMOVUPD      1024(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      1056(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 1056(CX)
+	VMOVUPD      1088(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 1088(CX)
+	VMOVUPD      1120(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 1120(CX)
+	VMOVUPD      Y7, 1024(CX)
+	VMOVUPD      480(AX), Y8
+	VMULPD       128(AX), Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, 480(AX)
+	VMOVUPD      320(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      480(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 480(CX)
+	VMOVUPD      672(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 672(CX)
+	VMOVUPD      896(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 896(CX)
+	VMOVUPD      (CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y8, 320(CX)
+	VMOVUPD      352(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      512(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 512(CX)
+	VMOVUPD      704(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 704(CX)
+	VMOVUPD      928(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 928(CX)
+	VMOVUPD      32(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      64(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 64(CX)
+	VMOVUPD      Y9, 352(CX)
+	VMOVUPD      384(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      544(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 544(CX)
+	VMOVUPD      736(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 736(CX)
+	VMOVUPD      960(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 960(CX)
+	VMOVUPD      96(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 96(CX)
+	VMOVUPD      128(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 128(CX)
+	VMOVUPD      160(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 160(CX)
+	VMOVUPD      Y10, 384(CX)
+	VMOVUPD      416(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      576(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 576(CX)
+	VMOVUPD      768(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 768(CX)
+	VMOVUPD      992(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 992(CX)
+	VMOVUPD      192(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      224(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 224(CX)
+	VMOVUPD      256(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y4, 416(CX)
+	VMOVUPD      640(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 416(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      832(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      864(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 864(CX)
+	VMOVUPD      Y5, 832(CX)
+	VMOVUPD      448(AX), Y6
+	VMULPD       160(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 448(AX)
+	VMOVUPD      1056(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      1088(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 1088(CX)
+	VMOVUPD      1120(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 1120(CX)
+	VMOVUPD      Y6, 1056(CX)
+	VMOVUPD      480(AX), Y7
+	VMULPD       160(AX), Y6, Y8
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y7, 480(AX)
+	VMOVUPD      480(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      672(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 672(CX)
+	VMOVUPD      896(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 896(CX)
+	VMOVUPD      (CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y7, 480(CX)
+	VMOVUPD      512(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      704(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 704(CX)
+	VMOVUPD      928(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 928(CX)
+	VMOVUPD      32(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 32(CX)
+	VMOVUPD      64(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 64(CX)
+	VMOVUPD      Y8, 512(CX)
+	VMOVUPD      544(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      736(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 736(CX)
+	VMOVUPD      960(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 960(CX)
+	VMOVUPD      96(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 96(CX)
+	VMOVUPD      128(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 128(CX)
+	VMOVUPD      160(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 160(CX)
+	VMOVUPD      Y9, 544(CX)
+	VMOVUPD      576(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      768(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 768(CX)
+	VMOVUPD      992(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 992(CX)
+	VMOVUPD      192(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 192(CX)
+	VMOVUPD      224(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 224(CX)
+	VMOVUPD      256(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 256(CX)
+	VMOVUPD      288(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 288(CX)
+	VMOVUPD      Y10, 576(CX)
+	VMOVUPD      608(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      800(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 800(CX)
+	VMOVUPD      1024(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 1024(CX)
+	VMOVUPD      320(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      352(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 352(CX)
+	VMOVUPD      384(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 384(CX)
+	VMOVUPD      416(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 416(CX)
+	VMOVUPD      448(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      Y4, 608(CX)
+	VMOVUPD      864(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 448(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 864(CX)
+	VMOVUPD      1088(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      1120(CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 1120(CX)
+	VMOVUPD      Y5, 1088(CX)
+	VMOVUPD      480(AX), Y6
+	VMULPD       192(AX), Y5, Y7
+	VFMADD231PD  Y5, Y7, Y6
+	VMOVUPD      Y6, 480(AX)
+	VMOVUPD      672(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      896(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 896(CX)
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y6, 672(CX)
+	VMOVUPD      704(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      928(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 928(CX)
+	VMOVUPD      32(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 32(CX)
+	VMOVUPD      64(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 64(CX)
+	VMOVUPD      Y7, 704(CX)
+	VMOVUPD      736(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      960(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 960(CX)
+	VMOVUPD      96(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      128(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 128(CX)
+	VMOVUPD      160(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 160(CX)
+	VMOVUPD      Y8, 736(CX)
+	VMOVUPD      768(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      992(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 992(CX)
+	VMOVUPD      192(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 192(CX)
+	VMOVUPD      224(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 224(CX)
+	VMOVUPD      256(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 256(CX)
+	VMOVUPD      288(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 288(CX)
+	VMOVUPD      Y9, 768(CX)
+	VMOVUPD      800(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      1024(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 1024(CX)
+	VMOVUPD      320(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 320(CX)
+	VMOVUPD      352(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 352(CX)
+	VMOVUPD      384(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 384(CX)
+	VMOVUPD      416(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 416(CX)
+	VMOVUPD      448(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 448(CX)
+	VMOVUPD      Y10, 800(CX)
+	VMOVUPD      832(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      1056(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 1056(CX)
+	VMOVUPD      480(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      512(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 512(CX)
+	VMOVUPD      544(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 544(CX)
+	VMOVUPD      576(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 576(CX)
+	VMOVUPD      608(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 608(CX)
+	VMOVUPD      640(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      Y4, 832(CX)
+	VMOVUPD      1120(CX), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, 480(AX), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 1120(CX)
+	VMOVUPD      896(CX), Y3
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (CX), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, 896(CX)
+	VMOVUPD      928(CX), Y5
+	VMULPD       Y4, Y5, Y6
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPD      Y7, 64(CX)
+	VMOVUPD      Y6, 928(CX)
+	VMOVUPD      960(CX), Y6
+	VMULPD       Y4, Y6, Y7
+	VMOVUPD      96(CX), Y8
+	VFNMADD231PD Y3, Y7, Y8
+	VMOVUPD      Y8, 96(CX)
+	VMOVUPD      128(CX), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VMOVUPD      Y8, 128(CX)
+	VMOVUPD      160(CX), Y8
+	VFNMADD231PD Y6, Y7, Y8
+	VMOVUPD      Y8, 160(CX)
+	VMOVUPD      Y7, 960(CX)
+	VMOVUPD      992(CX), Y7
+	VMULPD       Y4, Y7, Y8
+	VMOVUPD      192(CX), Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VMOVUPD      Y9, 192(CX)
+	VMOVUPD      224(CX), Y9
+	VFNMADD231PD Y5, Y8, Y9
+	VMOVUPD      Y9, 224(CX)
+	VMOVUPD      256(CX), Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPD      Y9, 256(CX)
+	VMOVUPD      288(CX), Y9
+	VFNMADD231PD Y7, Y8, Y9
+	VMOVUPD      Y9, 288(CX)
+	VMOVUPD      Y8, 992(CX)
+	VMOVUPD      1024(CX), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      320(CX), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VMOVUPD      Y10, 320(CX)
+	VMOVUPD      352(CX), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, 352(CX)
+	VMOVUPD      384(CX), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, 384(CX)
+	VMOVUPD      416(CX), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, 416(CX)
+	VMOVUPD      448(CX), Y10
+	VFNMADD231PD Y8, Y9, Y10
+	VMOVUPD      Y10, 448(CX)
+	VMOVUPD      Y9, 1024(CX)
+	VMOVUPD      1056(CX), Y9
+	VMULPD       Y4, Y9, Y10
+	VMOVUPD      480(CX), Y11
+	VFNMADD231PD Y3, Y10, Y11
+	VMOVUPD      Y11, 480(CX)
+	VMOVUPD      512(CX), Y11
+	VFNMADD231PD Y5, Y10, Y11
+	VMOVUPD      Y11, 512(CX)
+	VMOVUPD      544(CX), Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VMOVUPD      Y11, 544(CX)
+	VMOVUPD      576(CX), Y11
+	VFNMADD231PD Y7, Y10, Y11
+	VMOVUPD      Y11, 576(CX)
+	VMOVUPD      608(CX), Y11
+	VFNMADD231PD Y8, Y10, Y11
+	VMOVUPD      Y11, 608(CX)
+	VMOVUPD      640(CX), Y11
+	VFNMADD231PD Y9, Y10, Y11
+	VMOVUPD      Y11, 640(CX)
+	VMOVUPD      Y10, 1056(CX)
+	VMOVUPD      1088(CX), Y10
+	VMULPD       Y4, Y10, Y4
+	VMOVUPD      672(CX), Y11
+	VFNMADD231PD Y3, Y4, Y11
+	VMOVUPD      Y11, 672(CX)
+	VMOVUPD      704(CX), Y3
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      Y3, 704(CX)
+	VMOVUPD      736(CX), Y3
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      Y3, 736(CX)
+	VMOVUPD      768(CX), Y3
+	VFNMADD231PD Y7, Y4, Y3
+	VMOVUPD      Y3, 768(CX)
+	VMOVUPD      800(CX), Y3
+	VFNMADD231PD Y8, Y4, Y3
+	VMOVUPD      Y3, 800(CX)
+	VMOVUPD      832(CX), Y3
+	VFNMADD231PD Y9, Y4, Y3
+	VMOVUPD      Y3, 832(CX)
+	VMOVUPD      864(CX), Y3
+	VFNMADD231PD Y10, Y4, Y3
+	VMOVUPD      Y3, 864(CX)
+	VMOVUPD      Y4, 1088(CX)
+	ADDQ         $+1152, CX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), BX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         $+4, DX
+	CMPQ         DX, logDets_len+32(FP)
+	JLT          loop17
+	JMP          done1
+
+skip16:
+	MOVQ   k+72(FP), AX
+	IMUL3Q $0x00000020, AX, AX
+	MOVQ   AX, CX
+	ADDQ   work_base+48(FP), CX
+	LEAQ   (CX)(AX*1), DX
+	MOVQ   minors_base+0(FP), BX
+	MOVQ   $+0, SI
+
+loop18:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y1
+	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	VXORPD       Y3, Y3, Y3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Y4
+	MOVQ         $+0, R9
+
+loop19:
+	VADDPD Y4, Y3, Y3
+	ADDQ   $+32, R9
+	CMPQ   R9, AX
+	JLT    loop19
+	MOVQ   $+0, R9
+	MOVQ   BX, R10
+	MOVQ   work_base+48(FP), R11
+
+loop20:
+	VBROADCASTSD c0010000000000000<>+0(SB), Y4
+	VMULPD       (R10)(R9*1), Y3, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (R11)(R9*1)
+	VMOVUPD      Y4, (CX)(R9*1)
+	ADDQ         $+32, R9
+	ADDQ         R9, R10
 	CMPQ         R9, AX
-	JLT          loop224
+	JLT          loop20
+	MOVQ         k+72(FP), R9
+	ANDQ         $+3, R9
+	CMPQ         R9, $+1
+	JNE          skip22
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      Y4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip23
 
-done223:
-	CMPQ BX, 8(SP)
-	JLT  loop218
+loop24:
+	VMOVUPD (R8)(R9*1), Y3
+	VMOVUPD Y3, (DX)(R9*4)
+	VXORPD  Y3, Y3, Y3
+	VMOVUPD Y3, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, DI
+	JLT     loop24
 
-done217:
-	CMPQ BX, AX
-	JGE  done226
-
-loop227:
-	VMOVUPD      (SI)(BX*1), Z5
-	VMOVUPD      Z5, (DX)(BX*4)
-	VXORPD       Z6, Z6, Z6
-	VMOVUPD      Z6, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	VDIVPD       Z5, Z6, Z6
-	VCMPPD       $0x1e, (CX)(BX*1), Z5, K1
-	VPMOVM2Q     K1, Z7
-	VANDPD       Z7, Z2, Z2
-	VPSRLQ       $0x34, Z5, Z7
-	VPADDQ       Z7, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z7
-	VPSUBQ       Z7, Z4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
-	VANDPD       Z8, Z5, Z5
-	VPADDQ       Z7, Z5, Z5
-	VMULPD       Z5, Z3, Z3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done228
-
-loop229:
-	VMOVUPD (SI)(DI*1), Z5
-	VMOVUPD Z5, (DX)(DI*4)
-	VXORPD  Z5, Z5, Z5
-	VMOVUPD Z5, (SI)(DI*1)
-	ADDQ    $+64, DI
-	CMPQ    DI, BX
-	JLT     loop229
-
-done228:
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
-	VMOVUPD      Z5, (DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z5
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done230
-
-loop231:
-	ADDQ        DI, R8
-	VMOVUPD     (R8)(BX*1), Z7
-	VMOVUPD     Z7, (DX)(DI*4)
-	VXORPD      Z8, Z8, Z8
-	VMOVUPD     Z8, (R8)(BX*1)
-	VMULPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z8
-	VFMADD213PD (CX)(DI*1), Z8, Z7
-	VMOVUPD     Z7, (CX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, AX
-	JLT         loop231
-
-done230:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z6, Z5
-	VMOVUPD      (SI)(BX*1), Z7
-	VFNMADD231PD (DX)(BX*4), Z5, Z7
-	VMOVUPD      Z7, 64(DX)(BX*4)
-	VXORPD       Z8, Z8, Z8
-	VMOVUPD      Z8, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
-	VDIVPD       Z7, Z8, Z8
-	VCMPPD       $0x1e, (CX)(BX*1), Z7, K1
-	VPMOVM2Q     K1, Z9
-	VANDPD       Z9, Z2, Z2
-	VPSRLQ       $0x34, Z7, Z9
-	VPADDQ       Z9, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z9
-	VPSUBQ       Z9, Z4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z10
-	VANDPD       Z10, Z7, Z7
-	VPADDQ       Z9, Z7, Z7
-	VMULPD       Z7, Z3, Z3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done232
-
-loop233:
-	VMOVUPD      (SI)(DI*1), Z7
-	VFNMADD231PD (DX)(DI*4), Z5, Z7
-	VMOVUPD      Z7, 64(DX)(DI*4)
-	VXORPD       Z7, Z7, Z7
-	VMOVUPD      Z7, (SI)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, BX
-	JLT          loop233
-
-done232:
-	VXORPD       Z7, Z7, Z7
-	VMOVUPD      Z7, (DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z7
-	VMOVUPD      Z7, 64(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z7
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done234
-
-loop235:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z9
-	VFNMADD231PD (DX)(DI*4), Z5, Z9
-	VMOVUPD      Z9, 64(DX)(DI*4)
-	VXORPD       Z10, Z10, Z10
-	VMOVUPD      Z10, (R8)(BX*1)
-	VMULPD       Z9, Z8, Z9
-	VMULPD       Z7, Z9, Z10
-	VFMADD213PD  (CX)(DI*1), Z10, Z9
-	VMOVUPD      Z9, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop235
-
-done234:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z6, Z5
-	VMULPD       64(DX)(BX*4), Z8, Z7
-	VMOVUPD      (SI)(BX*1), Z9
-	VFNMADD231PD (DX)(BX*4), Z5, Z9
-	VFNMADD231PD 64(DX)(BX*4), Z7, Z9
-	VMOVUPD      Z9, 128(DX)(BX*4)
-	VXORPD       Z10, Z10, Z10
-	VMOVUPD      Z10, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
-	VDIVPD       Z9, Z10, Z10
-	VCMPPD       $0x1e, (CX)(BX*1), Z9, K1
-	VPMOVM2Q     K1, Z11
-	VANDPD       Z11, Z2, Z2
-	VPSRLQ       $0x34, Z9, Z11
-	VPADDQ       Z11, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z11
-	VPSUBQ       Z11, Z4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z12
-	VANDPD       Z12, Z9, Z9
-	VPADDQ       Z11, Z9, Z9
-	VMULPD       Z9, Z3, Z3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done236
-
-loop237:
-	VMOVUPD      (SI)(DI*1), Z9
-	VFNMADD231PD (DX)(DI*4), Z5, Z9
-	VFNMADD231PD 64(DX)(DI*4), Z7, Z9
-	VMOVUPD      Z9, 128(DX)(DI*4)
-	VXORPD       Z9, Z9, Z9
-	VMOVUPD      Z9, (SI)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, BX
-	JLT          loop237
-
-done236:
-	VXORPD       Z9, Z9, Z9
-	VMOVUPD      Z9, (DX)(BX*4)
-	VXORPD       Z9, Z9, Z9
-	VMOVUPD      Z9, 64(DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z9
-	VMOVUPD      Z9, 128(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z9
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done238
-
-loop239:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z11
-	VFNMADD231PD (DX)(DI*4), Z5, Z11
-	VFNMADD231PD 64(DX)(DI*4), Z7, Z11
-	VMOVUPD      Z11, 128(DX)(DI*4)
-	VXORPD       Z12, Z12, Z12
-	VMOVUPD      Z12, (R8)(BX*1)
-	VMULPD       Z11, Z10, Z11
-	VMULPD       Z9, Z11, Z12
-	VFMADD213PD  (CX)(DI*1), Z12, Z11
-	VMOVUPD      Z11, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop239
-
-done238:
-	ADDQ         $+64, BX
-	VMULPD       (DX)(BX*4), Z6, Z5
-	VMULPD       64(DX)(BX*4), Z8, Z7
-	VMULPD       128(DX)(BX*4), Z10, Z9
-	VMOVUPD      (SI)(BX*1), Z11
-	VFNMADD231PD (DX)(BX*4), Z5, Z11
-	VFNMADD231PD 64(DX)(BX*4), Z7, Z11
-	VFNMADD231PD 128(DX)(BX*4), Z9, Z11
-	VMOVUPD      Z11, 192(DX)(BX*4)
-	VXORPD       Z12, Z12, Z12
-	VMOVUPD      Z12, (SI)(BX*1)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z12
-	VDIVPD       Z11, Z12, Z12
-	VCMPPD       $0x1e, (CX)(BX*1), Z11, K1
-	VPMOVM2Q     K1, Z13
-	VANDPD       Z13, Z2, Z2
-	VPSRLQ       $0x34, Z11, Z13
-	VPADDQ       Z13, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z13
-	VPSUBQ       Z13, Z4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z13
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z14
-	VANDPD       Z14, Z11, Z11
-	VPADDQ       Z13, Z11, Z11
-	VMULPD       Z11, Z3, Z3
-	XORQ         DI, DI
-	CMPQ         DI, BX
-	JGE          done240
-
-loop241:
-	VMOVUPD      (SI)(DI*1), Z11
-	VFNMADD231PD (DX)(DI*4), Z5, Z11
-	VFNMADD231PD 64(DX)(DI*4), Z7, Z11
-	VFNMADD231PD 128(DX)(DI*4), Z9, Z11
-	VMOVUPD      Z11, 192(DX)(DI*4)
-	VXORPD       Z11, Z11, Z11
-	VMOVUPD      Z11, (SI)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, BX
-	JLT          loop241
-
-done240:
-	VXORPD       Z11, Z11, Z11
-	VMOVUPD      Z11, (DX)(BX*4)
-	VXORPD       Z11, Z11, Z11
-	VMOVUPD      Z11, 64(DX)(BX*4)
-	VXORPD       Z11, Z11, Z11
-	VMOVUPD      Z11, 128(DX)(BX*4)
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z11
-	VMOVUPD      Z11, 192(DX)(BX*4)
-	MOVQ         SI, R8
-	MOVQ         work_base+24(FP), DI
-	VMOVUPD      (DI)(BX*1), Z11
-	LEAQ         64(BX), DI
-	ADDQ         DI, SI
-	CMPQ         DI, AX
-	JGE          done242
-
-loop243:
-	ADDQ         DI, R8
-	VMOVUPD      (R8)(BX*1), Z13
-	VFNMADD231PD (DX)(DI*4), Z5, Z13
-	VFNMADD231PD 64(DX)(DI*4), Z7, Z13
-	VFNMADD231PD 128(DX)(DI*4), Z9, Z13
-	VMOVUPD      Z13, 192(DX)(DI*4)
-	VXORPD       Z14, Z14, Z14
-	VMOVUPD      Z14, (R8)(BX*1)
-	VMULPD       Z13, Z12, Z13
-	VMULPD       Z11, Z13, Z14
-	VFMADD213PD  (CX)(DI*1), Z14, Z13
-	VMOVUPD      Z13, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, AX
-	JLT          loop243
-
-done242:
-	ADDQ $+64, BX
-	MOVQ work_base+24(FP), DI
-	MOVQ batch_len+8(FP), R8
-	SUBQ $+16, R8
-	SHLQ $0x03, R8
-	LEAQ (DI)(R8*2), DI
-	LEAQ (DI)(R8*4), DI
-	XORQ R8, R8
-	MOVQ R8, R9
-	CMPQ R9, AX
-	JGE  done244
-
-loop245:
-	VMULPD (DX)(R9*4), Z6, Z5
-	VMULPD 64(DX)(R9*4), Z8, Z7
-	VMULPD 128(DX)(R9*4), Z10, Z9
-	VMULPD 192(DX)(R9*4), Z12, Z11
-	MOVQ   R8, R10
-	LEAQ   64(R9), R11
-
-loop246:
-	VMOVUPD      (DI)(R10*1), Z13
-	VFNMADD231PD (DX)(R10*4), Z5, Z13
-	VFNMADD231PD 64(DX)(R10*4), Z7, Z13
-	VFNMADD231PD 128(DX)(R10*4), Z9, Z13
-	VFNMADD231PD 192(DX)(R10*4), Z11, Z13
-	VMOVUPD      Z13, (DI)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R11
-	JLT          loop246
-	ADDQ         R11, DI
-	ADDQ         $+64, R9
+skip23:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y3
+	ADDQ         R9, R8
 	CMPQ         R9, AX
-	JLT          loop245
+	JGE          skip25
 
-done244:
-	CMPQ BX, AX
-	JLT  loop227
+loop26:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(R9*4)
+	VXORPD      Y6, Y6, Y6
+	VMOVUPD     Y6, (R10)(DI*1)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(R9*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, AX
+	JLT         loop26
 
-done226:
-	VBROADCASTSD c00095f619980c433<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z4, Z4
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z4, Z4
-	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Z5
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VPADDQ       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z3, Z6
-	VSUBPD       Z5, Z3, Z3
-	VDIVPD       Z6, Z3, Z3
-	VMULPD       Z3, Z3, Z5
-	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z6
-	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fc1111111111111<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fd2492492492492<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fd999999999999a<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c3fe5555555555555<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VBROADCASTSD c4000000000000000<>+0(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VMULPD       Z3, Z6, Z6
-	VBROADCASTSD c4338000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z4, Z3
-	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z4
-	VFMADD231PD  Z3, Z4, Z6
-	VANDPD       Z2, Z6, Z3
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z4
-	VANDNPD      Z4, Z2, Z2
-	VORPD        Z3, Z2, Z2
-	MOVQ         out+144(FP), AX
-	VFMADD213PD  (AX), Z0, Z2
-	VMOVUPD      Z2, (AX)
-	VBROADCASTSD c+136(FP), Z2
-	VMULPD       Z0, Z2, Z0
-	MOVQ         work_base+24(FP), AX
-	MOVQ         batch_len+8(FP), CX
-	SUBQ         $+16, CX
-	SHLQ         $0x03, CX
-	LEAQ         (AX)(CX*2), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         batch_base+0(FP), CX
-	MOVQ         batch_len+8(FP), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 16(SP)
-	ADDQ         $+64, CX
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
+skip25:
+	ADDQ         $+32, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Y4, (DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+32, R12
+	CMPQ         R12, $+0
+	JEQ          skip27
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R11*4), Y3, Y3
+	VMOVUPD      (R9)(R11*1), Y4
+	VFNMADD231PD (DX)(R11*4), Y3, Y4
+	VMOVUPD      Y4, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
 
-row247:
-	MOVQ     g_base+96(FP), DX
-	MOVL     (CX), BX
-	IMULQ    ldg+128(FP), BX
-	LEAQ     (DX)(BX*8), BX
-	MOVL     4(CX), SI
-	IMULQ    ldg+128(FP), SI
-	LEAQ     (DX)(SI*8), SI
-	MOVL     8(CX), DI
-	IMULQ    ldg+128(FP), DI
-	LEAQ     (DX)(DI*8), DI
-	MOVL     12(CX), R8
-	IMULQ    ldg+128(FP), R8
-	LEAQ     (DX)(R8*8), R8
-	MOVL     16(CX), R9
-	IMULQ    ldg+128(FP), R9
-	LEAQ     (DX)(R9*8), R9
-	MOVL     20(CX), R10
-	IMULQ    ldg+128(FP), R10
-	LEAQ     (DX)(R10*8), R10
-	MOVL     24(CX), R11
-	IMULQ    ldg+128(FP), R11
-	LEAQ     (DX)(R11*8), R11
-	MOVL     28(CX), R12
-	IMULQ    ldg+128(FP), R12
-	LEAQ     (DX)(R12*8), R12
-	ADDQ     $+32, CX
-	VXORPD   Z3, Z3, Z3
-	VCMPPD   $0x1e, Z3, Z1, K1
-	VPMOVM2Q K1, Z3
-	VANDPD   Z3, Z0, Z3
-	MOVQ     batch_base+0(FP), DX
-	ADDQ     $+64, DX
+skip27:
+	CMPQ R11, AX
+	JGE  skip28
 
-loop248:
-	VMULPD        (AX), Z3, Z4
-	VMOVAPD       X4, X5
-	MOVL          (DX), R13
-	VMOVSD        (BX)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (BX)(R13*8)
-	VUNPCKHPD     X5, X5, X5
-	MOVL          4(DX), R13
-	VMOVSD        (SI)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (SI)(R13*8)
-	VEXTRACTF64X2 $0x01, Z4, X5
-	MOVL          8(DX), R13
-	VMOVSD        (DI)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (DI)(R13*8)
-	VUNPCKHPD     X5, X5, X5
-	MOVL          12(DX), R13
-	VMOVSD        (R8)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (R8)(R13*8)
-	VEXTRACTF64X2 $0x02, Z4, X5
-	MOVL          16(DX), R13
-	VMOVSD        (R9)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (R9)(R13*8)
-	VUNPCKHPD     X5, X5, X5
-	MOVL          20(DX), R13
-	VMOVSD        (R10)(R13*8), X6
-	VSUBSD        X5, X6, X6
-	VMOVSD        X6, (R10)(R13*8)
-	VEXTRACTF64X2 $0x03, Z4, X4
-	MOVL          24(DX), R13
-	VMOVSD        (R11)(R13*8), X5
-	VSUBSD        X4, X5, X5
-	VMOVSD        X5, (R11)(R13*8)
-	VUNPCKHPD     X4, X4, X4
-	MOVL          28(DX), R13
-	VMOVSD        (R12)(R13*8), X5
-	VSUBSD        X4, X5, X5
-	VMOVSD        X5, (R12)(R13*8)
-	ADDQ          $+64, AX
-	ADDQ          $+32, DX
-	CMPQ          DX, CX
-	JLT           loop248
-	VSUBPD        Z2, Z1, Z1
-	CMPQ          CX, 16(SP)
-	JLT           row247
+loop29:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R11*4), Y3, Y3
+	MOVQ    R9, R12
+	ADDQ    $+32, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Y4
+	VMULPD  (DX)(R11*4), Y4, Y4
+	MOVQ    R10, R13
 
-done214:
+loop30:
+	VMOVUPD      (R12)(R13*1), Y5
+	VMOVUPD      (R9)(R13*1), Y6
+	VMOVUPD      (DX)(R13*4), Y7
+	VFNMADD231PD Y7, Y3, Y5
+	VFNMADD231PD Y7, Y4, Y6
+	VMOVUPD      Y5, (R12)(R13*1)
+	VMOVUPD      Y6, (R9)(R13*1)
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JLT          loop30
+	VMOVUPD      (R9)(R11*1), Y3
+	VFNMADD231PD (DX)(R11*4), Y4, Y3
+	VMOVUPD      Y3, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop29
+
+skip28:
+	JMP done21
+
+skip22:
+	CMPQ         R9, $+2
+	JNE          skip31
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      Y4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip32
+
+loop33:
+	VMOVUPD (R8)(R9*1), Y3
+	VMOVUPD Y3, (DX)(R9*4)
+	VXORPD  Y3, Y3, Y3
+	VMOVUPD Y3, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, DI
+	JLT     loop33
+
+skip32:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip34
+
+loop35:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(R9*4)
+	VXORPD      Y6, Y6, Y6
+	VMOVUPD     Y6, (R10)(DI*1)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(R9*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, AX
+	JLT         loop35
+
+skip34:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      Y6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip36
+
+loop37:
+	VMOVUPD      (R8)(R9*1), Y5
+	VFNMADD231PD (DX)(R9*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(R9*4)
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop37
+
+skip36:
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip38
+
+loop39:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(R9*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (R10)(DI*1)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(R9*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop39
+
+skip38:
+	ADDQ         $+32, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+32, R12
+	CMPQ         R12, $+0
+	JEQ          skip40
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R11*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R11*4), Y4, Y4
+	VMOVUPD      (R9)(R11*1), Y5
+	VFNMADD231PD (DX)(R11*4), Y3, Y5
+	VFNMADD231PD 32(DX)(R11*4), Y4, Y5
+	VMOVUPD      Y5, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+
+skip40:
+	CMPQ R11, AX
+	JGE  skip41
+
+loop42:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R11*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R11*4), Y4, Y4
+	MOVQ    R9, R12
+	ADDQ    $+32, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Y5
+	VMULPD  (DX)(R11*4), Y5, Y5
+	VMOVUPD 32(DX)(AX*4), Y6
+	VMULPD  32(DX)(R11*4), Y6, Y6
+	MOVQ    R10, R13
+
+loop43:
+	VMOVUPD      (R12)(R13*1), Y7
+	VMOVUPD      (R9)(R13*1), Y8
+	VMOVUPD      (DX)(R13*4), Y9
+	VFNMADD231PD Y9, Y3, Y7
+	VFNMADD231PD Y9, Y5, Y8
+	VMOVUPD      32(DX)(R13*4), Y9
+	VFNMADD231PD Y9, Y4, Y7
+	VFNMADD231PD Y9, Y6, Y8
+	VMOVUPD      Y7, (R12)(R13*1)
+	VMOVUPD      Y8, (R9)(R13*1)
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JLT          loop43
+	VMOVUPD      (R9)(R11*1), Y3
+	VFNMADD231PD (DX)(R11*4), Y5, Y3
+	VFNMADD231PD 32(DX)(R11*4), Y6, Y3
+	VMOVUPD      Y3, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop42
+
+skip41:
+	JMP done21
+
+skip31:
+	CMPQ         R9, $+3
+	JNE          skip44
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      Y4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip45
+
+loop46:
+	VMOVUPD (R8)(R9*1), Y3
+	VMOVUPD Y3, (DX)(R9*4)
+	VXORPD  Y3, Y3, Y3
+	VMOVUPD Y3, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, DI
+	JLT     loop46
+
+skip45:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip47
+
+loop48:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(R9*4)
+	VXORPD      Y6, Y6, Y6
+	VMOVUPD     Y6, (R10)(DI*1)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(R9*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, AX
+	JLT         loop48
+
+skip47:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      Y6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip49
+
+loop50:
+	VMOVUPD      (R8)(R9*1), Y5
+	VFNMADD231PD (DX)(R9*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(R9*4)
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop50
+
+skip49:
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip51
+
+loop52:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(R9*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (R10)(DI*1)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(R9*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop52
+
+skip51:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMOVUPD      (R8)(DI*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y3, Y7
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(DI*1), Y7, Y9
+	VANDPD       Y9, Y2, Y2
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip53
+
+loop54:
+	VMOVUPD      (R8)(R9*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(R9*4)
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop54
+
+skip53:
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (DX)(DI*4)
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, 32(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y7
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip55
+
+loop56:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y9
+	VFNMADD231PD (DX)(R9*4), Y3, Y9
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y9
+	VMOVUPD      Y9, 64(DX)(R9*4)
+	VXORPD       Y10, Y10, Y10
+	VMOVUPD      Y10, (R10)(DI*1)
+	VMULPD       Y8, Y9, Y9
+	VMOVUPD      (CX)(R9*1), Y10
+	VMULPD       Y7, Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop56
+
+skip55:
+	ADDQ         $+32, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	VMOVUPD      Y8, 64(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+32, R12
+	CMPQ         R12, $+0
+	JEQ          skip57
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R11*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R11*4), Y4, Y4
+	VMOVUPD      64(DX)(AX*4), Y5
+	VMULPD       64(DX)(R11*4), Y5, Y5
+	VMOVUPD      (R9)(R11*1), Y6
+	VFNMADD231PD (DX)(R11*4), Y3, Y6
+	VFNMADD231PD 32(DX)(R11*4), Y4, Y6
+	VFNMADD231PD 64(DX)(R11*4), Y5, Y6
+	VMOVUPD      Y6, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+
+skip57:
+	CMPQ R11, AX
+	JGE  skip58
+
+loop59:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R11*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R11*4), Y4, Y4
+	VMOVUPD 64(DX)(AX*4), Y5
+	VMULPD  64(DX)(R11*4), Y5, Y5
+	MOVQ    R9, R12
+	ADDQ    $+32, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Y6
+	VMULPD  (DX)(R11*4), Y6, Y6
+	VMOVUPD 32(DX)(AX*4), Y7
+	VMULPD  32(DX)(R11*4), Y7, Y7
+	VMOVUPD 64(DX)(AX*4), Y8
+	VMULPD  64(DX)(R11*4), Y8, Y8
+	MOVQ    R10, R13
+
+loop60:
+	VMOVUPD      (R12)(R13*1), Y9
+	VMOVUPD      (R9)(R13*1), Y10
+	VMOVUPD      (DX)(R13*4), Y11
+	VFNMADD231PD Y11, Y3, Y9
+	VFNMADD231PD Y11, Y6, Y10
+	VMOVUPD      32(DX)(R13*4), Y11
+	VFNMADD231PD Y11, Y4, Y9
+	VFNMADD231PD Y11, Y7, Y10
+	VMOVUPD      64(DX)(R13*4), Y11
+	VFNMADD231PD Y11, Y5, Y9
+	VFNMADD231PD Y11, Y8, Y10
+	VMOVUPD      Y9, (R12)(R13*1)
+	VMOVUPD      Y10, (R9)(R13*1)
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JLT          loop60
+	VMOVUPD      (R9)(R11*1), Y3
+	VFNMADD231PD (DX)(R11*4), Y6, Y3
+	VFNMADD231PD 32(DX)(R11*4), Y7, Y3
+	VFNMADD231PD 64(DX)(R11*4), Y8, Y3
+	VMOVUPD      Y3, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop59
+
+skip58:
+	JMP done21
+
+skip44:
+done21:
+	CMPQ DI, AX
+	JGE  skip61
+
+loop62:
+	VMOVUPD      (R8)(DI*1), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      Y4, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, (CX)(DI*1), Y3, Y5
+	VANDPD       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
+	VPSUBQ       Y5, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip63
+
+loop64:
+	VMOVUPD (R8)(R9*1), Y3
+	VMOVUPD Y3, (DX)(R9*4)
+	VXORPD  Y3, Y3, Y3
+	VMOVUPD Y3, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, DI
+	JLT     loop64
+
+skip63:
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y3
+	VMOVUPD      Y3, (DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y3
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip65
+
+loop66:
+	ADDQ        R9, R10
+	VMOVUPD     (R10)(DI*1), Y5
+	VMOVUPD     Y5, (DX)(R9*4)
+	VXORPD      Y6, Y6, Y6
+	VMOVUPD     Y6, (R10)(DI*1)
+	VMULPD      Y4, Y5, Y5
+	VMOVUPD     (CX)(R9*1), Y6
+	VMULPD      Y3, Y5, Y7
+	VFMADD231PD Y5, Y7, Y6
+	VMOVUPD     Y6, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, AX
+	JLT         loop66
+
+skip65:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMOVUPD      (R8)(DI*1), Y5
+	VFNMADD231PD (DX)(DI*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      Y6, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y5, Y6, Y6
+	VCMPPD       $0x1e, (CX)(DI*1), Y5, Y7
+	VANDPD       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y5, Y7
+	VPADDQ       Y7, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y7
+	VPSUBQ       Y7, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip67
+
+loop68:
+	VMOVUPD      (R8)(R9*1), Y5
+	VFNMADD231PD (DX)(R9*4), Y3, Y5
+	VMOVUPD      Y5, 32(DX)(R9*4)
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop68
+
+skip67:
+	VXORPD       Y5, Y5, Y5
+	VMOVUPD      Y5, (DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VMOVUPD      Y5, 32(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y5
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip69
+
+loop70:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VMOVUPD      Y7, 32(DX)(R9*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (R10)(DI*1)
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (CX)(R9*1), Y8
+	VMULPD       Y5, Y7, Y9
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      Y8, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop70
+
+skip69:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMOVUPD      (R8)(DI*1), Y7
+	VFNMADD231PD (DX)(DI*4), Y3, Y7
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      Y8, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y8
+	VCMPPD       $0x1e, (CX)(DI*1), Y7, Y9
+	VANDPD       Y9, Y2, Y2
+	VPSRLQ       $0x34, Y7, Y9
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y9
+	VPSUBQ       Y9, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VMULPD       Y7, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip71
+
+loop72:
+	VMOVUPD      (R8)(R9*1), Y7
+	VFNMADD231PD (DX)(R9*4), Y3, Y7
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y7
+	VMOVUPD      Y7, 64(DX)(R9*4)
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop72
+
+skip71:
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, (DX)(DI*4)
+	VXORPD       Y7, Y7, Y7
+	VMOVUPD      Y7, 32(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y7
+	VMOVUPD      Y7, 64(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y7
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip73
+
+loop74:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y9
+	VFNMADD231PD (DX)(R9*4), Y3, Y9
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y9
+	VMOVUPD      Y9, 64(DX)(R9*4)
+	VXORPD       Y10, Y10, Y10
+	VMOVUPD      Y10, (R10)(DI*1)
+	VMULPD       Y8, Y9, Y9
+	VMOVUPD      (CX)(R9*1), Y10
+	VMULPD       Y7, Y9, Y11
+	VFMADD231PD  Y9, Y11, Y10
+	VMOVUPD      Y10, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop74
+
+skip73:
+	ADDQ         $+32, DI
+	VMULPD       (DX)(DI*4), Y4, Y3
+	VMULPD       32(DX)(DI*4), Y6, Y5
+	VMULPD       64(DX)(DI*4), Y8, Y7
+	VMOVUPD      (R8)(DI*1), Y9
+	VFNMADD231PD (DX)(DI*4), Y3, Y9
+	VFNMADD231PD 32(DX)(DI*4), Y5, Y9
+	VFNMADD231PD 64(DX)(DI*4), Y7, Y9
+	VMOVUPD      Y9, 96(DX)(DI*4)
+	VXORPD       Y10, Y10, Y10
+	VMOVUPD      Y10, (R8)(DI*1)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
+	VDIVPD       Y9, Y10, Y10
+	VCMPPD       $0x1e, (CX)(DI*1), Y9, Y11
+	VANDPD       Y11, Y2, Y2
+	VPSRLQ       $0x34, Y9, Y11
+	VPADDQ       Y11, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y11
+	VPSUBQ       Y11, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y11
+	VANDPD       Y11, Y9, Y9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y11
+	VPADDQ       Y11, Y9, Y9
+	VMULPD       Y9, Y0, Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, DI
+	JGE          skip75
+
+loop76:
+	VMOVUPD      (R8)(R9*1), Y9
+	VFNMADD231PD (DX)(R9*4), Y3, Y9
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y9
+	VFNMADD231PD 64(DX)(R9*4), Y7, Y9
+	VMOVUPD      Y9, 96(DX)(R9*4)
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, (R8)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, DI
+	JLT          loop76
+
+skip75:
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, (DX)(DI*4)
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, 32(DX)(DI*4)
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, 64(DX)(DI*4)
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y9
+	VMOVUPD      Y9, 96(DX)(DI*4)
+	LEAQ         32(DI), R9
+	MOVQ         R8, R10
+	MOVQ         work_base+48(FP), R11
+	VMOVUPD      (R11)(DI*1), Y9
+	ADDQ         R9, R8
+	CMPQ         R9, AX
+	JGE          skip77
+
+loop78:
+	ADDQ         R9, R10
+	VMOVUPD      (R10)(DI*1), Y11
+	VFNMADD231PD (DX)(R9*4), Y3, Y11
+	VFNMADD231PD 32(DX)(R9*4), Y5, Y11
+	VFNMADD231PD 64(DX)(R9*4), Y7, Y11
+	VMOVUPD      Y11, 96(DX)(R9*4)
+	VXORPD       Y12, Y12, Y12
+	VMOVUPD      Y12, (R10)(DI*1)
+	VMULPD       Y10, Y11, Y11
+	VMOVUPD      (CX)(R9*1), Y12
+	VMULPD       Y9, Y11, Y13
+	VFMADD231PD  Y11, Y13, Y12
+	VMOVUPD      Y12, (CX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JLT          loop78
+
+skip77:
+	ADDQ         $+32, DI
+	MOVQ         BX, R9
+	MOVQ         $+0, R10
+	MOVQ         R10, R11
+	VMOVUPD      Y4, (DX)(AX*4)
+	VMOVUPD      Y6, 32(DX)(AX*4)
+	VMOVUPD      Y8, 64(DX)(AX*4)
+	VMOVUPD      Y10, 96(DX)(AX*4)
+	MOVQ         AX, R12
+	SUBQ         R10, R12
+	ANDQ         $+32, R12
+	CMPQ         R12, $+0
+	JEQ          skip79
+	VMOVUPD      (DX)(AX*4), Y3
+	VMULPD       (DX)(R11*4), Y3, Y3
+	VMOVUPD      32(DX)(AX*4), Y4
+	VMULPD       32(DX)(R11*4), Y4, Y4
+	VMOVUPD      64(DX)(AX*4), Y5
+	VMULPD       64(DX)(R11*4), Y5, Y5
+	VMOVUPD      96(DX)(AX*4), Y6
+	VMULPD       96(DX)(R11*4), Y6, Y6
+	VMOVUPD      (R9)(R11*1), Y7
+	VFNMADD231PD (DX)(R11*4), Y3, Y7
+	VFNMADD231PD 32(DX)(R11*4), Y4, Y7
+	VFNMADD231PD 64(DX)(R11*4), Y5, Y7
+	VFNMADD231PD 96(DX)(R11*4), Y6, Y7
+	VMOVUPD      Y7, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+
+skip79:
+	CMPQ R11, AX
+	JGE  skip80
+
+loop81:
+	VMOVUPD (DX)(AX*4), Y3
+	VMULPD  (DX)(R11*4), Y3, Y3
+	VMOVUPD 32(DX)(AX*4), Y4
+	VMULPD  32(DX)(R11*4), Y4, Y4
+	VMOVUPD 64(DX)(AX*4), Y5
+	VMULPD  64(DX)(R11*4), Y5, Y5
+	VMOVUPD 96(DX)(AX*4), Y6
+	VMULPD  96(DX)(R11*4), Y6, Y6
+	MOVQ    R9, R12
+	ADDQ    $+32, R11
+	ADDQ    R11, R9
+	VMOVUPD (DX)(AX*4), Y7
+	VMULPD  (DX)(R11*4), Y7, Y7
+	VMOVUPD 32(DX)(AX*4), Y8
+	VMULPD  32(DX)(R11*4), Y8, Y8
+	VMOVUPD 64(DX)(AX*4), Y9
+	VMULPD  64(DX)(R11*4), Y9, Y9
+	VMOVUPD 96(DX)(AX*4), Y10
+	VMULPD  96(DX)(R11*4), Y10, Y10
+	MOVQ    R10, R13
+
+loop82:
+	VMOVUPD      (R12)(R13*1), Y11
+	VMOVUPD      (R9)(R13*1), Y12
+	VMOVUPD      (DX)(R13*4), Y13
+	VFNMADD231PD Y13, Y3, Y11
+	VFNMADD231PD Y13, Y7, Y12
+	VMOVUPD      32(DX)(R13*4), Y13
+	VFNMADD231PD Y13, Y4, Y11
+	VFNMADD231PD Y13, Y8, Y12
+	VMOVUPD      64(DX)(R13*4), Y13
+	VFNMADD231PD Y13, Y5, Y11
+	VFNMADD231PD Y13, Y9, Y12
+	VMOVUPD      96(DX)(R13*4), Y13
+	VFNMADD231PD Y13, Y6, Y11
+	VFNMADD231PD Y13, Y10, Y12
+	VMOVUPD      Y11, (R12)(R13*1)
+	VMOVUPD      Y12, (R9)(R13*1)
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JLT          loop82
+	VMOVUPD      (R9)(R11*1), Y3
+	VFNMADD231PD (DX)(R11*4), Y7, Y3
+	VFNMADD231PD 32(DX)(R11*4), Y8, Y3
+	VFNMADD231PD 64(DX)(R11*4), Y9, Y3
+	VFNMADD231PD 96(DX)(R11*4), Y10, Y3
+	VMOVUPD      Y3, (R9)(R11*1)
+	ADDQ         $+32, R11
+	ADDQ         R11, R9
+	CMPQ         R11, AX
+	JLT          loop81
+
+skip80:
+	CMPQ DI, AX
+	JLT  loop62
+
+skip61:
+	MOVQ         R8, BX
+	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y3
+	VPSUBQ       Y3, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD c3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y4
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Y4
+	VBROADCASTSD c3fbe1e1e1e1e1e1e<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc1111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fc3b13b13b13b14<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fc745d1745d1746<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fcc71c71c71c71c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fd2492492492492<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c3fd999999999999a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD c3fe5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD c4000000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VANDPD       Y0, Y2, Y0
+	VANDNPD      Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	MOVQ         logDets_base+24(FP), DI
+	VMOVUPD      Y0, (DI)(SI*8)
+	ADDQ         $+4, SI
+	CMPQ         SI, logDets_len+32(FP)
+	JLT          loop18
+
+done1:
 	VZEROUPPER
 	RET

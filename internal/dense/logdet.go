@@ -1,14 +1,17 @@
 package dense
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // minorsTask is what the pieces of LogDets and AddInverses share.
 type minorsTask struct {
 	*Minors
-	l       Matrix
-	perRow  []float64 // the results, or the weights
-	c       float64
-	scratch [][]float64
+	l      Matrix
+	perRow []float64 // the results, or the weights
+	c      float64
+	chunks []chunkSpace
 
 	g       [mostShares]Matrix // the caller's, and then one for each other share
 	buffers [mostShares][]float64
@@ -22,7 +25,7 @@ type minorsTask struct {
 func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 	m.mustFit(l, dst)
 	t := &e.minors
-	t.Minors, t.l, t.perRow, t.scratch = m, l, dst, e.scratch
+	t.Minors, t.l, t.perRow, t.chunks = m, l, dst, e.chunks
 	e.pool.Run(len(m.spans)-1, (*logDetsTask)(t))
 	for _, s := range m.large {
 		dst[s.row], _ = e.LogDetSPD(e.gather(l, s.items))
@@ -32,18 +35,12 @@ func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 type logDetsTask minorsTask
 
 func (t *logDetsTask) Do(span, worker int) {
-	work := t.work(&t.scratch[worker])
-	for todo := t.span(span); len(todo) > 0; {
-		var logDets [8]float64
-		batch, rest, k := t.next(todo)
-		if k > 0 {
-			batchLogDets(batch, work, t.l.Data, t.l.Stride, &logDets)
+	t.eachChunk(span, func(chunk group) {
+		logDets, _ := t.chunks[worker].eliminate(chunk, t.l, false)
+		for subset, logDet := range logDets[:chunk.count] {
+			t.perRow[t.row(chunk.first+subset)] = logDet
 		}
-		for lane, r := range batch[:t.lanes] {
-			t.perRow[r] = logDets[lane]
-		}
-		todo = rest
-	}
+	})
 }
 
 // AddInverses returns Σ w_r log det L_A over the subsets A of the plan, and adds
@@ -54,7 +51,7 @@ func (e *Engine) AddInverses(m *Minors, l Matrix, weights []float64, c float64, 
 	m.mustFit(l, weights)
 	g.mustBe(m.n, m.n)
 	t := &e.minors
-	t.Minors, t.l, t.perRow, t.c, t.scratch, t.g[0] = m, l, weights, c, e.scratch, g
+	t.Minors, t.l, t.perRow, t.c, t.chunks, t.g[0] = m, l, weights, c, e.chunks, g
 	e.pool.Run(m.shares, (*inversesTask)(t))
 	if m.shares > 1 {
 		e.poolIf(m.shares*m.n*m.n >= 1<<15).Run(ceilDiv(m.n, mergeRows), (*mergeTask)(t))
@@ -86,22 +83,34 @@ func (t *inversesTask) Do(share, worker int) {
 			clear(t.g[share].Row(i)[:i+1])
 		}
 	}
-	var sums [8]float64
-	g, work := t.g[share], t.work(&t.scratch[worker])
+	s := inverseSum{chunkSpace: &t.chunks[worker], l: t.l, g: t.g[share], c: t.c}
 	for span := share; span < len(t.spans)-1; span += t.shares {
-		for todo := t.span(span); len(todo) > 0; {
-			batch, rest, k := t.next(todo)
-			if k > 0 {
-				batchInverses(batch, work, t.l.Data, t.perRow, g.Data, t.l.Stride, g.Stride, t.c, &sums)
+		t.eachChunk(span, func(chunk group) {
+			if chunk.k == 0 {
+				return
 			}
-			todo = rest
-		}
+			weights := s.weights[:chunk.count]
+			t.readWeights(weights, chunk.first)
+			if chunk.count == wholeBatches(chunk.count) && !slices.Contains(weights, 0) {
+				s.addWhole(chunk, weights)
+			} else {
+				s.addSome(chunk, weights)
+			}
+		})
 	}
-	sum := 0.0
-	for _, s := range sums {
-		sum += s
+	s.flush()
+	t.sums[share] = s.sum
+}
+
+// readWeights fills dst with the weights from a place on.
+func (t *inversesTask) readWeights(dst []float64, first int) {
+	if t.rows == nil {
+		copy(dst, t.perRow[first:])
+		return
 	}
-	t.sums[share] = sum
+	for i, r := range t.rows[first:][:len(dst)] {
+		dst[i] = t.perRow[r]
+	}
 }
 
 const mergeRows = 16

@@ -1,7 +1,7 @@
 // Package dense is the linear algebra of a fit: products, inverses, spectra and
 // batches of principal minors, on row-major matrices.
 //
-// The inner loops are generated AVX2 or AVX-512 assembly, chosen at run time.
+// The inner loops are generated assembly: AVX2 or AVX-512, chosen at run time, or NEON.
 // Other processors, and the purego build tag, get the same loops in Go. No
 // result depends on the number of threads. A wrong shape is a bug in the
 // caller, and panics.

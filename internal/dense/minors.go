@@ -1,6 +1,7 @@
 package dense
 
 import (
+	"math"
 	"math/bits"
 )
 
@@ -10,23 +11,43 @@ const (
 	mostShares    = 16
 	shareCost     = 40_000  // cycles that repay a piece of work of their own
 	shareEntries  = 1 << 24 // entries in all the shares' matrices, if there are more than two
+
+	// A chunk is the subsets that one call of a kernel takes. Their minors should fit the first cache.
+	chunkEntries, largestChunk = 1536, 64
 )
 
-// Minors is a plan for the principal minors of many subsets. It is read-only,
-// so goroutines may share it.
+// Minors is a plan for the principal minors of many subsets. It takes two bytes
+// for each item of each, and four more for each subset unless they come in order
+// of size. It is read-only, so goroutines may share it.
 type Minors struct {
 	n, count, lanes int
 
-	// batches holds subsets by increasing size, one in each lane. A batch is
-	// vectors of lanes values: the row numbers, the sizes, and then as many of
-	// items as the last lane's size. A short subset repeats its last item.
-	batches []int32
-	widest  int   // the largest size in a batch
-	spans   []int // cuts of batches into parts of equal cost
-	shares  int   // the number of matrices in which inverses are summed
+	// Subsets of up to largestInLane items have places, in order of size.
+	groups []group // by size
+	rows   []int32 // the subset in each place, or nil if that is the place itself
+	spans  []int   // cuts of the places into parts of equal cost
+	shares int     // the number of matrices in which inverses are summed
 
 	large []largeSubset
 }
+
+// A group is the subsets of one size k, in batches with one in each lane. A batch
+// is k vectors of items. Spare lanes of the last batch hold zeros.
+type group struct {
+	k, first, count int // first is the place of its first subset
+	items           []uint16
+}
+
+// at returns the index of a subset's first item. The others follow at steps of lanes.
+func (g group) at(subset int) int { return subset&-lanes*g.k + subset&(lanes-1) }
+
+// part returns count subsets, starting with the first of a batch.
+func (g group) part(from, count int) group {
+	return group{g.k, g.first + from, count, g.items[from*g.k:][:wholeBatches(count)*g.k]}
+}
+
+// wholeBatches rounds a number of subsets up.
+func wholeBatches(count int) int { return (count + lanes - 1) & -lanes }
 
 type largeSubset struct {
 	row   int
@@ -36,17 +57,9 @@ type largeSubset struct {
 // NewMinors plans for count subsets of the rows of an n×n matrix. Subset r is
 // at(r), whose items increase. NewMinors calls at twice for each, and keeps no result.
 func NewMinors(n, count int, at func(r int) []int32) *Minors {
-	m := &Minors{n: n, count: count, lanes: lanes()}
-	var ofSize [largestInLane + 1]int
-	for r := range count {
-		if k := len(at(r)); k <= largestInLane {
-			ofSize[k]++
-			m.widest = max(m.widest, k)
-		}
-	}
-	slots, starts := m.layOut(ofSize[:m.widest+1])
-	w, shift := m.lanes, bits.TrailingZeros(uint(m.lanes))
-	spare := slots[0]
+	m := &Minors{n: n, count: count, lanes: lanes}
+	m.layOut(at)
+	filled := make([]int, len(m.groups))
 	for r := range count {
 		items, last := at(r), int32(-1)
 		for _, item := range items {
@@ -55,58 +68,66 @@ func NewMinors(n, count int, at func(r int) []int32) *Minors {
 			}
 			last = item
 		}
-		if len(items) > largestInLane {
+		k := len(items)
+		if k > largestInLane {
 			m.large = append(m.large, largeSubset{r, append([]int32(nil), items...)})
 			continue
 		}
-		slot := slots[len(items)]
-		slots[len(items)]++
-		lane := m.batches[starts[slot>>shift]+slot&(w-1) : starts[slot>>shift+1]]
-		lane[0], lane[w] = int32(r), int32(len(items))
+		g := &m.groups[k]
+		start := g.at(filled[k])
 		for i, item := range items {
-			lane[(i+2)*w] = item
+			g.items[start+i*lanes] = uint16(item)
 		}
-		for i := (len(items) + 2) * w; i < len(lane); i += w {
-			lane[i] = max(last, 0)
+		if m.rows != nil {
+			m.rows[g.first+filled[k]] = int32(r)
 		}
+		filled[k]++
 	}
-	for lane := range spare { // an empty subset, whose result a later lane overwrites
-		m.batches[lane] = m.batches[spare]
-	}
-	m.divide(starts)
+	m.divide()
 	return m
 }
 
-// layOut makes room for the batches. It returns the first lane for each size,
-// counted over all batches, and where each batch starts. The spare lanes come
-// first, where they cost least.
-func (m *Minors) layOut(ofSize []int) (slots, starts []int) {
-	total := 0
-	for _, c := range ofSize {
-		total += c
+// layOut makes room for the groups.
+func (m *Minors) layOut(at func(r int) []int32) {
+	if m.n > math.MaxUint16+1 { // it would take 34 GB
+		panic("dense: the matrix is too large for a plan of minors")
 	}
-	slot, end := roundUp(total, m.lanes)-total, 0
-	starts = make([]int, 1, ceilDiv(total, m.lanes)+1)
-	for k, c := range ofSize {
-		slots = append(slots, slot)
-		for slot += c; len(starts)*m.lanes <= slot; {
-			end += (k + 2) * m.lanes
-			starts = append(starts, end)
+	var ofSize [largestInLane + 1]int
+	widest, previous, ordered := 0, 0, true
+	for r := range m.count {
+		k := len(at(r))
+		ordered, previous = ordered && k >= previous, k
+		if k <= largestInLane {
+			ofSize[k]++
+			widest = max(widest, k)
 		}
 	}
-	m.batches = make([]int32, end)
-	return slots, starts
+	places := 0
+	for k, count := range ofSize[:widest+1] {
+		m.groups = append(m.groups, group{k, places, count, make([]uint16, wholeBatches(count)*k)})
+		places += count
+	}
+	if !ordered {
+		m.rows = make([]int32, places)
+	}
 }
 
-// divide fixes the pieces of work, from the subsets alone.
-func (m *Minors) divide(starts []int) {
-	cost := func(batch int) int64 { // in cycles, roughly
-		k := int(m.batches[starts[batch]+2*m.lanes-1])
-		return int64(80 + 40*k + (2*m.lanes+k)*triangle(k))
+// row returns the subset in a place.
+func (m *Minors) row(place int) int {
+	if m.rows == nil {
+		return place
 	}
+	return int(m.rows[place])
+}
+
+// batchCost returns the cycles that a batch of the group takes, roughly.
+func (g group) batchCost() int64 { return int64(20 + 30*g.k + (2*lanes+g.k)*triangle(g.k)) }
+
+// divide fixes the pieces of work, from the subsets alone.
+func (m *Minors) divide() {
 	var total, done int64
-	for batch := range len(starts) - 1 {
-		total += cost(batch)
+	for _, g := range m.groups {
+		total += g.batchCost() * int64(ceilDiv(g.count, lanes))
 	}
 	// A share has a matrix of its own to clear and to add, which must stay a small
 	// part of its work. The second share gains most, so it is granted sooner.
@@ -116,29 +137,33 @@ func (m *Minors) divide(starts []int) {
 	shares := int64(1) << (bits.Len64(uint64(max(most, 1))) - 1)
 	spans := min(shares*max(total/shares/shareCost, 1), mostSpans)
 	m.shares, m.spans = int(shares), make([]int, 1, spans+1)
-	for batch, end := range starts[1:] {
-		for done += cost(batch); done*spans >= total*int64(len(m.spans)); {
-			m.spans = append(m.spans, end)
+	for _, g := range m.groups {
+		for from := 0; from < g.count; from += lanes {
+			done += g.batchCost()
+			for done*spans >= total*int64(len(m.spans)) {
+				m.spans = append(m.spans, g.first+min(from+lanes, g.count))
+			}
 		}
 	}
 }
 
-// span returns the batches of one span.
-func (m *Minors) span(i int) []int32 { return m.batches[m.spans[i]:m.spans[i+1]] }
-
-// next splits off the first of some batches, and returns its largest size.
-func (m *Minors) next(batches []int32) (batch, rest []int32, k int) {
-	k = int(batches[2*m.lanes-1])
-	return batches[:(k+2)*m.lanes], batches[(k+2)*m.lanes:], k
+// eachChunk calls do with the subsets of one span, a few at a time.
+func (m *Minors) eachChunk(span int, do func(chunk group)) {
+	for _, g := range m.groups {
+		from, end := max(m.spans[span]-g.first, 0), min(m.spans[span+1]-g.first, g.count)
+		for size := chunkSize(g.k); from < end; from += size {
+			do(g.part(from, min(size, end-from)))
+		}
+	}
 }
 
-// work returns the space that the kernels need for any batch: six columns and a triangle.
-func (m *Minors) work(buffer *[]float64) []float64 {
-	return grow(buffer, (6*m.widest+triangle(m.widest))*m.lanes)
+// chunkSize returns the most subsets of k items in a chunk, which is whole batches.
+func chunkSize(k int) int {
+	return max(min(chunkEntries/max(triangle(k), 1), largestChunk)&-lanes, lanes)
 }
 
 func (m *Minors) mustFit(l Matrix, perRow []float64) {
 	l.mustBe(m.n, m.n)
 	mustMatch(len(perRow), m.count)
-	mustMatch(m.lanes, lanes())
+	mustMatch(m.lanes, lanes)
 }

@@ -28,7 +28,7 @@ const (
 )
 
 // tileCols returns the columns of C that the kernel keeps in registers.
-func tileCols() int { return max(lanes()*lanes()/2, 4) }
+func tileCols() int { return max(lanes*lanes/2, 4) }
 
 // Mul sets C = alpha op(A) op(B) + beta C. C shares no entry with A or B, and
 // is not read if beta is 0.

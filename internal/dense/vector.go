@@ -1,10 +1,5 @@
 package dense
 
-import (
-	"math"
-	"slices"
-)
-
 func mustMatch(a, b int) {
 	if a != b {
 		panic(errShape)
@@ -35,6 +30,9 @@ func Dots(dst, x []float64, rows [][]float64) {
 	}
 }
 
+// Sum returns the sum of x.
+func Sum(x []float64) float64 { return total(x) }
+
 // Axpy adds alpha x to y.
 func Axpy(alpha float64, x, y []float64) {
 	mustMatch(len(x), len(y))
@@ -49,6 +47,37 @@ func MulTo(dst, x, y []float64) {
 	mustMatch(len(dst), len(x))
 	mustMatch(len(dst), len(y))
 	mulTo(dst, x, y)
+}
+
+// HornerStep sets y to (y + c) x, elementwise.
+func HornerStep(y, x []float64, c float64) {
+	mustMatch(len(y), len(x))
+	hornerStep(y, x, c)
+}
+
+// AddRows adds the listed rows of a to x.
+func AddRows(x []float64, a Matrix, rows []int32) {
+	a.mustHave(rows, len(x))
+	if len(rows) > 0 {
+		addRows(x, a.Data, rows, a.Stride)
+	}
+}
+
+// AddToRows adds alpha x to each of the listed rows of a.
+func AddToRows(a Matrix, rows []int32, alpha float64, x []float64) {
+	a.mustHave(rows, len(x))
+	if len(rows) > 0 {
+		addToRows(x, a.Data, rows, a.Stride, alpha)
+	}
+}
+
+func (m *Matrix) mustHave(rows []int32, cols int) {
+	m.mustBe(m.Rows, cols)
+	for _, i := range rows {
+		if uint(i) >= uint(m.Rows) {
+			panic(errShape)
+		}
+	}
 }
 
 // RatioStep adds an item of eigenvalue λ to the ratios r[k] = e_{k+1}/e_k of
@@ -127,21 +156,4 @@ func (t *mulVec) Do(piece, _ int) {
 	for i := top; i < min(top+mulVecRows, t.a.Rows); i++ {
 		t.partial.Set(part, i, dot(t.a.Row(i)[lo:hi], t.x[lo:hi]))
 	}
-}
-
-// Softmax overwrites x with exp(x)/Σ exp(x), and returns log Σ exp(x).
-// If that is −Inf, x becomes zero.
-func Softmax(x []float64) (logSum float64) {
-	top := slices.Max(x)
-	if math.IsInf(top, -1) {
-		clear(x)
-		return top
-	}
-	var sum float64
-	for i, v := range x {
-		x[i] = math.Exp(v - top)
-		sum += x[i]
-	}
-	Scale(1/sum, x)
-	return top + math.Log(sum)
 }

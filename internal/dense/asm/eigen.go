@@ -1,73 +1,63 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
-)
-
 // stripBytes is the size of one row of a strip.
 const stripBytes = 32 * 8
 
-func (v isa) reduceRow() {
-	a, vs, w, u, p := base("a"), base("v"), base("w"), base("u"), base("p")
-	vi, wi, ui := v.broadcast(arg("vi")), v.broadcast(arg("wi")), v.broadcast(arg("ui"))
+func (v program) reduceRow() {
+	a, vs, w, u, p := v.base("a"), v.base("v"), v.base("w"), v.base("u"), v.base("p")
+	vi, wi, ui := v.scalar("vi"), v.scalar("wi"), v.scalar("ui")
 	sums := times(2, v.zero)
-	v.each(length("a"), func(c cursor) {
+	v.each(v.length("a"), func(c cursor) {
 		x, y := c.get(a), c.get(p)
-		VFNMADD231PD(c.get(w), vi, x)
-		VFNMADD231PD(c.get(vs), wi, x)
-		VFMADD231PD(c.get(u), x, sums[c.slot%2])
-		VFMADD231PD(x, ui, y)
+		v.mulAdd(x, subtract, vi, c.operand(w))
+		v.mulAdd(x, subtract, wi, c.operand(vs))
+		v.mulAdd(sums[c.slot%2], add, x, c.operand(u))
+		v.mulAdd(y, add, ui, x)
 		c.put(x, a)
 		c.put(y, p)
 	})
-	v.returnSum(sums)
+	v.writeSum(sums, result)
 }
 
-func (v isa) reflectStrip() {
+func (v program) reflectStrip() {
 	sums := times(stripBytes/v.bytes(), v.zero)
-	pass := func(body func(entry Mem, f, sum VecVirtual)) {
-		z, p, end := base("z"), base("v"), length("v")
-		LEAQ(Mem{Base: p, Index: end, Scale: 8}, end)
-		while(p, 8, end, func() {
-			f := v.broadcast(at(p))
+	pass := func(body func(entry memory, f, sum vector)) {
+		z, p := v.base("z"), v.base("v")
+		v.while(p, 8, v.integer(element(p, v.length("v"))), func() {
+			f := v.multiplier(at(p))
 			for j, sum := range sums {
-				body(at(z).Offset(j*v.bytes()), f, sum)
+				body(at(z).plus(j*v.bytes()), f, sum)
 			}
-			ADDQ(I32(stripBytes), z)
+			v.update(z, add, stripBytes)
 		})
 	}
-	pass(func(entry Mem, f, sum VecVirtual) { VFMADD231PD(entry, f, sum) })
-	pass(func(entry Mem, f, sum VecVirtual) {
-		x := v.op(VMOVUPD, entry)
-		VFNMADD231PD(sum, f, x)
-		VMOVUPD(x, entry)
+	pass(func(entry memory, f, sum vector) { v.mulAdd(sum, add, f, entry) })
+	pass(func(entry memory, f, sum vector) {
+		x := v.read(entry)
+		v.mulAdd(x, subtract, f, sum)
+		v.write(x, entry)
 	})
 }
 
 // rotateStrip keeps the row that two successive rotations share in registers.
-func (v isa) rotateStrip() {
-	z, p, end := base("z"), base("turns"), length("turns")
-	offset := clone(end)
-	IMUL3Q(U32(stripBytes/2), offset, offset)
-	ADDQ(offset, z)
-	LEAQ(Mem{Base: p, Index: end, Scale: 8}, end)
-	carry := times(stripBytes/v.bytes(), v.vec)
-	for j, y := range carry {
-		VMOVUPD(at(z).Offset(j*v.bytes()), y)
+func (v program) rotateStrip() {
+	z, p, count := v.base("z"), v.base("turns"), v.length("turns")
+	v.update(z, add, v.combined(count, multiply, stripBytes/2))
+	var carry []vector
+	for j := 0; j < stripBytes; j += v.bytes() {
+		carry = append(carry, v.read(at(z).plus(j)))
 	}
-	while(p, 16, end, func() {
-		c, s := v.broadcast(at(p)), v.broadcast(at(p).Offset(8))
+	v.while(p, 16, v.integer(element(p, count)), func() {
+		c, s := v.broadcast(at(p)), v.broadcast(at(p).plus(8))
 		for j, y := range carry {
-			entry := at(z).Offset(j * v.bytes())
-			upper, lower := v.turn(v.op(VMOVUPD, entry.Offset(-stripBytes)), y, c, s)
-			VMOVUPD(lower, entry)
-			VMOVAPD(upper, y)
+			entry := at(z).plus(j * v.bytes())
+			upper, lower := v.turn(v.read(entry.plus(-stripBytes)), y, c, s)
+			v.write(lower, entry)
+			v.move(y, upper)
 		}
-		SUBQ(I32(stripBytes), z)
+		v.update(z, subtract, stripBytes)
 	})
 	for j, y := range carry {
-		VMOVUPD(y, at(z).Offset(j*v.bytes()))
+		v.write(y, at(z).plus(j*v.bytes()))
 	}
 }

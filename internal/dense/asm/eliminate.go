@@ -1,173 +1,242 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
-)
+// A determinant is the product of a batch's pivots, with the lanes where all were large enough.
+type determinant struct {
+	product
+	good vector
+}
+
+func (v program) newDeterminant() determinant {
+	return determinant{v.newProduct(), v.filled(math.MaxUint64)}
+}
+
+// take includes a pivot, which must exceed its floor, and returns its inverse.
+func (d determinant) take(pivot vector, floor operand) vector {
+	inverse := d.op(d.constant(1), divide, pivot)
+	d.apply(d.good, and, d.good, d.op(pivot, exceeds, floor))
+	d.include(pivot)
+	return inverse
+}
+
+// eachBatch emits a loop that writes the logarithm of each batch's determinant,
+// or −Inf. The body must move minors on to the next batch.
+func (v program) eachBatch(body func(minors integer, d determinant)) {
+	minors, done := v.base("minors"), v.integer(0)
+	v.repeat(done, v.lanes(), argument("logDets_len"), func() {
+		d := v.newDeterminant()
+		body(minors, d)
+		v.write(v.choose(d.good, d.log(), v.constant(math.Inf(-1))), element(v.base("logDets"), done))
+	})
+}
+
+// roundingPerItem and rounding are as in the portable twin.
+const roundingPerItem = 0x1p-50
+
+func (v program) rounding(tolerance vector, diagonal memory) vector {
+	return v.op(v.constant(leastNormal), greatest, v.op(tolerance, multiply, diagonal))
+}
+
+// raiseFloor adds f² times an earlier row's rounding to a pivot's floor.
+func (v program) raiseFloor(floor memory, f vector, noise operand) {
+	sum := v.read(floor)
+	v.mulAdd(sum, add, v.op(f, multiply, noise), f)
+	v.write(sum, floor)
+}
+
+func (v program) factorMinors() { v.eliminate(false) }
+
+func (v program) sweepMinors() {
+	v.cases(v.integer(argument("k")), largestUnrolled, v.sweepUnrolled, func() { v.eliminate(true) })
+}
+
+// sweepUnrolled is straight code for one k, with the pivot's column in registers.
+func (v program) sweepUnrolled(k int) {
+	work := v.base("work")
+	noise := func(i int) memory { return at(work).plus(i * v.bytes()) }
+	floor := func(i int) memory { return noise(k + i) }
+	v.eachBatch(func(minors integer, d determinant) {
+		entry := func(i, j int) memory { return at(minors).plus((triangle(max(i, j)) + min(i, j)) * v.bytes()) }
+		tolerance := v.constant(roundingPerItem * float64(k))
+		for i := range k {
+			x := v.rounding(tolerance, entry(i, i))
+			v.write(x, noise(i))
+			v.write(x, floor(i))
+		}
+		for p := range k {
+			inverse := d.take(v.read(entry(p, p)), floor(p))
+			v.write(v.op(v.zero(), subtract, inverse), entry(p, p))
+			// The rows after the pivot come first, since the next pivot waits for one of them.
+			var rows []int
+			var column []vector
+			for i := (p + 1) % k; i != p; i = (i + 1) % k {
+				rows, column = append(rows, i), append(column, v.read(entry(i, p)))
+				f := v.op(column[len(column)-1], multiply, inverse)
+				for b, j := range rows {
+					x := v.read(entry(i, j))
+					v.mulAdd(x, subtract, f, column[b])
+					v.write(x, entry(i, j))
+				}
+				v.write(f, entry(i, p))
+				if i > p {
+					v.raiseFloor(floor(i), f, noise(p))
+				}
+			}
+		}
+		v.update(minors, add, triangle(k)*v.bytes())
+	})
+}
 
 // fused is the number of pivots that share one pass over the triangle. A large
 // triangle does not fit the first cache, and its loads and stores set the pace.
 const fused = 4
 
-// An elimination is the state of Gaussian elimination on a batch's triangle.
+// An elimination is Gaussian elimination on a batch of any k. Rows and columns are
+// known by their offsets in bytes within a row. The work space is vectors: k for
+// the rounding in the diagonal, k floors for the pivots, and k + 1 for each fused
+// column, the last of which is its pivot's inverse.
 type elimination struct {
-	isa
-	invert bool
+	determinant
+	invert bool // sweep the whole triangle, which leaves minus the inverse there
 
-	span, least, columns Register
-	p, pivotRow          Register // the next pivot's offset in a row, and its row
-	good                 VecVirtual
-	det                  product
+	minors, span, floors, columns integer
+	p, pivotRow                   integer // the next pivot, and the start of its row
 }
 
-// eliminate returns the log-determinants, −Inf where a pivot is too small. With
-// invert it sweeps the whole triangle, which leaves minus the inverse there.
-func (v isa) eliminate(invert bool) VecVirtual {
-	e := elimination{
-		isa: v, invert: invert, span: v.span(), least: base("work"), columns: GP64(),
-		p: counter(), pivotRow: v.triangle(), good: v.bits(math.MaxUint64), det: v.newProduct(),
-	}
-	ADDQ(e.span, e.least)
-	LEAQ(indexed(e.least, e.span), e.columns)
-	spare, odd := clone(e.span), AllocLocal(8)
-	ANDQ(I32(fused*v.bytes()-1), spare)
-	MOVQ(spare, odd)
-	while(e.p, 0, odd, func() { e.pivots(1) })
-	while(e.p, 0, e.span, func() { e.pivots(fused) })
-	return v.op(VORPD, v.op(VANDPD, e.good, e.det.log()), v.op(VANDNPD, v.constant(math.Inf(-1)), e.good))
+func (v program) eliminate(invert bool) {
+	span := v.combined(argument("k"), multiply, v.bytes())
+	floors := v.combined(span, add, argument("work_base"))
+	columns := v.integer(indexed(floors, span))
+	v.eachBatch(func(minors integer, d determinant) {
+		e := elimination{d, invert, minors, span, floors, columns, v.integer(0), v.integer(minors)}
+		e.setFloors()
+		spare := v.combined(argument("k"), and, fused-1)
+		v.cases(spare, fused-1, e.pivots, func() {})
+		v.while(e.p, 0, span, func() { e.pivots(fused) })
+		v.set(minors, e.pivotRow)
+	})
 }
 
-// A group is the pivots whose update of the triangle is still to come.
-type group struct {
-	column   func(pivot int, i Register) Mem
-	inverses []VecVirtual
+func (e elimination) setFloors() {
+	tolerance, each := e.zero(), e.constant(roundingPerItem)
+	e.repeat(e.integer(0), e.bytes(), e.span, func() { e.apply(tolerance, add, tolerance, each) })
+	i, row, noise := e.integer(0), e.integer(e.minors), e.base("work")
+	e.repeat(i, 0, e.span, func() {
+		x := e.rounding(tolerance, indexed(row, i))
+		e.write(x, indexed(noise, i))
+		e.write(x, indexed(e.floors, i))
+		e.update(i, add, e.bytes())
+		e.update(row, add, i)
+	})
+}
+
+// column returns the place of row i in the copy of a fused pivot's column.
+func (e elimination) column(pivot int, i integer) memory {
+	return memory{base: e.columns, index: i, scale: fused, offset: pivot * e.bytes()}
 }
 
 // pivots takes the next n pivots, and updates the triangle once for them all.
 func (e elimination) pivots(n int) {
-	g := group{column: func(pivot int, i Register) Mem {
-		return Mem{Base: e.columns, Index: i, Scale: uint8(n), Disp: pivot * e.bytes()}
-	}}
+	var inverses []vector
 	for range n {
-		g.inverses = append(g.inverses, e.pivot(g))
+		inverses = append(inverses, e.pivot(inverses))
 	}
 	if e.invert {
-		e.update(g, e.triangle(), counter())
+		e.updateRows(inverses, e.integer(e.minors), e.integer(0))
 	} else {
-		e.update(g, clone(e.pivotRow), e.p)
+		e.updateRows(inverses, e.integer(e.pivotRow), e.p)
 	}
 }
 
-// pivot adds the next pivot's column to the group, as the group's update would
-// leave it, and returns the pivot's inverse.
-func (e elimination) pivot(g group) VecVirtual {
-	size, p, own := e.bytes(), e.p, len(g.inverses)
-	factors := e.factors(g, p)
+// pivot copies the next pivot's column, as the update for the earlier ones
+// would leave it, and returns the pivot's inverse.
+func (e elimination) pivot(earlier []vector) vector {
+	size, p, own := e.bytes(), e.p, len(earlier)
+	factors := e.factors(earlier, p)
 	// With zeros in the pivot's row and column, and −1 for the pivot in their
 	// copy, the update also gives them their new values.
-	take := func(entry Mem, i Register) VecVirtual {
-		x := e.updated(g, factors, entry, i)
-		VMOVUPD(x, g.column(own, i))
+	take := func(entry memory, i integer) vector {
+		x := e.updated(factors, entry, i)
+		e.write(x, e.column(own, i))
 		if e.invert {
-			VMOVUPD(e.zero(), entry)
+			e.write(e.zero(), entry)
 		}
 		return x
 	}
-	pivot := take(indexed(e.pivotRow, p), p)
-	inverse := e.op(VDIVPD, pivot, e.constant(1))
-	VANDPD(e.compare(pivot, greater, indexed(e.least, p)), e.good, e.good)
-	e.det.multiply(pivot)
+	inverse := e.take(take(indexed(e.pivotRow, p), p), indexed(e.floors, p))
 	if e.invert {
-		j := counter()
-		while(j, size, p, func() { take(indexed(e.pivotRow, j), j) })
-		for earlier := range own {
-			VMOVUPD(e.zero(), g.column(earlier, p))
+		j := e.integer(0)
+		e.while(j, size, p, func() { take(indexed(e.pivotRow, j), j) })
+		for pivot := range own {
+			e.write(e.zero(), e.column(pivot, p))
 		}
-		VMOVUPD(e.constant(-1), g.column(own, p))
+		e.write(e.constant(-1), e.column(own, p))
 	}
-	i, row, noise := GP64(), clone(e.pivotRow), e.op(VMOVUPD, indexed(base("work"), p))
-	LEAQ(at(p).Offset(size), i)
-	ADDQ(i, e.pivotRow)
-	while(i, size, e.span, func() {
-		ADDQ(i, row)
-		f := e.op(VMULPD, take(indexed(row, p), i), inverse)
-		VFMADD213PD(indexed(e.least, i), e.op(VMULPD, noise, f), f)
-		VMOVUPD(f, indexed(e.least, i))
+	i, row, noise := e.integer(at(p).plus(size)), e.integer(e.pivotRow), e.read(indexed(e.base("work"), p))
+	e.update(e.pivotRow, add, i)
+	e.while(i, size, e.span, func() {
+		e.update(row, add, i)
+		e.raiseFloor(indexed(e.floors, i), e.op(take(indexed(row, p), i), multiply, inverse), noise)
 	})
-	ADDQ(I8(size), p)
+	e.update(p, add, size)
 	return inverse
 }
 
-// update subtracts column·columnᵀ/pivot, for each pivot of the group, from the
+// updateRows subtracts column·columnᵀ/pivot, for each of the pivots, from the
 // triangle's rows and columns from first on. The first of those rows starts at row.
-func (e elimination) update(g group, row, first Register) {
-	size, i := e.bytes(), clone(first)
-	while(i, size, e.span, func() {
-		factors, j, end := e.factors(g, i), clone(first), GP64()
-		LEAQ(at(i).Offset(size), end)
-		repeat(j, size, end, func() { VMOVUPD(e.updated(g, factors, indexed(row, j), j), indexed(row, j)) })
-		ADDQ(end, row)
+// Rows go in pairs, which share the loads of the columns.
+func (e elimination) updateRows(inverses []vector, row, first integer) {
+	size, i := e.bytes(), e.integer(first)
+	for pivot, inverse := range inverses { // the pair's factors need their registers
+		e.write(inverse, e.column(pivot, e.span))
+	}
+	factorsOfRow := func() (factors []vector) {
+		for pivot := range inverses {
+			factors = append(factors, e.op(e.read(e.column(pivot, e.span)), multiply, e.column(pivot, i)))
+		}
+		return factors
+	}
+	diagonal := func(factors []vector) {
+		e.write(e.updated(factors, indexed(row, i), i), indexed(row, i))
+		e.update(i, add, size)
+		e.update(row, add, i)
+	}
+	odd := e.combined(e.span, subtract, first)
+	e.update(odd, and, size)
+	e.unless(odd, same, 0, func() { diagonal(factorsOfRow()) })
+	e.while(i, 0, e.span, func() {
+		upperFactors, upper := factorsOfRow(), e.integer(row)
+		e.update(i, add, size)
+		e.update(row, add, i)
+		lowerFactors, j := factorsOfRow(), e.integer(first)
+		e.repeat(j, size, i, func() {
+			x, y := e.read(indexed(upper, j)), e.read(indexed(row, j))
+			for pivot := range inverses {
+				shared := e.read(e.column(pivot, j))
+				e.mulAdd(x, subtract, upperFactors[pivot], shared)
+				e.mulAdd(y, subtract, lowerFactors[pivot], shared)
+			}
+			e.write(x, indexed(upper, j))
+			e.write(y, indexed(row, j))
+		})
+		diagonal(lowerFactors)
 	})
 }
 
-// factors returns the multiple of each of the group's columns that row i loses.
-func (e elimination) factors(g group, i Register) (factors []VecVirtual) {
-	for pivot, inverse := range g.inverses {
-		factors = append(factors, e.op(VMULPD, g.column(pivot, i), inverse))
+// factors returns the multiple of each pivot's column that row i loses.
+func (e elimination) factors(inverses []vector, i integer) (factors []vector) {
+	for pivot, inverse := range inverses {
+		factors = append(factors, e.op(inverse, multiply, e.column(pivot, i)))
 	}
 	return factors
 }
 
-// updated returns the entry in column j of the row with those factors, after the group's update.
-func (e elimination) updated(g group, factors []VecVirtual, entry Mem, j Register) VecVirtual {
-	x := e.op(VMOVUPD, entry)
+// updated returns the entry in column j of the row with those factors, after the update.
+func (e elimination) updated(factors []vector, entry memory, j integer) vector {
+	x := e.read(entry)
 	for pivot, f := range factors {
-		VFNMADD231PD(g.column(pivot, j), f, x)
+		e.mulAdd(x, subtract, f, e.column(pivot, j))
 	}
 	return x
-}
-
-// A product of positive normal numbers keeps its exponent apart, so that it
-// cannot overflow and needs one logarithm.
-type product struct {
-	isa
-	mantissa, exponent VecVirtual
-}
-
-const (
-	fractionBits = 52
-	fractionMask = 1<<fractionBits - 1
-	// An integer added to the bits of anchor is also added to its value.
-	anchor = 0x1.8p52
-)
-
-func (v isa) newProduct() product { return product{v, v.constant(1), v.constant(anchor)} }
-
-// split adds x's exponent to the product's, and returns the rest, in [low, 2·low).
-func (p product) split(x Op, low float64) VecVirtual {
-	lowBits, oneBits := math.Float64bits(low), math.Float64bits(1)
-	if lowBits != oneBits {
-		x = p.op(VPADDQ, p.bits(oneBits-lowBits), x)
-	}
-	VPADDQ(p.op(VPSRLQ, U8(fractionBits), x), p.exponent, p.exponent)
-	VPSUBQ(p.bits(oneBits>>fractionBits), p.exponent, p.exponent)
-	return p.op(VPADDQ, p.bits(lowBits), p.op(VANDPD, p.bits(fractionMask), x))
-}
-
-func (p product) multiply(x Op) { VMULPD(p.split(x, 1), p.mantissa, p.mantissa) }
-
-// log uses log m = 2 artanh s, with s = (m−1)/(m+1) and |s| < 0.172.
-func (p product) log() VecVirtual {
-	m, one := p.split(p.mantissa, math.Sqrt2/2), p.constant(1)
-	s := p.op(VDIVPD, p.op(VADDPD, one, m), p.op(VSUBPD, one, m))
-	square, sum := p.op(VMULPD, s, s), p.constant(2.0/19)
-	for odd := 17; odd > 0; odd -= 2 {
-		VFMADD213PD(p.constant(2/float64(odd)), square, sum)
-	}
-	VMULPD(s, sum, sum)
-	VFMADD231PD(p.op(VSUBPD, p.constant(anchor), p.exponent), p.constant(math.Ln2), sum)
-	return sum
 }

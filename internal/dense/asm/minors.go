@@ -1,157 +1,102 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
+// The kernels for minors take subsets of k items in batches, with one subset in
+// each lane. A batch's items are k vectors of uint16, and its minors are a packed
+// lower triangle of vectors.
+
+const (
+	itemBytes = 2
+	// largestUnrolled is the largest k with code of its own, whose indices or column fit the registers.
+	largestUnrolled = 8
+	// together is the number of larger subsets that share a loop over their entries.
+	together = 4
 )
 
-// The kernels here hold one subset in each lane. A batch is vectors of int32:
-// the row numbers, the sizes, and then k of items. The work space is vectors of
-// float64: k for the rounding in the diagonal, k least pivots, k for each fused
-// column, and a packed lower triangle.
+func triangle(k int) int { return k * (k + 1) / 2 }
 
-func (v isa) batchLogDets() {
-	v.gatherMinors(v.sizes())
-	VMOVUPD(v.eliminate(false), at(integer("out")))
+// A transfer emits the move of one entry between a matrix and a minor. The lane
+// counts from the subset for which the transfer was made.
+type transfer func(inMatrix, inMinor memory, lane int)
+
+func (v program) gatherMinors() {
+	v.eachEntry(func(integer, int) transfer {
+		return func(inMatrix, inMinor memory, _ int) { v.copyScalar(inMinor, inMatrix) }
+	})
 }
 
-func (v isa) batchInverses() {
-	weights := base("weights")
-	w := v.gather(times(v.lanes, func() Register { return weights }), base("batch"))
-	used, done := v.compare(w, unequal, v.zero()), newLabel("done")
-	v.jumpIfNone(used, done)
-	sizes := v.op(VANDPD, used, v.sizes()) // an unused lane holds the identity
-	v.gatherMinors(sizes)
-	logDet := v.eliminate(true)
-	out := at(integer("out"))
-	VFMADD213PD(out, w, logDet)
-	VMOVUPD(logDet, out)
-	v.scatterMinors(sizes, v.op(VMULPD, w, v.broadcast(arg("c"))))
-	Label(done)
-}
-
-func (v isa) sizes() VecVirtual {
-	return v.op(VCVTDQ2PD, at(base("batch")).Offset(4*v.lanes))
-}
-
-// span returns the bytes in k vectors of float64.
-func (v isa) span() Register {
-	k := length("batch")
-	SUBQ(I8(2*v.lanes), k)
-	SHLQ(U8(3), k)
-	return k
-}
-
-func (v isa) triangle() Register {
-	p, span := base("work"), v.span()
-	LEAQ(Mem{Base: p, Index: span, Scale: 2}, p)
-	LEAQ(Mem{Base: p, Index: span, Scale: fused}, p)
-	return p
-}
-
-// element returns the place of rows[lane][index[lane]].
-func element(rows []Register, index Register, lane int) Mem {
-	j := GP64()
-	MOVL(at(index).Offset(4*lane), j.As32())
-	return Mem{Base: rows[lane], Index: j, Scale: 8}
-}
-
-// gather uses scalar loads, which beat the gather instructions on most processors.
-func (v isa) gather(rows []Register, index Register) VecVirtual {
-	pairs := times(v.lanes/2, v.vec)
-	for i, x := range pairs {
-		VMOVSD(element(rows, index, 2*i), x.AsX())
-		VMOVHPD(element(rows, index, 2*i+1), x.AsX(), x.AsX())
-		if i%2 == 1 {
-			VINSERTF128(U8(1), x.AsX(), pairs[i-1].AsY(), pairs[i-1].AsY())
+func (v program) scatterMinors() {
+	v.eachEntry(func(subset integer, count int) transfer {
+		weights, factors := v.base("weights"), make([]vector, count)
+		for lane := range factors {
+			factors[lane] = v.multiplier(element(weights, subset).plus(8 * lane))
 		}
-	}
-	if v.wide() {
-		VINSERTF64X4(U8(1), pairs[2].AsY(), pairs[0], pairs[0])
-	}
-	return pairs[0]
-}
-
-// eachRow emits a loop over the rows of the minors. It gives body the rows of
-// the matrix, the lanes whose subsets reach so far, and a loop over the columns.
-func (v isa) eachRow(matrix, ld string, sizes Op, body func(rows []Register, live Op, columns func(func(index Register)))) {
-	step, end := 4*v.lanes, AllocLocal(8)
-	item, n := base("batch"), length("batch")
-	LEAQ(Mem{Base: item, Index: n, Scale: 4}, n)
-	MOVQ(n, end)
-	ADDQ(I8(2*step), item)
-	left, one := v.op(VMOVAPD, sizes), v.constant(1)
-	top := newLabel("row")
-	Label(top)
-	data := base(matrix)
-	rows := make([]Register, v.lanes)
-	for lane := range rows {
-		row := GP64()
-		MOVL(at(item).Offset(4*lane), row.As32())
-		IMULQ(arg(ld), row)
-		LEAQ(Mem{Base: data, Index: row, Scale: 8}, row)
-		rows[lane] = row
-	}
-	ADDQ(I8(step), item)
-	body(rows, v.compare(left, greater, v.zero()), func(column func(Register)) {
-		index := base("batch")
-		ADDQ(I8(2*step), index)
-		repeat(index, step, item, func() { column(index) })
-	})
-	VSUBPD(one, left, left)
-	CMPQ(item, end)
-	JLT(LabelRef(top))
-}
-
-// gatherMinors fills the triangle, and pads short subsets with the identity.
-func (v isa) gatherMinors(sizes Op) {
-	p, noise := v.triangle(), base("work")
-	tolerance, normal, one := v.op(VMULPD, sizes, v.constant(0x1p-50)), v.constant(0x1p-1022), v.constant(1)
-	v.eachRow("l", "ldl", sizes, func(rows []Register, live Op, columns func(func(Register))) {
-		x := v.vec()
-		columns(func(index Register) {
-			VANDPD(v.gather(rows, index), live, x)
-			VMOVUPD(x, at(p))
-			ADDQ(I8(v.bytes()), p)
-		})
-		VORPD(v.op(VANDNPD, one, live), x, x)
-		VMOVUPD(x, at(p).Offset(-v.bytes()))
-		x = v.op(VMAXPD, normal, v.op(VMULPD, tolerance, x))
-		VMOVUPD(x, at(noise))
-		VMOVUPD(x, indexed(noise, v.span()))
-		ADDQ(I8(v.bytes()), noise)
+		return func(inMatrix, inMinor memory, lane int) { v.subtractScalar(inMatrix, factors[lane], inMinor) }
 	})
 }
 
-// scatterMinors subtracts scale times the triangle from g.
-func (v isa) scatterMinors(sizes, scale Op) {
-	p := v.triangle()
-	v.eachRow("g", "ldg", sizes, func(rows []Register, live Op, columns func(func(Register))) {
-		f := v.op(VANDPD, live, scale)
-		columns(func(index Register) {
-			all := v.op(VMULPD, at(p), f)
-			for lane := 0; lane < v.lanes; lane += 2 {
-				x := XMM()
-				switch {
-				case lane == 0:
-					VMOVAPD(all.AsX(), x)
-				case v.wide():
-					VEXTRACTF64X2(U8(lane/2), all, x)
-				default:
-					VEXTRACTF128(U8(1), all, x)
-				}
-				for half := range 2 {
-					if half == 1 {
-						VUNPCKHPD(x, x, x)
-					}
-					entry, t := element(rows, index, lane+half), XMM()
-					VMOVSD(entry, t)
-					VSUBSD(x, t, t)
-					VMOVSD(t, entry)
+// eachEntry emits a transfer for each entry of each minor. It asks for one for every few subsets.
+// Scalar moves beat the gather instructions on most processors.
+func (v program) eachEntry(transferFor func(subset integer, count int) transfer) {
+	subset, k := v.integer(0), v.integer(argument("k"))
+	v.cases(k, largestUnrolled, func(k int) {
+		a, stride := v.base("a"), v.stride("lda")
+		v.repeat(subset, 1, argument("count"), func() {
+			move := transferFor(subset, 1)
+			items, minor := v.locate(subset, "items", itemBytes, k), v.locate(subset, "minors", 8, triangle(k))
+			columns := times(k, v.newInteger)
+			for i, item := range columns {
+				v.loadUnsigned(item, at(items).plus(i*itemBytes*v.lanes()), itemBytes)
+			}
+			for i, item := range columns {
+				row := v.combined(item, multiply, stride)
+				v.update(row, add, a)
+				for j, column := range columns[:i+1] {
+					move(element(row, column), at(minor).plus((triangle(i)+j)*v.bytes()), 0)
 				}
 			}
-			ADDQ(I8(v.bytes()), p)
+		})
+	}, func() {
+		v.repeat(subset, together, argument("count"), func() { v.loopOverEntries(subset, transferFor(subset, together)) })
+	})
+}
+
+// locate returns the address of a subset's first value, in a slice that has so many for each subset.
+func (v program) locate(subset integer, slice string, bytes int, values operand) integer {
+	before := v.combined(subset, and, -v.lanes()) // the subsets of earlier batches
+	v.update(before, multiply, values)
+	v.update(before, add, v.combined(subset, and, v.lanes()-1))
+	v.set(before, memory{base: v.base(slice), index: before, scale: bytes})
+	return before
+}
+
+func (v program) loopOverEntries(subset integer, move transfer) {
+	const k = argument("k")
+	entries := v.combined(k, add, 1)
+	v.update(entries, multiply, k)
+	v.update(entries, shiftRight, 1)
+	minor := v.locate(subset, "minors", 8, entries)
+	first, step := v.locate(subset, "items", itemBytes, k), itemBytes*v.lanes()
+	item := func(p integer, lane int) integer {
+		r := v.newInteger()
+		v.loadUnsigned(r, at(p).plus(lane*itemBytes), itemBytes)
+		return r
+	}
+	p, end := v.integer(first), v.combined(k, multiply, step)
+	v.update(end, add, first)
+	v.repeat(p, 0, end, func() {
+		rows := make([]integer, together)
+		for lane := range rows {
+			rows[lane] = item(p, lane)
+			v.update(rows[lane], multiply, argument("lda"))
+			v.set(rows[lane], element(v.base("a"), rows[lane]))
+		}
+		v.update(p, add, step)
+		q := v.integer(first)
+		v.repeat(q, step, p, func() {
+			for lane, row := range rows {
+				move(element(row, item(q, lane)), at(minor).plus(8*lane), lane)
+			}
+			v.update(minor, add, v.bytes())
 		})
 	})
 }

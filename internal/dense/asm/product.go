@@ -1,139 +1,105 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
+const (
+	tileRows  = 6
+	lineBytes = 64 // of the cache
 )
 
-const tileRows = 6
-
 // tile keeps up to 6 rows of C, of 4 or 2 vectors each, in registers.
-func (v isa) tile() {
+func (v program) tile() {
 	// Rows past m repeat the last one, and are not stored.
-	m, ai := integer("m"), stride("ai")
-	rows := []Register{base("a")}
+	m, ai := v.integer(argument("m")), v.stride("ai")
+	rows := []integer{v.base("a")}
 	for i := 1; i < tileRows; i++ {
-		row := GP64()
-		LEAQ(indexed(rows[i-1], ai), row)
-		CMPQ(m, I8(i))
-		CMOVQLE(rows[i-1], row)
-		rows = append(rows, row)
+		rows = append(rows, v.integer(rows[i-1]))
+		v.unless(m, below, i+1, func() { v.update(rows[i], add, ai) })
 	}
-	most, n, done := v.lanes/2, integer("n"), newLabel("done")
-	variant := func(limit, vectors int, masked bool) {
-		next := newLabel("wider")
-		CMPQ(n, I8(limit))
-		JGT(LabelRef(next))
-		var mask Register
-		if masked {
-			SUBQ(I8((vectors-1)*v.lanes), n)
-			mask = v.mask(n)
-		}
-		v.tileOf(rows, vectors, mask, done)
-		Label(next)
-	}
+	most, n, done := v.lanes()/2, v.integer(argument("n")), v.newLabel("done")
 	for vectors := 1; vectors <= most; vectors++ {
-		variant(min(vectors*v.lanes, most*v.lanes-1), vectors, true)
+		widest := min(vectors*v.lanes(), most*v.lanes()-1)
+		v.unless(n, notBelow, widest+1, func() {
+			v.tileOf(rows, vectors, v.firstLanes(v.combined(n, subtract, (vectors-1)*v.lanes())), done)
+		})
 	}
 	v.tileOf(rows, most, nil, done)
-	Label(done)
+	v.label(done)
 }
 
 // tileOf emits the tile for one width. The mask is for each row's last vector.
-func (v isa) tileOf(rows []Register, vectors int, mask Register, done string) {
-	maskOf := func(j int) Register {
-		if j < vectors-1 {
-			return nil
+func (v program) tileOf(rows []integer, vectors int, last mask, done string) {
+	masks := make([]mask, vectors)
+	masks[vectors-1] = last
+	c, ldc := v.base("c"), v.stride("ldc")
+	sums := times(tileRows, func() []vector {
+		for j := 0; j < vectors*v.bytes(); j += lineBytes {
+			v.prefetch(at(c).plus(j))
 		}
-		return mask
-	}
-	c, ldc := base("c"), stride("ldc")
-	sums := times(tileRows, func() []VecVirtual {
-		for j := 0; j < vectors*v.bytes(); j += 64 {
-			PREFETCHT0(at(c).Offset(j))
-		}
-		ADDQ(ldc, c)
+		v.update(c, add, ldc)
 		return times(vectors, v.zero)
 	})
 
-	b, ldb, ak, k, offset := base("b"), stride("ldb"), stride("ak"), integer("k"), counter()
-	top := newLabel("loop")
-	Label(top)
-	bs := times(vectors, v.vec)
-	for j, x := range bs {
-		v.load(at(b).Offset(j*v.bytes()), maskOf(j), x)
-	}
-	for i, row := range rows {
-		a := v.broadcast(indexed(row, offset))
+	b, ldb, ak, offset := v.base("b"), v.stride("ldb"), v.stride("ak"), v.integer(0)
+	v.repeat(offset, 0, v.combined(ak, multiply, argument("k")), func() {
+		bs := times(vectors, v.newVector)
 		for j, x := range bs {
-			VFMADD231PD(x, a, sums[i][j])
+			v.load(x, at(b).plus(j*v.bytes()), masks[j])
 		}
-	}
-	ADDQ(ldb, b)
-	ADDQ(ak, offset)
-	DECQ(k)
-	JNZ(LabelRef(top))
-
-	c, ldc = base("c"), stride("ldc")
-	m, alpha, beta := integer("m"), v.broadcast(arg("alpha")), v.broadcast(arg("beta"))
-	write := func(add bool) {
-		for _, row := range sums {
-			for j, sum := range row {
-				entry := at(c).Offset(j * v.bytes())
-				VMULPD(alpha, sum, sum)
-				if add {
-					old := v.vec()
-					v.load(entry, maskOf(j), old)
-					VFMADD231PD(old, beta, sum)
-				}
-				v.store(sum, maskOf(j), entry)
+		for i, row := range rows {
+			a := v.multiplier(indexed(row, offset))
+			for j, x := range bs {
+				v.mulAdd(sums[i][j], add, a, x)
 			}
-			ADDQ(ldc, c)
-			DECQ(m)
-			JZ(LabelRef(done))
 		}
-		JMP(LabelRef(done))
+		v.update(b, add, ldb)
+		v.update(offset, add, ak)
+	})
+	v.writeTile(sums, masks, done)
+}
+
+// writeTile sets C to alpha times the sums plus beta C, and jumps to done.
+func (v program) writeTile(sums [][]vector, masks []mask, done string) {
+	c, ldc, m := v.base("c"), v.stride("ldc"), v.integer(argument("m"))
+	alpha, beta := v.scalar("alpha"), v.scalar("beta")
+	write := func(keep bool) {
+		for i, row := range sums {
+			for j, sum := range row {
+				entry := at(c).plus(j * v.bytes())
+				v.apply(sum, multiply, sum, alpha)
+				if keep {
+					old := v.newVector()
+					v.load(old, entry, masks[j])
+					v.mulAdd(sum, add, beta, old)
+				}
+				v.store(sum, entry, masks[j])
+			}
+			v.update(c, add, ldc)
+			v.jumpIf(m, same, i+1, done)
+		}
+		v.jump(done)
 	}
-	bits, overwrite := GP64(), newLabel("overwrite")
-	MOVQ(arg("beta"), bits)
-	ADDQ(bits, bits) // zero for ±0
-	JZ(LabelRef(overwrite))
-	write(true)
-	Label(overwrite)
+	magnitude := v.combined(argument("beta"), shiftLeft, 1) // zero for ±0
+	v.unless(magnitude, same, 0, func() { write(true) })
 	write(false)
 }
 
-// transposeQuads works in 4×4 blocks at either width: it is bound by memory.
-func (isa) transposeQuads() {
-	v := isa{lanes: 4}
-	dst, src, ldd, lds := base("dst"), base("src"), stride("ldd"), stride("lds")
-	m, n, sign := integer("m"), integer("n"), v.broadcast(arg("sign"))
-	line := func(p, ld Register, i int) Mem { // row i%2 of a pair
-		if i%2 == 0 {
-			return at(p)
-		}
-		return indexed(p, ld)
+func (v program) transposeQuads() {
+	dst, src, ldd, lds := v.base("dst"), v.base("src"), v.stride("ldd"), v.stride("lds")
+	m, n, sign := v.integer(argument("m")), v.integer(argument("n")), v.scalar("sign")
+	fourRows := func(p, stride integer) [4]memory {
+		third := v.integer(memory{base: p, index: stride, scale: 2})
+		return [4]memory{at(p), indexed(p, stride), at(third), indexed(third, stride)}
 	}
-	while(counter(), 4, n, func() {
-		from, to := clone(src), clone(dst)
-		while(counter(), 4, m, func() {
-			from2, to2 := GP64(), GP64()
-			LEAQ(Mem{Base: from, Index: lds, Scale: 2}, from2)
-			LEAQ(Mem{Base: to, Index: ldd, Scale: 2}, to2)
-			for half, out := range []Register{to, to2} {
-				x := times(2, v.vec)
-				for i := range x {
-					VMOVUPD(line(from, lds, i).Offset(16*half), x[i].AsX())
-					VINSERTF128(U8(1), line(from2, lds, i).Offset(16*half), x[i], x[i])
-				}
-				VMOVUPD(v.op(VMULPD, sign, v.op(VUNPCKLPD, x[1], x[0])), line(out, ldd, 0))
-				VMOVUPD(v.op(VMULPD, sign, v.op(VUNPCKHPD, x[1], x[0])), line(out, ldd, 1))
+	v.while(v.integer(0), 4, n, func() {
+		from, to := v.integer(src), v.integer(dst)
+		v.while(v.integer(0), 4, m, func() {
+			columns := v.transposed(fourRows(from, lds))
+			for j, row := range fourRows(to, ldd) {
+				v.write(v.op(sign, multiply, columns[j]), row)
 			}
-			LEAQ(Mem{Base: from, Index: lds, Scale: 4}, from)
-			ADDQ(I8(32), to)
+			v.set(from, memory{base: from, index: lds, scale: 4})
+			v.update(to, add, v.bytes())
 		})
-		ADDQ(I8(32), src)
-		LEAQ(Mem{Base: dst, Index: ldd, Scale: 4}, dst)
+		v.update(src, add, v.bytes())
+		v.set(dst, memory{base: dst, index: ldd, scale: 4})
 	})
 }
