@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -51,6 +54,24 @@ func Example_using() {
 	// 4 true
 	// 4 true
 	// 5 true
+}
+
+func Example_ownKernel() {
+	ids := []string{"tea", "coffee", "bread"}
+	l := mat.NewSymDense(3, []float64{
+		1, 0.9, 0,
+		0.9, 1, 0,
+		0, 0, 3,
+	})
+	m, err := model.FromMatrix(ids, likelihood.DPP, l)
+	check(err)
+
+	d, err := m.Distribution(context.Background())
+	check(err)
+	p, err := d.Probability(context.Background(), "bread")
+	check(err)
+	fmt.Printf("%.2f\n", p)
+	// Output: 0.75
 }
 
 func Example_structured() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -21,6 +22,9 @@ type Loss struct {
 // Evaluate implements kernel.Loss. It gives +Inf if a subset is impossible.
 func (l Loss) Evaluate(k kernel.Kernel, g kernel.Gradient) (float64, error) {
 	if err := l.Check(); err != nil {
+		return 0, err
+	}
+	if err := core.CheckCatalogue(k, l.Subsets); err != nil {
 		return 0, err
 	}
 	n := l.Subsets.Total()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -20,6 +21,13 @@ func Import(labels []string, l mat.Matrix) (subset.Catalogue, kernel.Kernel, err
 	}
 	if n > maxFactorised {
 		return subset.Catalogue{}, nil, fmt.Errorf("the matrix has %d items, and the limit is %d", n, maxFactorised)
+	}
+	labels = slices.Clone(labels)
+	for row := range labels {
+		labels[row] = subset.Clean(labels[row])
+		if labels[row] == "" {
+			return subset.Catalogue{}, nil, fmt.Errorf("row %d has no label", row+1)
+		}
 	}
 	c, items, seen := subset.NewCatalogue(labels), make([]int, n), make([]bool, n)
 	for row, label := range labels {

@@ -44,8 +44,12 @@ type Model struct {
 type Component = family.Component
 
 // New returns the model of a given kernel. Under kdpp it takes the sizes, which
-// are equally likely. The other laws take none.
+// are equally likely. The other laws take none. Row i of the kernel is item i of
+// the catalogue, which is sorted: for labels in an order of your own, use [FromMatrix].
 func New(c subset.Catalogue, law likelihood.Law, k kernel.Kernel, sizes ...int) (*Model, error) {
+	if err := c.CheckOrder(); err != nil {
+		return nil, fmt.Errorf("%w: use model.FromMatrix, or place the kernel's rows by Catalogue.Index", err)
+	}
 	m := &Model{Catalogue: c, Law: law, Components: []Component{{Kernel: k, Weight: 1}}}
 	if law != likelihood.KDPP && len(sizes) > 0 {
 		return nil, fmt.Errorf("the model %s has its own law of sizes, and takes none", law)

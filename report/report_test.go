@@ -131,7 +131,7 @@ func TestALargeBlockHasNoIntervals(t *testing.T) {
 
 func TestLabelsStayText(t *testing.T) {
 	labels := []string{"<script>x</script>", "</text><img>", "]]>&amp;\"'", "{{.}} $x^$", "<!--", "日本語", "a\nb\x00\xff\u202e", strings.Repeat("<b>", 999)}
-	c := subset.NewCatalogue(labels)
+	c := subset.NewCatalogue(slices.Sorted(slices.Values(labels)))
 	one := enumerate.Must(model.New(c, likelihood.KDPP, kernel.Random(len(labels), 1), 2, 3))
 	mixture := *one
 	mixture.Components = []model.Component{{Kernel: one.Kernel(), Weight: 0.6}, {Kernel: kernel.Random(len(labels), 2), Weight: 0.4}}

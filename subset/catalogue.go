@@ -1,10 +1,12 @@
 package subset
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // EdgeMark joins the two nodes in the label of an edge, as in "a--b".
@@ -19,18 +21,46 @@ const MaxNodes = 1 << 16
 type Catalogue struct {
 	names   []string
 	network bool
+	// unasked is set from when NewCatalogue renumbers its labels until the caller asks for the new numbers.
+	unasked *atomic.Bool
 }
 
-// NewCatalogue returns the catalogue of the distinct labels.
+// NewCatalogue returns the catalogue of the distinct labels. It sorts them, so item i
+// need not be labels[i]: [Catalogue.Index] and [Catalogue.Label] tell which it is.
 func NewCatalogue(labels []string) Catalogue {
+	c := sortedCatalogue(labels)
+	if !slices.IsSorted(labels) {
+		c.unasked = new(atomic.Bool)
+		c.unasked.Store(true)
+	}
+	return c
+}
+
+func sortedCatalogue(labels []string) Catalogue {
 	names := slices.Clone(labels)
 	slices.Sort(names)
 	return Catalogue{names: slices.Compact(names)}
 }
 
+// CheckOrder returns an error if the caller cannot know the items' numbers: NewCatalogue was
+// given its labels in another order, and nothing has been looked up since. Whatever
+// the caller has numbered, such as the rows of a kernel, would then get the wrong labels.
+func (c Catalogue) CheckOrder() error {
+	if c.unasked != nil && c.unasked.Load() {
+		return errors.New("the catalogue has sorted its labels, so their numbers are not their places in the list that it was given")
+	}
+	return nil
+}
+
+func (c Catalogue) markAsked() {
+	if c.unasked != nil && c.unasked.Load() {
+		c.unasked.Store(false)
+	}
+}
+
 // NewNetwork returns the catalogue of all undirected edges between the nodes.
 func NewNetwork(nodes []string) (Catalogue, error) {
-	c := NewCatalogue(nodes)
+	c := sortedCatalogue(nodes)
 	if len(c.names) > MaxNodes {
 		return Catalogue{}, fmt.Errorf("the network has %d nodes, and the limit is %d", len(c.names), MaxNodes)
 	}
@@ -51,7 +81,10 @@ func (c Catalogue) IsNetwork() bool { return c.network }
 
 // Names returns the sorted labels of the items or, in a network, of the nodes.
 // The caller must not change them.
-func (c Catalogue) Names() []string { return c.names }
+func (c Catalogue) Names() []string {
+	c.markAsked()
+	return c.names
+}
 
 // Equal reports whether both catalogues hold the same items.
 func (c Catalogue) Equal(d Catalogue) bool {
@@ -60,6 +93,7 @@ func (c Catalogue) Equal(d Catalogue) bool {
 
 // Label returns the label of item i.
 func (c Catalogue) Label(i int) string {
+	c.markAsked()
 	if c.network {
 		u, v := Ends(i)
 		return c.names[u] + EdgeMark + c.names[v]
@@ -79,6 +113,7 @@ func (c Catalogue) Labels(items []int32) []string {
 // Index returns the number of the item with the label.
 // An edge may name its nodes in either order.
 func (c Catalogue) Index(label string) (int, bool) {
+	c.markAsked()
 	if !c.network {
 		return slices.BinarySearch(c.names, label)
 	}

@@ -40,7 +40,7 @@ func FromLabels(sets [][]string, weights []float64, items []string) (*Table, err
 			}
 		}
 	}
-	c := NewCatalogue(names)
+	c := sortedCatalogue(names)
 	return fromSets(sets, weights, c, func(set []int32, label string) ([]int32, bool) {
 		if label = Clean(label); label == "" {
 			return set, true
@@ -52,6 +52,9 @@ func FromLabels(sets [][]string, weights []float64, items []string) (*Table, err
 
 // FromIndices merges sets of item numbers into a table. Nil weights count each set once.
 func FromIndices(sets [][]int, weights []float64, c Catalogue) (*Table, error) {
+	if err := c.CheckOrder(); err != nil {
+		return nil, fmt.Errorf("%w: use subset.FromLabels, or number the items by Catalogue.Index", err)
+	}
 	return fromSets(sets, weights, c, func(set []int32, i int) ([]int32, bool) {
 		return append(set, int32(i)), 0 <= i && i < c.Len()
 	})

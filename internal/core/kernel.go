@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -60,6 +61,29 @@ func Correlation(k Kernel, i, j int) float64 {
 		return 0
 	}
 	return k.At(i, j) / scale
+}
+
+// A CatalogueError tells of subsets that are numbered in another catalogue than a kernel's.
+type CatalogueError struct{ KernelItems, CatalogueItems int }
+
+func (e CatalogueError) Error() string {
+	return fmt.Sprintf("the kernel has %d items, and the catalogue of the subsets has %d: renumber them with Table.In, or start from a kernel of their size",
+		e.KernelItems, e.CatalogueItems)
+}
+
+// CheckCatalogue returns a CatalogueError unless the subsets' catalogue has an item for each row of the kernel.
+func CheckCatalogue(k Kernel, t *subset.Table) error {
+	if k.Len() != t.Catalogue().Len() {
+		return CatalogueError{k.Len(), t.Catalogue().Len()}
+	}
+	return nil
+}
+
+// MustMatch is CheckCatalogue for what a loss calls, which returns no error. Package guard recovers the panic.
+func MustMatch(k Kernel, t *subset.Table) {
+	if err := CheckCatalogue(k, t); err != nil {
+		panic(err)
+	}
 }
 
 // CheckSubsets returns an error if the kernel has a limit that a subset is past.

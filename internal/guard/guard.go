@@ -19,7 +19,11 @@ func (l guarded) Gauges() kernel.Gauges { return kernel.GaugesOf(l.loss) }
 
 func (l guarded) Evaluate(k kernel.Kernel, g kernel.Gradient) (value float64, err error) {
 	defer func() {
-		if r := recover(); r != nil {
+		switch r := recover().(type) {
+		case nil:
+		case core.CatalogueError:
+			err = r
+		default:
 			err = fmt.Errorf("the loss panicked: %v", r)
 		}
 	}()

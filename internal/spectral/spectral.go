@@ -119,6 +119,7 @@ func (k *Kernel) LogMinors(dst []float64, t *subset.Table) {
 
 // LogMinorsOn is LogMinors on a workspace, which remembers the table's plan.
 func (k *Kernel) LogMinorsOn(work *core.Workspace, dst []float64, t *subset.Table) {
+	core.MustMatch(k, t)
 	if len(k.block) == 0 {
 		clear(dst)
 	} else {

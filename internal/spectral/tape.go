@@ -68,6 +68,7 @@ func (t *Tape) Snapshot() *Kernel {
 // AddLogMinors implements kernel.Tape.
 func (t *Tape) AddLogMinors(table *subset.Table, c float64) float64 {
 	k := t.k
+	core.MustMatch(k, table)
 	var sum float64
 	if len(k.block) > 0 {
 		sum = k.work.Engine.AddInverses(k.plan(k.work, table.Rows), k.l, table.Weights(), c, t.G)

@@ -98,6 +98,7 @@ func StrengthSlopes(dst []float64, k Kernel, table *subset.Table) {
 
 // structuredMinors uses det L_A = det(I + tB_A) Π L_ii.
 func structuredMinors(e *dense.Engine, dst []float64, k Kernel, table *subset.Table) {
+	core.MustMatch(k, table)
 	p := k.parameters()
 	theta := make([]float64, len(p.diagonal))
 	for i, l := range p.diagonal {

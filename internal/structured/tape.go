@@ -57,6 +57,7 @@ func (t *Tape) Snapshot() Kernel { return t.k.With(slices.Clone(t.Diagonal), t.S
 
 // AddLogMinors implements kernel.Tape.
 func (t *Tape) AddLogMinors(table *subset.Table, c float64) (sum float64) {
+	core.MustMatch(t.k, table)
 	var counts []float64
 	if len(t.Diagonal) > 1 {
 		counts = table.Frequencies()
