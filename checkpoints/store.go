@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/dppfit/dppfit/internal/archive"
 	"github.com/dppfit/dppfit/internal/safefile"
 	"github.com/dppfit/dppfit/model"
 )
@@ -27,6 +29,7 @@ var (
 	ErrExists   = errors.New("a checkpoint of an earlier run is there")
 	ErrMismatch = errors.New("the checkpoint is of another fit")
 	ErrLocked   = safefile.ErrLocked
+	ErrBusy     = safefile.ErrBusy
 )
 
 // Options say when a Store saves, and what it does with a checkpoint that is
@@ -41,12 +44,16 @@ type Options struct {
 }
 
 // A Store is the checkpoint file of one fit, locked against other runs until
-// Close. One goroutine uses it at a time. A nil *Store does nothing.
+// Close. It is safe for concurrent use. A nil *Store does nothing.
 type Store struct {
 	path    string
 	options Options
 	lock    *safefile.Lock
+
+	mu      sync.Mutex
 	saved   time.Time
+	unsaved *State // the last that was offered, unless it is on disk
+	closed  bool
 }
 
 // Open claims the checkpoint at path, which need not exist.
@@ -97,20 +104,67 @@ func (s *Store) Resume(data string, settings model.Settings, probe string) (*Sta
 	return state, nil
 }
 
-// Due reports whether it is time to save.
-func (s *Store) Due() bool { return s != nil && time.Since(s.saved) >= s.options.Every }
+// Offer gives the store a state that will not change, and saves it if it is time to.
+// If another program has the file open, as can matter on Windows, a later save makes up for this one.
+func (s *Store) Offer(state *State) error {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsaved = state
+	if time.Since(s.saved) < s.options.Every {
+		return nil
+	}
+	err := s.flush()
+	if errors.Is(err, ErrBusy) {
+		return nil
+	}
+	return err
+}
 
 // Save replaces the checkpoint and syncs it. If that fails, the previous one stays.
 func (s *Store) Save(state *State) error {
 	if s == nil {
 		return nil
 	}
-	defer func() { s.saved = time.Now() }()
-	file, err := state.pack()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsaved = cmp.Or(state, &State{}) // which pack refuses
+	return s.flush()
+}
+
+// Flush saves the last state that was offered, unless it is saved already. A program
+// that must end cannot always wait for a cancelled fit, and may call this while the fit runs.
+func (s *Store) Flush() error {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.flush()
+}
+
+// saveFile writes the checkpoint. Tests replace it, to act as other systems do.
+var saveFile = (*archive.Contents).Save
+
+func (s *Store) flush() error {
+	if s.unsaved == nil {
+		return nil
+	}
+	if s.closed { // another run may have the file by now
+		return &safefile.Error{Path: s.path, Err: fs.ErrClosed}
+	}
+	file, err := s.unsaved.pack()
 	if err != nil {
 		return &safefile.Error{Path: s.path, Err: err}
 	}
-	return file.Save(s.path)
+	err = saveFile(file, s.path)
+	s.saved = time.Now()
+	if err == nil {
+		s.unsaved = nil
+	}
+	return err
 }
 
 // Remove deletes the checkpoint, if there is one. Call it once the finished model is saved.
@@ -118,10 +172,10 @@ func (s *Store) Remove() error {
 	if s == nil {
 		return nil
 	}
-	if err := os.Remove(s.path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsaved = nil
+	return safefile.Remove(s.path)
 }
 
 // Close lets other runs use the checkpoint, which stays on disk.
@@ -129,5 +183,8 @@ func (s *Store) Close() error {
 	if s == nil {
 		return nil
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
 	return s.lock.Unlock()
 }

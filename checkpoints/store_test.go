@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -97,31 +98,66 @@ func TestLitterOfAKilledRunIsCleared(t *testing.T) {
 	wantFolder(t)
 }
 
-func TestDue(t *testing.T) {
+// savedStep returns the step of the state on disk, or −1 if there is none.
+func savedStep() int {
+	s, err := checkpoints.Load("m.ckpt")
+	if err != nil {
+		return -1
+	}
+	return s.Step
+}
+
+func offerStep(t *testing.T, store *checkpoints.Store, step, wantSaved int) {
+	t.Helper()
+	s := state(t)
+	s.Step = step
+	must(t, store.Offer(s))
+	if got := savedStep(); got != wantSaved {
+		t.Errorf("after step %d the file holds step %d, want %d", step, got, wantSaved)
+	}
+}
+
+func TestOffersAreSavedWhenDueOrFlushed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
 		store := open(t, checkpoints.Options{})
-		for range 2 {
-			time.Sleep(29 * time.Second)
-			early := store.Due()
-			time.Sleep(time.Second)
-			if early || !store.Due() {
-				t.Errorf("due at 29 s: %t, and at 30 s: %t", early, store.Due())
-			}
-			must(t, store.Save(state(t)))
-		}
+		time.Sleep(29 * time.Second)
+		offerStep(t, store, 1, -1)
+		time.Sleep(time.Second)
+		offerStep(t, store, 2, 2)
+		time.Sleep(29 * time.Second)
+		offerStep(t, store, 3, 2)
+		must(t, store.Flush())
 		must(t, store.Close())
-		if !open(t, checkpoints.Options{Every: checkpoints.EachStep, Resume: true}).Due() {
-			t.Error("EachStep is not due at once")
+		if store.Save(state(t)) == nil || savedStep() != 3 {
+			t.Errorf("the closed store holds step %d", savedStep())
 		}
+		offerStep(t, open(t, checkpoints.Options{Every: checkpoints.EachStep, Resume: true}), 4, 4)
 	})
+}
+
+func TestReaderOnWindowsDoesNotEndAFit(t *testing.T) {
+	table := releasedData(t, "baskets.csv")
+	t.Chdir(t.TempDir())
+	store := open(t, checkpoints.Options{Every: checkpoints.EachStep})
+	offerStep(t, store, 1, 1)
+	restore := checkpoints.FailSaves(checkpoints.ErrBusy)
+	offerStep(t, store, 2, 1)
+	for _, limit := range []int{2, 0} {
+		m, err := learn.Fit(t.Context(), table, learn.Settings{Control: learn.Control{Checkpoint: store, MaxIterations: limit}})
+		if err != nil || m.Training.Converged != (limit == 0) {
+			t.Errorf("with a limit of %d: %v", limit, err)
+		}
+	}
+	restore()
+	offerStep(t, store, 3, 3)
 }
 
 func TestNilStoreDoesNothing(t *testing.T) {
 	var store *checkpoints.Store
 	s, err := store.Resume("", nil, "")
-	must(t, errors.Join(err, store.Save(nil), store.Remove(), store.Close()))
-	if s != nil || store.Due() || store.Path() != "" {
+	must(t, errors.Join(err, store.Save(nil), store.Offer(nil), store.Flush(), store.Remove(), store.Close()))
+	if s != nil || store.Path() != "" {
 		t.Error("a nil Store has something to say")
 	}
 }

@@ -9,22 +9,27 @@ import (
 	"github.com/dppfit/dppfit/internal/safefile"
 )
 
-func (l *learner) saveIfDue() error {
-	if l.Checkpoint.Due() {
-		return l.save()
-	}
-	return nil
-}
+func (l *learner) saveIfDue() error { return l.Checkpoint.Offer(l.state()) }
 
 // saveAfter saves the state that an error has left, unless saving was what failed.
 func (l *learner) saveAfter(err error) error {
 	if _, unsaved := errors.AsType[*safefile.Error](err); unsaved {
 		return err
 	}
-	return errors.Join(err, l.save())
+	return errors.Join(err, l.Checkpoint.Save(l.state()))
 }
 
+// save saves a fit that has met its limit. If the file is busy, the fit can go on from the checkpoint before.
 func (l *learner) save() error {
+	err := l.Checkpoint.Save(l.state())
+	if errors.Is(err, checkpoints.ErrBusy) {
+		return nil
+	}
+	return err
+}
+
+// state returns the state between two steps. Later steps only append to its slices.
+func (l *learner) state() *checkpoints.State {
 	r := l.run
 	state := &checkpoints.State{Params: r.Params, Best: l.best, Training: l.account(r.State), Position: checkpoints.Position{
 		Phase: r.Phase, Candidate: r.Candidate, Stage: r.Stage, Step: r.Step, Idle: r.Idle, Limit: l.limit, Probe: l.probe,
@@ -32,7 +37,7 @@ func (l *learner) save() error {
 	if l.all != nil {
 		state.Model = l.model(r.State)
 	}
-	return l.Checkpoint.Save(state)
+	return state
 }
 
 // resume takes up the checkpoint's state, if there is one to go on from.

@@ -13,6 +13,7 @@ type Progress struct {
 	Evaluations int     // in all fits
 	Objective   float64 // the loss negated: the mean log-likelihood with the prior
 	Fraction    float64 // a rough share of this phase that is done, from 0 to 1
+	Last        bool    // whether this is the final fit, which no other follows
 }
 
 // report tells the caller of the step under way.
@@ -24,6 +25,7 @@ func (l *learner) report(step family.Step) {
 	iteration := r.Iterations + step.Iterations
 	l.Progress(Progress{
 		Phase:       phaseInWords(r),
+		Last:        r.Phase == family.Final,
 		Iteration:   iteration,
 		Evaluations: r.Evaluations + step.Evaluations,
 		Objective:   -step.Loss,

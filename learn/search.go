@@ -18,7 +18,7 @@ func (l *learner) choose(ctx context.Context) (family.Candidate, error) {
 		return l.unchosen, nil
 	}
 	var best *model.Trial
-	search := family.Search{Prior: l.unchosen.Prior, FreePrior: l.Prior == nil, All: l.all, HeldBack: l.valid.Total()}
+	search := family.Search{Prior: l.unchosen.Prior, FreePrior: l.Prior == nil, All: l.all, Interacting: l.interacting, HeldBack: l.valid.Total()}
 	search.Score = func(c family.Candidate) (float64, error) {
 		trial, params, err := l.try(ctx, c)
 		if err != nil {

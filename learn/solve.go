@@ -61,7 +61,7 @@ func (l *learner) begin(p family.Problem, method family.Method) error {
 	case family.Final:
 		l.best = nil
 	}
-	return nil
+	return l.saveIfDue()
 }
 
 // nearest returns the given start, or else what the best and the last fit have to offer.

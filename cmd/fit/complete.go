@@ -78,6 +78,7 @@ func (a *app) complete(ctx context.Context, f *completeFlags, paths []string) er
 	if err != nil {
 		return err
 	}
+	a.phase("completing")
 	if len(paths) > 1 {
 		return a.completeEach(ctx, f, m, format, paths[1:])
 	}

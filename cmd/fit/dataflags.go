@@ -56,6 +56,7 @@ func (a *app) readSubsets(ctx context.Context, f *dataFlags, paths []string, net
 	if err != nil {
 		return nil, err
 	}
+	defer a.within("reading %s", filesInWords(paths))()
 	table, summary, err := data.Read(ctx, opts, paths...)
 	if err == nil {
 		a.noticeRead(summary)
@@ -69,11 +70,19 @@ func (a *app) scanSubsets(ctx context.Context, f *dataFlags, paths []string, net
 	if err != nil {
 		return err
 	}
+	defer a.within("going through %s", filesInWords(paths))()
 	summary, err := data.Scan(ctx, opts, visit, paths...)
 	if err == nil {
 		a.noticeRead(summary)
 	}
 	return err
+}
+
+func filesInWords(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return counted(len(paths), "file")
 }
 
 func (a *app) noticeRead(s data.Summary) {

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -63,6 +65,16 @@ func measuresOf(m model.Measures) measuresResult {
 	return measuresResult{number(m.MPR), number(m.PrecisionAt5), number(m.PrecisionAt10)}
 }
 
+// nothingScored is the result if every subset was skipped: it has the usual keys, and no means.
+func (f *evalFlags) nothingScored(skipped float64) evalResult {
+	none := number(math.NaN())
+	result := evalResult{LogLikelihood: none, JointLogLikelihood: none, Skipped: number(skipped), Output: f.output.path}
+	if f.ranking {
+		result.rankingResult = &rankingResult{0, measuresResult{none, none, none}, measuresResult{none, none, none}}
+	}
+	return result
+}
+
 func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
 	format, err := f.output.checkTable(paths...)
 	if err != nil {
@@ -85,16 +97,20 @@ func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
+	a.phase("scoring")
 	s, err := m.Score(table)
-	if err != nil {
+	s.Skipped += skipped
+	if err != nil && s.Subsets == 0 && a.json {
+		return errors.Join(err, a.print(f.nothingScored(s.Skipped), nil))
+	} else if err != nil {
 		return err
 	}
-	s.Skipped += skipped
 	result := evalResult{
 		Subsets: number(s.Subsets), LogLikelihood: number(s.LogLikelihood), JointLogLikelihood: number(s.JointLogLikelihood),
 		Skipped: number(s.Skipped), Impossible: number(s.Impossible), Output: f.output.path,
 	}
 	if f.ranking {
+		a.phase("ranking")
 		r, err := m.Ranking(ctx, table)
 		if err != nil {
 			return err

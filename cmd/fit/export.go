@@ -71,6 +71,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	if err != nil {
 		return err
 	}
+	a.phase("finding the matrix")
 	matrix, err := m.Export(component, form)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

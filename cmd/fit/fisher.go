@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/fisher"
-	"github.com/dppfit/dppfit/subset"
 )
 
 // shownEstimates is how many items and pairs a page shows without --top.
@@ -47,7 +45,7 @@ qualities and the strongest repulsions, and mark those that the data supports.`,
 	flags.IntVar(&f.top, "top", 0, "estimate the `N` most frequent items and strongest pairs")
 	flags.IntVar(&f.threads, "threads", 0, "use at most `N` threads (default all)")
 	f.component.register(cmd)
-	f.output.register(cmd, "write a basis of the null space to this `file`, as JSON Lines")
+	f.output.register(cmd, "write a basis of the null space to this `file`"+tableFormats)
 	f.data.register(cmd)
 	return cmd
 }
@@ -66,7 +64,8 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	case slices.ContainsFunc(f.sizes, func(size int) bool { return size < 0 }):
 		return usagef("--size cannot be negative")
 	}
-	if err := f.output.check(append(f.paths, path)...); err != nil {
+	format, err := f.output.checkBasis(append(f.paths, path)...)
+	if err != nil {
 		return err
 	}
 	m, err := a.loadModel(path)
@@ -91,6 +90,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 			return err
 		}
 	}
+	a.phase("finding the Fisher rank")
 	result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Sizes(f.sizes...), fisher.On(data), fisher.Thorough(), fisher.Threads(f.threads))
 	if err != nil {
 		return fmt.Errorf("%s holds %s: %w", path, m.Describe().Words, err)
@@ -100,6 +100,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		if m.Fitted().Interacting > 500 {
 			a.notice("Finding the standard errors, which takes about as long as the fit did.")
 		}
+		a.phase("finding the standard errors")
 		u, err := fisher.ModelErrors(ctx, m, component, data, f.top, fisher.Threads(f.threads))
 		if err != nil {
 			return fmt.Errorf("%s: %w", strings.Join(f.paths, ", "), err)
@@ -109,7 +110,7 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	if f.output.path != "" {
 		var written int
 		err := a.write(ctx, f.output.path, func(w io.Writer) (err error) {
-			written, err = writeBasis(w, result.Result, m.Catalogue)
+			written, err = writeBasis(w, format, result.Result, m.Catalogue)
 			return err
 		})
 		if err != nil {
@@ -121,36 +122,6 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		}
 	}
 	return a.print(result, func(p *page) { result.describe(p, max(f.top, shownEstimates)) })
-}
-
-// writeBasis writes a line for each direction: its kind, and its entries as [item, item, value].
-func writeBasis(w io.Writer, r fisher.Result, labels subset.Catalogue) (lines int, err error) {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	for d := range r.Basis() {
-		line := struct {
-			Kind    fisher.Kind `json:"kind"`
-			Entries [][3]any    `json:"entries,omitempty"`
-			// A structured kernel has its own parameters instead.
-			Qualities [][2]any `json:"log_diagonal,omitempty"`
-			Strength  float64  `json:"strength,omitempty"`
-		}{Kind: d.Kind, Strength: d.Strength}
-		for _, e := range d.Qualities {
-			label := "every edge"
-			if !labels.IsNetwork() || len(d.Qualities) > 1 {
-				label = labels.Label(e.I)
-			}
-			line.Qualities = append(line.Qualities, [2]any{label, number(e.Value)})
-		}
-		for _, e := range d.Entries {
-			line.Entries = append(line.Entries, [3]any{labels.Label(e.I), labels.Label(e.J), number(e.Value)})
-		}
-		if err := encoder.Encode(line); err != nil {
-			return lines, err
-		}
-		lines++
-	}
-	return lines, nil
 }
 
 func (r fisherResult) describe(p *page, top int) {

@@ -75,29 +75,29 @@ func (a *app) importKernel(ctx context.Context, f *importFlags, path string) err
 	if err := f.output.check(path, f.items); err != nil {
 		return err
 	}
+	if err := f.output.checkName("a model", ".dpp"); err != nil {
+		return err
+	}
 	if f.items != "" {
 		if f.options.Items, err = data.ReadItems(ctx, f.options, f.items); err != nil {
 			return err
 		}
 	}
+	a.phase("reading %s", path)
 	labels, n, values, err := data.ReadMatrix(ctx, f.options, path)
 	if err != nil {
 		return err
 	}
-	catalogue, k, err := model.Import(labels, mat.NewDense(n, n, values))
+	a.phase("factorising the matrix")
+	m, err := model.FromMatrix(labels, law, mat.NewDense(n, n, values), f.sizes...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	m, err := model.New(catalogue, law, k, f.sizes...)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	defer a.hold()()
-	if err := m.Save(f.output.path); err != nil {
+	if err := a.saveModel(m, &f.output); err != nil {
 		return err
 	}
-	return a.print(importResult{f.output.path, n, law, k.Rank()}, func(p *page) {
-		p.field("Model", "%s over %s, with a kernel of rank %s", law, counted(n, "item"), count(k.Rank()))
+	return a.print(importResult{f.output.path, n, law, m.Rank()}, func(p *page) {
+		p.field("Model", "%s over %s, with a kernel of rank %s", law, counted(n, "item"), count(m.Rank()))
 		p.field("Saved", "%s", f.output.path)
 	})
 }

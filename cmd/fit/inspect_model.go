@@ -47,6 +47,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	a.phase("describing the model")
 	r, law := modelResult{Kind: "model", Items: m.Catalogue.Len(), Model: m.Law, Rank: m.Rank(), structuredResult: parametersOf(m)}, m.SizeLaw()
 	if t := m.Training; t != nil {
 		r.Training = &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), number(t.Prior), t.Converged, t.Data, t.Settings}

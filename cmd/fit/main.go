@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
+
+	"github.com/dppfit/dppfit/internal/machine"
 )
 
 // commands lists the commands in the order of the help.
@@ -46,10 +48,15 @@ type app struct {
 	quiet   bool
 	threads int
 
-	holds atomic.Int32 // see hold
+	progress    progress
+	progressOut io.Writer                   // standard error as it is, for the bar's own control characters
+	output      atomic.Pointer[outputFlags] // of the command under way
+	holds       atomic.Int32                // see hold
+	hangups     chan os.Signal              // see notifyHangup
 }
 
 func main() {
+	machine.KeepWithinLimits()
 	a := &app{args: os.Args, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.untilSignal(a.run))
 }
@@ -63,6 +70,7 @@ const (
 
 // run carries out the command line, reports any error, and returns the exit status.
 func (a *app) run(ctx context.Context) (status int) {
+	a.guardStreams()
 	defer func() {
 		if p := recover(); p != nil {
 			fmt.Fprintf(a.stderr, "dppfit: internal error: %v\n", p)
@@ -120,6 +128,12 @@ func (a *app) wrap(run func(*cobra.Command, []string) error) func(*cobra.Command
 		if a.threads > 0 && a.threads < runtime.GOMAXPROCS(0) {
 			runtime.GOMAXPROCS(a.threads) // the library never uses more
 		}
+		a.output.Store(outputOf(cmd))
+		a.phase("working")
+		if !a.quiet {
+			a.progress.begin(a.progressOut)
+		}
+		defer a.cleanUp()
 		err := run(cmd, args)
 		if _, usage := errors.AsType[usageError](err); err != nil && !usage {
 			return failure{err}

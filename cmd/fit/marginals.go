@@ -44,6 +44,7 @@ func (a *app) marginals(ctx context.Context, f *marginalsFlags, path string) err
 	if err != nil {
 		return err
 	}
+	a.phase("finding the marginals")
 	d, err := f.where.distribution(ctx, m)
 	if err != nil {
 		return err

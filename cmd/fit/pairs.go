@@ -60,11 +60,10 @@ func (a *app) pairs(ctx context.Context, f *pairsFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var done func()
 	f.options.Threads = a.threads
-	f.options.Progress, done = a.newProgress()
+	f.options.Progress = a.showFit
+	a.phase("counting pairs")
 	found, err := pairs.Find(ctx, table, f.options)
-	done()
 	if err != nil {
 		return err
 	}

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/dppfit/dppfit/internal/prose"
@@ -89,14 +87,6 @@ func wrap(text string, width int) []string {
 		}
 	}
 	return lines
-}
-
-// shown returns a label as it is or, if it could upset a terminal or a table, in quotes.
-func shown(label string) string {
-	if !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
-		return strconv.Quote(label)
-	}
-	return label
 }
 
 // count and counted are short names for what nearly every line of output needs.

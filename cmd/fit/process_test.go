@@ -133,7 +133,7 @@ func TestSignalSavesAndTellsHowToResume(t *testing.T) {
 	writeSubstitutes(t, 60, 3000)
 	const output = "it's $mine.dpp"
 	runTrain(t, "d.txt", "--prior", "2", "-o", "unbroken.dpp")
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		p := startProcess(t, "dppfit", "train", "d.txt", "--prior", "2", "-o", output, "--checkpoint-every", "0s")
 		p.awaitFile(t, output+checkpoints.Suffix)
 

@@ -49,6 +49,9 @@ func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
 	if err := f.output.check(append(f.paths, path)...); err != nil {
 		return err
 	}
+	if err := f.output.checkName("a report", ".html"); err != nil {
+		return err
+	}
 	m, err := a.loadModel(path)
 	if err != nil {
 		return err
@@ -59,7 +62,7 @@ func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
 			return err
 		}
 	}
-	// The page is made first, so that a signal during the long part leaves no file behind.
+	a.phase("making the report")
 	var html bytes.Buffer
 	if err := report.Write(ctx, &html, m, options); err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(append([]string{path}, f.paths...), ", "), err)

@@ -50,13 +50,17 @@ func (a *app) sample(ctx context.Context, f *sampleFlags, path string) error {
 	if err != nil {
 		return err
 	}
+	a.phase("preparing to sample")
 	d, err := f.where.distribution(ctx, m)
 	if err != nil {
 		return err
 	}
 	err = a.stream(ctx, f.output.path, func(w io.Writer) error {
 		out := records.NewSubsetWriter(w, format, m.Catalogue.IsNetwork())
+		drawn := 0
 		for items, err := range d.Draws(ctx, f.seed, f.count) {
+			a.advance("sampling", drawn, f.count)
+			drawn++
 			if err == nil {
 				err = out.WriteItems(m.Catalogue, items)
 			}

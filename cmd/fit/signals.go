@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -16,25 +17,32 @@ const (
 	echo = time.Second
 )
 
-// untilSignal runs a command and returns its exit status. SIGINT or SIGTERM
-// cancels its context, and then ends the program as soon as nothing is held.
-// A later signal ends it at once.
+// untilSignal runs a command and returns its exit status. SIGINT, SIGTERM or SIGHUP
+// cancels its context, and then ends the program as soon as nothing is held, whether
+// or not the work has noticed. A later signal ends it at once.
 func (a *app) untilSignal(run func(context.Context) int) int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	defer a.cleanUp()
 	signals, done := make(chan os.Signal, 1), make(chan int, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	a.hangups = make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(a.hangups, syscall.SIGHUP)
+	}
 	go func() { done <- run(ctx) }()
 
-	var stopped int
+	var first os.Signal
 	select {
 	case status := <-done:
 		return status
-	case s := <-signals:
-		stopped = 128 + int(s.(syscall.Signal))
+	case first = <-signals:
+	case first = <-a.hangups:
 	}
+	stopped := 128 + int(first.(syscall.Signal))
+	signal.Ignore(syscall.SIGPIPE) // the signal may also have ended the reader of our messages
 	cancel()
-	for first := time.Now(); ; {
+	for start := time.Now(); ; {
 		select {
 		case status := <-done:
 			if status == exitDone {
@@ -42,7 +50,7 @@ func (a *app) untilSignal(run func(context.Context) int) int {
 			}
 			return stopped
 		case <-signals:
-			if time.Since(first) > echo {
+			if time.Since(start) > echo {
 				return stopped
 			}
 		case <-time.After(grace):
@@ -53,9 +61,22 @@ func (a *app) untilSignal(run func(context.Context) int) int {
 	}
 }
 
-// hold makes a signal wait until release is called, for work that has files to
-// save or clear away. That work must heed its context.
+// notifyHangup sends each SIGHUP to c, for a command that has its own use for it.
+// From then on that signal does not stop the program.
+func (a *app) notifyHangup(c chan<- os.Signal) {
+	signal.Notify(c, syscall.SIGHUP)
+	signal.Stop(a.hangups)
+}
+
+// hold makes a signal wait until release is called, for work that has files to save.
+// That work must end soon after its context does. A second release does nothing.
 func (a *app) hold() (release func()) {
 	a.holds.Add(1)
-	return func() { a.holds.Add(-1) }
+	return sync.OnceFunc(func() { a.holds.Add(-1) })
+}
+
+// cleanUp leaves the terminal and the output's folder tidy, even if the work is still under way.
+func (a *app) cleanUp() {
+	a.progress.end()
+	a.output.Load().release()
 }

@@ -3,20 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/internal/archive"
-	"github.com/dppfit/dppfit/internal/safefile"
 	"github.com/dppfit/dppfit/learn"
-	"github.com/dppfit/dppfit/model"
-	"github.com/dppfit/dppfit/subset"
 )
 
 func (a *app) trainCommand() *cobra.Command {
@@ -76,24 +71,16 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		return err
 	}
 
-	defer a.hold()()
-	store, err := f.openCheckpoint()
+	m, err := a.fitAndSave(ctx, f, table, settings)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	settings.Checkpoint = store
-	if err := f.checkSameFit(table, settings); err != nil {
-		return err
-	}
-	m, err := a.fit(ctx, table, settings)
+	a.phase("finding the Fisher rank")
+	ranks, err := fisher.ModelRanks(ctx, m, fisher.On(table), fisher.Threads(settings.Threads))
 	if err != nil {
-		return err
+		return fmt.Errorf("%s is saved, but its Fisher rank was not found: %w", f.output.path, err)
 	}
-	ranks, err := saveAndRank(ctx, m, f.output.path, store, fisher.On(table), fisher.Threads(settings.Threads))
-	if err != nil {
-		return err
-	}
+	a.phase("summarising the fit")
 	parameters, err := estimateParameters(ctx, m, table, settings.Threads)
 	if err != nil {
 		return err
@@ -103,91 +90,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	}
 	if m.Training.Unfinished() {
 		limit := max(4*cmp.Or(f.maxIterations, learn.DefaultMaxIterations), learn.DefaultMaxIterations)
-		a.notice("The fit stopped before it had converged. To go on from %s:\n  %s", store.Path(), resumeCommand(a.args, limit))
+		a.notice("The fit stopped before it had converged. To go on from %s:\n  %s", f.output.path+checkpoints.Suffix, resumeCommand(a.args, limit))
 	}
 	return nil
-}
-
-// checkOutput refuses what can be refused before the data is read.
-func (f *trainFlags) checkOutput(inputs []string) error {
-	output := f.output
-	output.overwrite = output.overwrite || archive.KindOf(output.path) == archive.Model // checkSameFit decides
-	if err := output.check(inputs...); err != nil {
-		return err
-	}
-	if err := checkNotInput(output.path+checkpoints.Suffix, inputs); err != nil {
-		return err
-	}
-	// The lock is let go again, so that a signal can end a long read without leaving its file.
-	store, err := f.openCheckpoint()
-	return errors.Join(err, store.Close())
-}
-
-// checkSameFit lets a model be replaced without --overwrite only by the same fit.
-func (f *trainFlags) checkSameFit(table *subset.Table, settings learn.Settings) error {
-	if f.output.overwrite || !exists(f.output.path) {
-		return nil
-	}
-	described, err := learn.Describe(table, settings)
-	if err != nil {
-		return err
-	}
-	old, err := model.Load(f.output.path)
-	if err != nil {
-		return fmt.Errorf("%w; add --overwrite to replace it", err)
-	}
-	if err := old.Training.Match(table.Fingerprint(), described); err != nil {
-		return fmt.Errorf("%s holds another model (%w): add --overwrite to replace it, or choose another name with -o", f.output.path, err)
-	}
-	return nil
-}
-
-// fit runs the learner with its progress on show, and tells how to go on if it is stopped.
-func (a *app) fit(ctx context.Context, table *subset.Table, settings learn.Settings) (*model.Model, error) {
-	checkpoint := settings.Checkpoint.Path()
-	var done func()
-	settings.Progress, done = a.newProgress()
-	m, err := learn.Fit(ctx, table, settings)
-	done()
-	if !errors.Is(err, context.Canceled) {
-		return m, withWayOut(err)
-	}
-	if unsaved, ok := errors.AsType[*safefile.Error](err); ok {
-		return nil, unsaved // it must not pass for a clean stop
-	}
-	a.notice("Stopped. To go on from %s:\n  %s", checkpoint, resumeCommand(a.args, 0))
-	return nil, err
-}
-
-// withWayOut adds the flags that settle a refusal of the checkpoint.
-func withWayOut(err error) error {
-	switch {
-	case errors.Is(err, checkpoints.ErrExists):
-		return fmt.Errorf("%w: add --resume to go on from it, or --overwrite to start afresh", err)
-	case errors.Is(err, checkpoints.ErrLocked):
-		return fmt.Errorf("%w: wait for that run to end, or choose another name with -o", err)
-	case errors.Is(err, checkpoints.ErrMismatch), errors.Is(err, archive.ErrDamaged), errors.Is(err, archive.ErrForeign):
-		return fmt.Errorf("%w. To start afresh, use --overwrite in place of --resume, or choose another name with -o", err)
-	}
-	return err
-}
-
-// saveAndRank saves the model and, while the disk is at work, finds the Fisher
-// rank of each kernel. The checkpoint goes only once a finished model is safe.
-func saveAndRank(ctx context.Context, m *model.Model, path string, store *checkpoints.Store, opts ...fisher.Option) ([]fisher.Result, error) {
-	var saving errgroup.Group
-	saving.Go(func() error {
-		if err := m.Save(path); err != nil || m.Training.Unfinished() {
-			return err
-		}
-		return store.Remove()
-	})
-	ranks, err := fisher.ModelRanks(ctx, m, opts...)
-	if err := saving.Wait(); err != nil {
-		return nil, err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is saved, but its Fisher rank was not found: %w", path, err)
-	}
-	return ranks, nil
 }

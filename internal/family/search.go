@@ -18,11 +18,12 @@ const clearEvidence = 3
 type Search struct {
 	// Score fits a candidate, and returns its mean log-likelihood on the held-back
 	// data. It remembers, so a second call is free, even after a resumption.
-	Score     func(Candidate) (float64, error)
-	Prior     float64 // the given one, or the first to try
-	FreePrior bool
-	All       Data
-	HeldBack  float64 // the number of observations that judge
+	Score       func(Candidate) (float64, error)
+	Prior       float64 // the given one, or the first to try
+	FreePrior   bool
+	All         Data
+	Interacting int     // as the Shape gives it
+	HeldBack    float64 // the number of observations that judge
 }
 
 // Margin returns the gain in the score that a richer candidate must show.

@@ -1,5 +1,10 @@
-//go:build !linux && !darwin
+//go:build !linux
 
 package machine
 
-func limits() []uint64 { return nil }
+import "math"
+
+// processLimit is infinite where the system does not enforce ulimit -v.
+func processLimit() float64 { return math.Inf(1) }
+
+func saveAddresses() {}

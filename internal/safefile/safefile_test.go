@@ -146,3 +146,19 @@ func TestLockHasOneHolderAndLeavesNothing(t *testing.T) {
 	}
 	wantFolder(t)
 }
+
+func TestReaderDoesNotLoseTheFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("f", text("old")))
+	reader, err := os.Open("f")
+	must(t, err)
+	err = Write("f", text("new"))
+	must(t, reader.Close())
+	if runtime.GOOS == "windows" && errors.Is(err, ErrBusy) {
+		wantText(t, "f", "old")
+		err = Write("f", text("new"))
+	}
+	must(t, err)
+	wantText(t, "f", "new")
+	wantFolder(t, "f")
+}

@@ -13,10 +13,15 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // A draft is the hidden file ".NAME.xxxxxxxx.draft", beside the file that it becomes.
 const draftTail = ".%08x.draft"
+
+// ErrBusy is the error for a file that cannot be replaced while it is open elsewhere, as on Windows.
+var ErrBusy = errors.New("another program has it open")
 
 // An Error is a failure to write a file.
 type Error struct {
@@ -46,6 +51,15 @@ func Check(path string) error {
 	return errors.Join(draft.Close(), os.Remove(draft.Name()))
 }
 
+// Remove deletes the file at path, if there is one.
+func Remove(path string) error {
+	err := os.Remove(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return fmt.Errorf("cannot remove %s: %w", path, busyOrCause(err))
+}
+
 func replace(path string, write func(io.Writer) error) error {
 	draft, err := newDraft(path)
 	if err != nil {
@@ -71,8 +85,8 @@ func replace(path string, write func(io.Writer) error) error {
 	if err := draft.Close(); err != nil {
 		return cause(err)
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return cause(err)
+	if err := robustio.Rename(draft.Name(), path); err != nil { // on Windows it waits two seconds for a reader
+		return busyOrCause(err)
 	}
 	renamed = true
 	syncFolder(filepath.Dir(path))
@@ -137,6 +151,13 @@ type bare struct{ file *os.File }
 func (b bare) Write(p []byte) (int, error) {
 	n, err := b.file.Write(p)
 	return n, cause(err)
+}
+
+func busyOrCause(err error) error {
+	if isBusy(err) {
+		return fmt.Errorf("%w (%w)", ErrBusy, cause(err))
+	}
+	return cause(err)
 }
 
 // cause strips the operation and the path from an error of package os.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/machine"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -12,17 +13,26 @@ import (
 // Network scores. Each part takes one dense eigendecomposition.
 const maxConnectedNodes = 10_000
 
+// Up to smallGraph edges, a graph needs too little memory to be worth a check.
+const smallGraph = 1000
+
 // CheckSubsets returns an error if a subset is too large to score:
 // a graph with too large a connected part.
 func (*Network) CheckSubsets(t *subset.Table) error {
-	for r := t.Len() - 1; r >= 0 && len(t.At(r)) >= maxConnectedNodes; r-- {
+	largest := 0
+	for r := t.Len() - 1; r >= 0 && len(t.At(r)) > max(largest-1, smallGraph); r-- {
 		for part := range newGraph(t.At(r)).parts {
-			if len(part.nodes) > maxConnectedNodes {
-				return fmt.Errorf("a graph has %d nodes that are connected to each other, and the limit is %d", len(part.nodes), maxConnectedNodes)
-			}
+			largest = max(largest, len(part.nodes))
 		}
 	}
-	return nil
+	if largest > maxConnectedNodes {
+		return fmt.Errorf("a graph has %d nodes that are connected to each other, and the limit is %d", largest, maxConnectedNodes)
+	}
+	if largest == 0 {
+		return nil
+	}
+	const entryBytes = 16 // the Laplacian, and the copy that is factorised
+	return machine.Require(fmt.Sprintf("a graph of %d connected nodes", largest), entryBytes*float64(largest)*float64(largest))
 }
 
 // A graph lists the neighbours of the nodes that have any, numbered from 0.

@@ -50,7 +50,7 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	if err := family.CheckListed(d); err != nil {
 		return family.Shape{}, err
 	}
-	return shape(f.size(d)), checkMemory(len(f.block(d)), components)
+	return shape(f.size(d)), checkMemory(d, len(f.block(d)), components)
 }
 
 func shape(interacting int) family.Shape {
@@ -128,8 +128,11 @@ func (Diagonal) Traits() family.Traits {
 }
 
 // Configure implements family.Family.
-func (Diagonal) Configure(d family.Data, _ int) (family.Shape, error) {
-	return shape(0), family.CheckListed(d)
+func (Diagonal) Configure(d family.Data, components int) (family.Shape, error) {
+	if err := family.CheckListed(d); err != nil {
+		return family.Shape{}, err
+	}
+	return shape(0), checkMemory(d, 0, components)
 }
 
 // Search implements family.Family.

@@ -2,8 +2,9 @@ package full
 
 import (
 	"fmt"
-	"math"
+	"sort"
 
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/machine"
 )
 
@@ -14,16 +15,32 @@ const (
 	componentBytes = 64
 )
 
-// checkMemory refuses a dense block that cannot fit, and names one that would.
-func checkMemory(block, components int) error {
-	perEntry := float64(fitBytes + componentBytes*max(components, 1))
-	fits := MaxInteracting
-	if available := machine.Memory(); available > 0 {
-		fits = min(fits, int(math.Sqrt(float64(available)/perEntry)))
+// checkMemory refuses a fit that is too large, and names a block that would do.
+// A negative number of components stands for those that a search may try.
+func checkMemory(d family.Data, block, components int) error {
+	need := func(block int) float64 {
+		entries := float64(block) * float64(block)
+		all := entries * float64(components)
+		if components < 0 {
+			all = max(entries, min(entries*family.MaxAutoComponents, family.MaxAutoEntries(d)))
+		}
+		return fitBytes*entries + componentBytes*all + family.DataBytes(d, components)
 	}
-	if block <= fits {
+	job := fmt.Sprintf("a fit in which %d items interact", block)
+	if block == 0 {
+		job = "a fit of independent items"
+	}
+	err := machine.Require(job, need(block))
+	if err == nil && block > MaxInteracting {
+		err = fmt.Errorf("%d items would interact, and the limit is %d", block, MaxInteracting)
+	}
+	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("a block of %d interacting items needs about %.1f GB of memory: the most that fits here is Full.Interacting %d",
-		block, perEntry*float64(block)*float64(block)/1e9, fits)
+	assured := machine.Assured()
+	fits := sort.Search(min(block, MaxInteracting+1), func(block int) bool { return need(block) > assured }) - 1
+	if fits < 2 {
+		return err
+	}
+	return fmt.Errorf("%w: the most that fits here is Full.Interacting %d", err, fits)
 }

@@ -7,12 +7,6 @@ import (
 )
 
 const (
-	// maxAutoComponents is where the doubling stops.
-	maxAutoComponents = 64
-	// Components get full kernels only up to maxAutoParameters for each observation, past
-	// which they are slow and gain nothing, and up to maxAutoEntries in all, which take about 1 GB.
-	maxAutoParameters = 30
-	maxAutoEntries    = 16e6
 	// Up to fewComponents, one more or less changes what the segments mean.
 	fewComponents = 8
 	// seedSpread is how far two starts of one mixture differ in their scores, however much data there is.
@@ -31,12 +25,8 @@ func (f Family) Search(s family.Search) error {
 	if err != nil || f.Traits().Independent {
 		return err
 	}
-	shape, err := f.Of.Configure(s.All, 1)
-	if err != nil {
-		return err
-	}
-	entries := float64(best.Components) * float64(shape.Interacting) * float64(shape.Interacting)
-	if entries > min(2*maxAutoParameters*s.All.Total(), maxAutoEntries) {
+	entries := float64(best.Components) * float64(s.Interacting) * float64(s.Interacting)
+	if entries > family.MaxAutoEntries(s.All) {
 		return nil
 	}
 	best.Independent = false
@@ -62,7 +52,7 @@ func chooseSegments(s family.Search) (family.Candidate, error) {
 // double doubles the number of components while the gain exceeds its noise.
 func double(s family.Search, at family.Candidate) (family.Candidate, error) {
 	noise := max(s.Margin(), 1/math.Sqrt(s.HeldBack), seedSpread)
-	for 2*at.Components <= maxAutoComponents {
+	for 2*at.Components <= family.MaxAutoComponents {
 		next := at
 		next.Components *= 2
 		better, err := s.Leads(next, at, noise)
