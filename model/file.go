@@ -51,6 +51,10 @@ func (m *Model) Pack(file *archive.Contents) error {
 	if err := families.Pack(file, "component", m.Fitted().Params); err != nil {
 		return err
 	}
+	if len(m.Names) > 0 {
+		text, _ := json.Marshal(m.Names) // text always can be, and its keys are sorted
+		file.Texts["names"] = string(text)
+	}
 	if m.Training != nil {
 		text, err := json.Marshal(m.Training)
 		if err != nil {
@@ -80,6 +84,11 @@ func Unpack(file *archive.Contents) (m *Model, err error) {
 		return nil, err
 	}
 	m.SetParams(params)
+	if text, ok := file.Texts["names"]; ok {
+		if err := json.Unmarshal([]byte(text), &m.Names); err != nil {
+			return nil, fmt.Errorf("its names: %w", err)
+		}
+	}
 	if text, ok := file.Texts["training"]; ok {
 		m.Training = new(Training)
 		if err := json.Unmarshal([]byte(text), m.Training); err != nil {

@@ -29,6 +29,9 @@ type Model struct {
 	// was not trained, it is in proportion to π(k).
 	Sizes []float64
 
+	// Names holds, by label, a name to show beside it. Not every item need have one.
+	Names map[string]string
+
 	// Training is nil for a model that was made from a given kernel.
 	Training *Training
 

@@ -91,7 +91,7 @@ func (a *app) complete(ctx context.Context, f *completeFlags, paths []string) er
 			p.items("Next item", c.Next)
 		}
 		for _, label := range c.Subset {
-			p.row(shown(label))
+			p.row(p.label(label))
 		}
 	})
 }
@@ -106,7 +106,7 @@ func (a *app) completeEach(ctx context.Context, f *completeFlags, m *model.Model
 	defer pool.Close()
 	var subsets, unanswered int
 	err := a.stream(ctx, f.output.path, func(w io.Writer) error {
-		out := newRowWriter(w, format, f.fields()...)
+		out := a.newRowWriter(w, format, f.fields()...)
 		err := a.scanBatches(ctx, &f.data, paths, m.Catalogue.IsNetwork(), 64*pool.Threads(), func(rows []numberedRow) error {
 			answers := make([]completion, len(rows))
 			pool.Run(len(rows), parallel.Func(func(at, _ int) { answers[at] = f.answer(ctx, completer, rows[at].Labels) }))

@@ -51,7 +51,7 @@ func chance(p float64) string {
 func (p *page) items(heading string, items []model.Item) {
 	p.row(heading, "Probability")
 	for _, item := range items {
-		p.row(shown(item.Label), chance(item.Probability))
+		p.row(p.label(item.Label), chance(item.Probability))
 	}
 }
 

@@ -155,7 +155,7 @@ func (r *rankingResult) print(p *page) {
 func (a *app) writeScores(
 	ctx context.Context, f *dataFlags, m *model.Model, paths []string, w io.Writer, format records.Format,
 ) (known *subset.Table, skipped float64, err error) {
-	out, builder := newRowWriter(w, format,
+	out, builder := a.newRowWriter(w, format,
 		records.Field{Name: "items", Type: records.Labels}, records.Field{Name: "size", Type: records.Integer},
 		records.Field{Name: "log_probability", Type: records.Number}, records.Field{Name: "joint_log_probability", Type: records.Number},
 		records.Field{Name: "component", Type: records.Integer}, records.Field{Name: "note", Type: records.Label},

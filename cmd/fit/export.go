@@ -86,7 +86,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, path string) error {
 	return a.print(result, func(p *page) {
 		p.field("Matrix", "%s, %s by %s", form, count(result.Rows), count(result.Columns))
 		if format == records.NumPy {
-			p.field("Order", "by label, from %s to %s; --json lists them", shown(matrix.Labels[0]), shown(matrix.Labels[result.Rows-1]))
+			p.field("Order", "by label, from %s to %s; --json lists them", p.label(matrix.Labels[0]), p.label(matrix.Labels[result.Rows-1]))
 		}
 		p.field("Saved", "%s", f.output.path)
 	})

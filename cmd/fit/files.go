@@ -14,6 +14,9 @@ import (
 func (a *app) loadModel(path string) (*model.Model, error) {
 	defer a.within("reading %s", path)()
 	m, err := model.Load(path)
+	if err == nil {
+		m.Names = a.nameItems(m.Catalogue, m.Names)
+	}
 	if err == nil && archive.KindOf(path) == archive.Checkpoint {
 		a.notice("%s is a checkpoint: this is the model that its fit has reached so far.", path)
 	}

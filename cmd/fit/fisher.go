@@ -146,7 +146,7 @@ func (r fisherResult) describe(p *page, top int) {
 		p.paragraph("Relative quality, L_ii / tr L, of the most frequent items, from %s:", counted(u.Subsets, "subset"))
 		p.row("  item", "estimate", "error", interval)
 		for _, q := range u.Qualities[:min(top, len(u.Qualities))] {
-			p.row("  "+shown(q.Label), cells(q.Estimate, q.Unsettled))
+			p.row("  "+p.label(q.Label), cells(q.Estimate, q.Unsettled))
 		}
 		if len(u.Pairs) > 0 {
 			p.paragraph("Squared correlation of the strongest repulsions:")
@@ -157,7 +157,7 @@ func (r fisherResult) describe(p *page, top int) {
 			if pair.Supported {
 				supported = "yes"
 			}
-			p.row("  "+shown(pair.Labels[0])+", "+shown(pair.Labels[1]), cells(pair.Estimate, pair.Unsettled),
+			p.row("  "+p.label(pair.Labels[0])+", "+p.label(pair.Labels[1]), cells(pair.Estimate, pair.Unsettled),
 				count(pair.Together), count(math.Round(pair.Expected)), supported)
 		}
 	}

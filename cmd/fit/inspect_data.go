@@ -58,6 +58,7 @@ func (a *app) inspectData(ctx context.Context, f *dataFlags, paths []string) err
 	if err != nil {
 		return err
 	}
+	a.nameItems(t.Catalogue(), nil)
 	r := summariseData(t, s)
 	return a.print(r, func(p *page) {
 		for _, how := range readings(s) {
@@ -76,7 +77,7 @@ func (a *app) inspectData(ctx context.Context, f *dataFlags, paths []string) err
 		p.field("Sizes", "%d to %d, and %.2f on average", r.Sizes[0].Size, t.MaxSize(), r.MeanSize)
 		var common []string
 		for _, c := range r.Common {
-			common = append(common, fmt.Sprintf("%s (%s)", shown(c.Item), count(float64(c.Subsets))))
+			common = append(common, fmt.Sprintf("%s (%s)", p.label(c.Item), count(float64(c.Subsets))))
 		}
 		p.field("Most common", "%s", cmp.Or(strings.Join(common, ", "), "none"))
 		p.field("Left out", "%s", cmp.Or(leftOut(s), "nothing"))

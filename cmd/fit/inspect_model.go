@@ -106,7 +106,7 @@ func (r *modelResult) printLists(p *page) {
 		p.row()
 		p.row("Pairs that repel most", "", "Similarity")
 		for _, pair := range r.Repulsions {
-			p.row(shown(pair.Items[0]), shown(pair.Items[1]), chance(pair.Similarity))
+			p.row(p.label(pair.Items[0]), p.label(pair.Items[1]), chance(pair.Similarity))
 		}
 	} else if r.Repulsions != nil {
 		p.paragraph("No pair repels: the items are independent.")
@@ -114,10 +114,10 @@ func (r *modelResult) printLists(p *page) {
 	for _, s := range r.Components {
 		var typical, pairs []string
 		for _, item := range s.Typical[:min(segmentTop, len(s.Typical))] {
-			typical = append(typical, fmt.Sprintf("%s (%.1f×)", shown(item.Label), item.Probability/item.Overall))
+			typical = append(typical, fmt.Sprintf("%s (%.1f×)", p.label(item.Label), item.Probability/item.Overall))
 		}
 		for _, pair := range s.Repulsions[:min(segmentTop, len(s.Repulsions))] {
-			pairs = append(pairs, fmt.Sprintf("%s / %s (%.2f)", shown(pair.Items[0]), shown(pair.Items[1]), pair.Similarity))
+			pairs = append(pairs, fmt.Sprintf("%s / %s (%.2f)", p.label(pair.Items[0]), p.label(pair.Items[1]), pair.Similarity))
 		}
 		p.paragraph("Component %d, with %.1f%% of the subsets", s.Component+1, 100*s.Weight)
 		if len(typical) > 0 {

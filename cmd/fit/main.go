@@ -19,22 +19,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/internal/machine"
+	"github.com/dppfit/dppfit/internal/naming"
 )
 
 // commands lists the commands in the order of the help.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
-		a.trainCommand(),
+		a.named(a.trainCommand()),
 		a.evalCommand(),
-		a.fisherCommand(),
-		a.pairsCommand(),
+		a.named(a.fisherCommand()),
+		a.named(a.pairsCommand()),
 		a.sampleCommand(),
-		a.completeCommand(),
-		a.marginalsCommand(),
+		a.named(a.completeCommand()),
+		a.named(a.marginalsCommand()),
 		a.convertCommand(),
-		a.inspectCommand(),
-		a.reportCommand(),
-		a.exportCommand(),
+		a.named(a.inspectCommand()),
+		a.named(a.reportCommand()),
+		a.named(a.exportCommand()),
 		a.importCommand(),
 	}
 }
@@ -53,6 +54,9 @@ type app struct {
 	output      atomic.Pointer[outputFlags] // of the command under way
 	holds       atomic.Int32                // see hold
 	hangups     chan os.Signal              // see notifyHangup
+	nameFlags   nameFlags
+	names       naming.Names // of the items under way
+
 }
 
 func main() {

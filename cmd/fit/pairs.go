@@ -60,6 +60,7 @@ func (a *app) pairs(ctx context.Context, f *pairsFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
+	a.nameItems(table.Catalogue(), nil)
 	f.options.Threads = a.threads
 	f.options.Progress = a.showFit
 	a.phase("counting pairs")
@@ -68,7 +69,7 @@ func (a *app) pairs(ctx context.Context, f *pairsFlags, paths []string) error {
 		return err
 	}
 	if f.output.path != "" {
-		if err := a.write(ctx, f.output.path, func(w io.Writer) error { return writePairs(w, format, found) }); err != nil {
+		if err := a.write(ctx, f.output.path, func(w io.Writer) error { return a.writePairs(w, format, found) }); err != nil {
 			return err
 		}
 	}
@@ -104,7 +105,7 @@ func (p *page) pairs(heading string, all []pairs.Pair, top int) {
 	p.row()
 	p.row(heading, "", "Together", "Expected", "Lift", "Interval", "q-value")
 	for _, pair := range first(all, top) {
-		p.row(shown(pair.Items[0]), shown(pair.Items[1]), count(pair.Together), prose.Estimate(pair.Expected),
+		p.row(p.label(pair.Items[0]), p.label(pair.Items[1]), count(pair.Together), prose.Estimate(pair.Expected),
 			prose.Ratio(pair.Lift), prose.Ratio(pair.Lower)+" to "+prose.Ratio(pair.Upper), qValue(pair.QValue))
 	}
 	p.more(len(all), top)
@@ -117,11 +118,7 @@ func (p *page) groups(all []pairs.Group, top int) {
 	p.row()
 	p.row("Lift", "Groups in which any two are substitutes")
 	for _, group := range first(all, top) {
-		var labels []string
-		for _, label := range group.Items {
-			labels = append(labels, shown(label))
-		}
-		p.field(prose.Ratio(group.Lift), "%s", strings.Join(labels, ", "))
+		p.field(prose.Ratio(group.Lift), "%s", strings.Join(p.labels(group.Items), ", "))
 	}
 	p.more(len(all), top)
 }
@@ -151,12 +148,12 @@ func qValue(q float64) string {
 	return fmt.Sprintf("%.4f", q)
 }
 
-func writePairs(w io.Writer, format records.Format, f *pairs.Findings) error {
+func (a *app) writePairs(w io.Writer, format records.Format, f *pairs.Findings) error {
 	fields := []records.Field{{Name: "kind", Type: records.Label}, {Name: "item", Type: records.Label}, {Name: "other", Type: records.Label}}
 	for _, name := range []string{"together", "expected", "lift", "lower", "upper", "q_value"} {
 		fields = append(fields, records.Field{Name: name, Type: records.Number})
 	}
-	out := records.NewWriter(w, format, fields...)
+	out := records.NewNamedWriter(w, format, a.names, fields...)
 	for _, list := range []struct {
 		kind  string
 		pairs []pairs.Pair

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/dppfit/dppfit/internal/naming"
 	"github.com/dppfit/dppfit/internal/prose"
 )
 
@@ -16,12 +17,14 @@ import (
 // otherwise as what text puts on a page.
 func (a *app) print(result any, text func(*page)) error {
 	if a.json {
-		encoder := json.NewEncoder(a.stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
+		line, err := a.names.JSON(result)
+		if err == nil {
+			_, err = a.stdout.Write(line)
+		}
+		return err
 	}
 	var buffer bytes.Buffer
-	p := &page{tabwriter.NewWriter(&buffer, 0, 0, 2, ' ', 0)}
+	p := &page{tabwriter.NewWriter(&buffer, 0, 0, 2, ' ', 0), a.names}
 	text(p)
 	if err := p.out.Flush(); err != nil {
 		return err
@@ -48,7 +51,10 @@ func (n number) MarshalJSON() ([]byte, error) {
 }
 
 // A page is text for a person. The columns of neighbouring rows are aligned.
-type page struct{ out *tabwriter.Writer }
+type page struct {
+	out   *tabwriter.Writer
+	names naming.Names
+}
 
 // The widths to which running text is broken.
 const (

@@ -16,6 +16,8 @@ var flagOf = map[string]string{
 	"Settings.Prior":        "--prior",
 	"Settings.Start":        "--start",
 
+	"NameOptions.Column": "--name-column",
+
 	"Options.Column":       "--column",
 	"Options.EdgeColumns":  "--edge-columns",
 	"Options.Encoding":     "--encoding",

@@ -48,9 +48,9 @@ type numberedRow struct {
 }
 
 // newRowWriter returns a writer of results, whose first fields tell which subset each is about.
-func newRowWriter(w io.Writer, format records.Format, fields ...records.Field) *records.Writer {
+func (a *app) newRowWriter(w io.Writer, format records.Format, fields ...records.Field) *records.Writer {
 	which := []records.Field{{Name: "subset", Type: records.Integer}, {Name: "row", Type: records.Integer}, {Name: "id", Type: records.Label}}
-	return records.NewWriter(w, format, append(which, fields...)...)
+	return records.NewNamedWriter(w, format, a.names, append(which, fields...)...)
 }
 
 func (r numberedRow) write(out *records.Writer, values ...any) error {

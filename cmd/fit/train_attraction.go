@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/dppfit/dppfit/internal/families"
+	"github.com/dppfit/dppfit/internal/naming"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -24,8 +25,8 @@ func (f *trainFlags) clearestAttraction(ctx context.Context, m *model.Model, tab
 	return &pairs[0], nil
 }
 
-func attractionInWords(p *model.PairCount) string {
+func attractionInWords(p *model.PairCount, names naming.Names) string {
 	return fmt.Sprintf("Try --components auto: some items attract, which one kernel cannot express. "+
 		"For example, %q and %q are together in %s, where the model expects %s.",
-		p.Items[0], p.Items[1], counted(p.Together, "subset"), count(math.Round(p.Expected)))
+		names.Show(p.Items[0]), names.Show(p.Items[1]), counted(p.Together, "subset"), count(math.Round(p.Expected)))
 }

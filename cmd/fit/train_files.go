@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dppfit/dppfit/checkpoints"
@@ -35,7 +36,7 @@ func (f *trainFlags) checkOutput(inputs []string) error {
 
 // modelToReplace lets a model be replaced without --overwrite only by the same fit,
 // taken at least as far. It returns the training of that model, or nil if there is none to protect.
-func (f *trainFlags) modelToReplace(table *subset.Table, settings learn.Settings) (*model.Training, error) {
+func (f *trainFlags) modelToReplace(table *subset.Table, settings learn.Settings, names map[string]string) (*model.Training, error) {
 	if f.output.overwrite || !f.output.existed {
 		return nil, nil
 	}
@@ -49,6 +50,9 @@ func (f *trainFlags) modelToReplace(table *subset.Table, settings learn.Settings
 	}
 	if err := old.Training.Match(table.Fingerprint(), described); err != nil {
 		return nil, fmt.Errorf("%s holds another model (%w): %s", f.output.path, err, replaceAdvice)
+	}
+	if old.Names != nil && !maps.Equal(old.Names, names) {
+		return nil, fmt.Errorf("%s holds names of items that would be lost: give the same --names, or %s", f.output.path, replaceAdvice)
 	}
 	if f.maxIterations > 0 && f.maxIterations < old.Training.Iterations {
 		return nil, fmt.Errorf("%s holds this fit after %s, which --max-iterations %d would undo: %s",
@@ -70,6 +74,7 @@ func (f *trainFlags) checkNoWorse(old, fitted *model.Training) error {
 
 // saveFit saves the model. The checkpoint goes only once a finished model is safe.
 func (a *app) saveFit(m *model.Model, output *outputFlags, store *checkpoints.Store) error {
+	m.Names = a.names
 	if err := a.saveModel(m, output); err != nil {
 		flushErr := store.Flush()
 		if flushErr == nil {

@@ -19,7 +19,8 @@ const patience = 500 * time.Millisecond
 
 // fitAndSave fits the model and saves it. A signal waits until the model or the checkpoint is safe.
 func (a *app) fitAndSave(ctx context.Context, f *trainFlags, table *subset.Table, settings learn.Settings) (*model.Model, error) {
-	old, err := f.modelToReplace(table, settings)
+	names := a.nameItems(table.Catalogue(), a.names) // with those of any model to start from
+	old, err := f.modelToReplace(table, settings, names)
 	if err != nil {
 		return nil, err
 	}

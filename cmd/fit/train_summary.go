@@ -87,7 +87,7 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		p.field("Converged", "%s (%s in all, %s)", convergenceInWords(t), counted(t.Evaluations, "evaluation"), rounded(took))
 		printRanks(p, m, ranks)
 		if result.Attraction != nil {
-			p.field("Attraction", "%s", attractionInWords(result.Attraction))
+			p.field("Attraction", "%s", attractionInWords(result.Attraction, p.names))
 		}
 		p.field("Saved", "%s", f.output.path)
 	})

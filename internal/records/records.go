@@ -7,6 +7,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/dppfit/dppfit/internal/naming"
 )
 
 // A Format is a kind of file that can be written, named by its extension.
@@ -77,6 +79,9 @@ type Writer struct {
 	encoder encoder
 	row     []cell
 	err     error // the first
+
+	names naming.Names
+	named []bool // whether names follow each given field
 }
 
 // NewWriter returns a writer of rows with these fields. An error shows in Write and Close.
@@ -102,6 +107,7 @@ func NewWriter(to io.Writer, format Format, fields ...Field) *Writer {
 
 // Write adds a row, with a value for each field.
 func (w *Writer) Write(values ...any) error {
+	values = w.withNames(values)
 	if len(values) != len(w.row) {
 		return fmt.Errorf("there are %d values for %d fields", len(values), len(w.row))
 	}
