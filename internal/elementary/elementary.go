@@ -5,6 +5,7 @@
 // slow. This one carries the ratios r_k = e_{k+1}/e_k, which stay between the
 // smallest and the largest eigenvalue up to a factor N. It only adds,
 // multiplies and divides positive numbers, so it loses nothing to cancellation.
+// Where there are very many small eigenvalues, it starts from their ratios, found at once.
 package elementary
 
 import (
@@ -24,6 +25,11 @@ type Recurrence struct {
 	marks   []float64 // r at the start of each chunk
 	take    []float64 // for each eigenvalue of a chunk and each k, P(it is chosen | k+1 are left to choose)
 	flow    []float64
+
+	light   lightPart
+	parted  bool      // whether the light part is in use
+	heavy   []float64 // the other eigenvalues, if it is
+	heavyMu []float64
 }
 
 // Log sets dst[k] = log e_k(λ), which is −Inf past the number of positive λ.
@@ -58,7 +64,23 @@ func (p *Recurrence) Gradient(mu, lambda, weights []float64) float64 {
 		}
 	}
 	p.flow = append(p.flow[:0], weights...)
-	last := (len(lambda) - 1) / chunk
+	if !p.parted {
+		p.backward(mu, lambda)
+		return value
+	}
+	p.heavyMu = dense.Resized(p.heavyMu, len(lambda))
+	p.backward(p.heavyMu, p.heavy)
+	p.light.gradient(mu, p.flow)
+	for a, i := range p.light.heavy {
+		mu[i] = p.heavyMu[a]
+	}
+	return value
+}
+
+// backward undoes the steps of forward. It sets mu for each positive eigenvalue,
+// and leaves in p.flow the weight of each size among the eigenvalues before them.
+func (p *Recurrence) backward(mu, lambda []float64) {
+	size, last := len(p.r), (len(lambda)+chunk-1)/chunk-1
 	for c := last; c >= 0; c-- {
 		part := lambda[c*chunk : min((c+1)*chunk, len(lambda))]
 		if c != last {
@@ -71,17 +93,25 @@ func (p *Recurrence) Gradient(mu, lambda, weights []float64) float64 {
 			}
 		}
 	}
-	return value
 }
 
 // forward leaves the first size ratios of all the eigenvalues in p.r.
 func (p *Recurrence) forward(lambda []float64, size int) {
-	p.r, p.next = resized(p.r, size), resized(p.next, size)
-	p.take = resized(p.take, min(chunk, len(lambda))*size)
-	p.marks = p.marks[:0]
+	p.r, p.next = dense.Resized(p.r, size), dense.Resized(p.next, size)
+	p.take = dense.Resized(p.take, min(chunk, len(lambda))*size)
+	p.marks = slices.Grow(p.marks[:0], (len(lambda)/chunk+1)*size)
 	clear(p.r)
 	if size == 0 {
 		return
+	}
+	p.parted = p.light.find(lambda, size)
+	if p.parted {
+		dense.Axpy(1/p.light.scale, p.light.ratios, p.r)
+		p.heavy = slices.Grow(p.heavy[:0], len(lambda))
+		for _, i := range p.light.heavy {
+			p.heavy = append(p.heavy, lambda[i])
+		}
+		lambda = p.heavy
 	}
 	for start := 0; start < len(lambda); start += chunk {
 		p.marks = append(p.marks, p.r...)
@@ -98,5 +128,3 @@ func (p *Recurrence) advance(lambda []float64) {
 		}
 	}
 }
-
-func resized(x []float64, n int) []float64 { return slices.Grow(x[:0], n)[:n] }

@@ -60,3 +60,41 @@ func TestGradientAcrossChunksAndScales(t *testing.T) {
 		}
 	}
 }
+
+func TestLightPartMatchesTheRecurrence(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for name, draw := range map[string]func(i int) float64{
+		"even":       func(int) float64 { return 1e-200 * rng.Float64() },
+		"Zipf":       func(i int) float64 { return 1e100 / float64(i+1) },
+		"lognormal":  func(int) float64 { return math.Exp(2.5 * rng.NormFloat64()) },
+		"tiers":      func(i int) float64 { return []float64{1e-9, 0, 1}[i%2+2*max(0, 1-i%500)] },
+		"borderline": func(i int) float64 { return float64(max(0, 1-i%3)) },
+	} {
+		for _, size := range []int{1, 2, 7, 40, 300} {
+			lambda, weights := make([]float64, 30*size+2000), make([]float64, size+1)
+			for i := range lambda {
+				lambda[i] = draw(i)
+			}
+			for k := range weights {
+				weights[k] = rng.Float64()
+			}
+			var parted, whole Recurrence
+			got, want := make([]float64, len(lambda)), make([]float64, len(lambda))
+			value := parted.Gradient(got, lambda, weights)
+			if !parted.parted {
+				t.Fatalf("%s, size %d: there is no light part", name, size)
+			}
+			// A size of no weight, and too large for a light part, gives the plain recurrence.
+			longer := append(slices.Clone(weights), make([]float64, len(lambda)/lightPerSize-size)...)
+			longer[len(longer)-1] = 1e-300
+			if plain := whole.Gradient(want, lambda, longer); whole.parted || !(math.Abs(value-plain) <= 1e-12*math.Abs(plain)) {
+				t.Errorf("%s, size %d: value %v, want %v", name, size, value, plain)
+			}
+			for i := range want {
+				if !(math.Abs(got[i]-want[i]) <= 1e-11*want[i]+1e-16) {
+					t.Fatalf("%s, size %d: μ[%d] = %v, want %v", name, size, i, got[i], want[i])
+				}
+			}
+		}
+	}
+}
