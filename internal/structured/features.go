@@ -32,6 +32,7 @@ const (
 type Features struct {
 	point // q² and w
 	*embedding
+	kept *normaliser // set while on a tape
 }
 
 // An embedding is the part of a Features kernel that a fit leaves as it is.
@@ -88,7 +89,7 @@ func newFeatures(phi dense.Matrix, diagonal []float64, w float64) (*Features, er
 		return nil, fmt.Errorf("the weight of the features is %g, and must be from 0 to 1", w)
 	}
 	shared := &embedding{phi: phi, rank: sync.OnceValue(func() int { return rankOf(phi) })}
-	return &Features{point{diagonal: diagonal, t: w}, shared}, nil
+	return &Features{point: point{diagonal: diagonal, t: w}, embedding: shared}, nil
 }
 
 // normalise scales a vector to unit length, or says why it cannot.
@@ -157,15 +158,31 @@ func (m *embedding) rowsOf(scratch dense.Matrix, items []int32) dense.Matrix {
 }
 
 func (m *embedding) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
-	return m.cache.get(e, rows, func(e *dense.Engine, dst []float64, items []int32) {
-		clear(dst)
-		if len(items) < 2 {
-			return
+	return m.cache.get(e, rows, m.solve)
+}
+
+// solve is a solver.
+func (m *embedding) solve(s *solverSpace, dst []float64, items []int32) {
+	const few = 64 // items whose products repay no copy of their features
+	k := len(items)
+	clear(dst)
+	if k < 2 {
+		return
+	}
+	var gram dense.Matrix
+	if k <= min(few, m.phi.Cols) {
+		var rows [few][]float64
+		gram = dense.Carve(&s.buffer, k, k)
+		for a, i := range items {
+			rows[a] = m.phi.Row(int(i))
+			dense.Dots(gram.Row(a)[:a], rows[a], rows[:a])
+			gram.Set(a, a, 1)
 		}
-		x := m.rowsOf(dense.New(len(items), m.phi.Cols), items)
-		copy(dst, dropRounding(e.Eigenvalues(smallerGram(e, x))))
-		floats.AddConst(-1, dst)
-	})
+	} else {
+		gram = smallerGram(s.engine, m.rowsOf(dense.Carve(&s.buffer, k, m.phi.Cols), items))
+	}
+	copy(dst, dropRounding(s.Values(gram)))
+	floats.AddConst(-1, dst)
 }
 
 // Overlap implements Kernel: it is the cosine between two items' features.
@@ -182,7 +199,7 @@ func (k *Features) Strength() (t, most float64) { return k.t, 1 }
 
 // With implements Kernel.
 func (k *Features) With(diagonal []float64, t float64) Kernel {
-	return &Features{point{diagonal: diagonal, t: t}, k.embedding}
+	return &Features{point: point{diagonal: diagonal, t: t}, embedding: k.embedding}
 }
 
 // Len implements core.Kernel.
@@ -194,9 +211,9 @@ func (k *Features) At(i, j int) float64 { return structuredAt(k, i, j) }
 // Scaled implements core.Kernel.
 func (k *Features) Scaled(c float64) core.Kernel { return structuredScaled(k, c) }
 
-// present returns the items of positive quality.
-func (k *Features) present() []int32 {
-	items := make([]int32, 0, k.Len())
+// present returns the items of positive quality, in the memory of items if that has room.
+func (k *Features) present(items []int32) []int32 {
+	items = slices.Grow(items[:0], k.Len())
 	for i, l := range k.diagonal {
 		if l > 0 {
 			items = append(items, int32(i))
@@ -206,8 +223,11 @@ func (k *Features) present() []int32 {
 }
 
 // Rank implements core.Kernel.
-func (k *Features) Rank() int {
-	switch items := k.present(); {
+func (k *Features) Rank() int { return k.rankAmong(k.present(nil)) }
+
+// rankAmong returns the rank, given the present items.
+func (k *Features) rankAmong(items []int32) int {
+	switch {
 	case k.t < 1 || len(items) == 0:
 		return len(items)
 	case len(items) == k.Len():

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
@@ -25,6 +23,7 @@ import (
 const panel = 512
 
 // nearIdentity is the trace of M − I below which log det M would keep under ten digits.
+// Two terms of its series then give twelve.
 const nearIdentity = 1e-6
 
 // A sweep passes over the features of some items, a panel at a time.
@@ -34,9 +33,30 @@ type sweep struct {
 	rows, work dense.Matrix
 }
 
-func newSweep(e *dense.Engine, m *embedding) sweep {
-	rows := min(panel, m.phi.Rows)
-	return sweep{m, e, dense.New(rows, m.phi.Cols), dense.New(rows, m.phi.Cols)}
+// A normaliser is the memory in which a Features kernel's normalisers are found.
+// A kernel on a tape keeps one, so that its evaluations allocate nothing.
+type normaliser struct {
+	series
+	circles      elementary.Circles
+	polynomial   elementary.Polynomial
+	wanted, logs []float64
+}
+
+// normaliser returns one that knows the kernel's present items.
+func (k *Features) normaliser(e *dense.Engine) *normaliser {
+	n := k.kept
+	if n == nil {
+		rows, d := min(panel, k.phi.Rows), k.phi.Cols
+		n = new(normaliser)
+		n.sweep = sweep{k.embedding, e, dense.New(rows, d), dense.New(rows, d)}
+		n.m.re = dense.New(d, d)
+		n.polynomial.Log = n.logDet
+	}
+	if k.work != nil {
+		k.kept = n
+	}
+	n.items = k.present(n.items)
+	return n
 }
 
 // addGram adds Σ weight(i) φ_i φ_iᵀ to the lower triangle of sum.
@@ -61,14 +81,6 @@ func (s sweep) forms(a dense.Matrix, items []int32, use func(i int32, form float
 	}
 }
 
-func identity(n int) dense.Matrix {
-	m := dense.New(n, n)
-	for a := range n {
-		m.Set(a, a, 1)
-	}
-	return m
-}
-
 // LogDetPlusI implements core.Kernel.
 func (k *Features) LogDetPlusI() float64 {
 	e, release := k.engine()
@@ -77,19 +89,24 @@ func (k *Features) LogDetPlusI() float64 {
 }
 
 func (k *Features) logDetPlusI(e *dense.Engine, d *derivative) float64 {
-	s, items, w, m := newSweep(e, k.embedding), k.present(), k.t, identity(k.phi.Cols)
+	s := k.normaliser(e)
+	items, w, m := s.items, k.t, s.m.re
 	g := func(i int32) float64 { return 1 / (1 + (1-w)*k.diagonal[i]) }
+	m.Zero()
 	s.addGram(m, items, func(i int32) float64 { return w * k.diagonal[i] * g(i) })
-	trace := -float64(m.Rows)
+	var trace, squares float64 // of M − I, and of its square
 	for a := range m.Rows {
-		trace += m.At(a, a)
+		row := m.Row(a)
+		trace += row[a]
+		squares += 2*dense.Dot(row[:a], row[:a]) + row[a]*row[a]
+		row[a]++
 	}
 	value, ok := e.InvertSPD(m)
 	if !ok { // only qualities near overflow can hide the I
 		return math.Inf(1)
 	}
 	if trace < nearIdentity {
-		value = k.smallLogDet(s, items, g)
+		value = trace - squares/2
 	}
 	for _, i := range items {
 		value += math.Log1p((1 - w) * k.diagonal[i])
@@ -104,76 +121,61 @@ func (k *Features) logDetPlusI(e *dense.Engine, d *derivative) float64 {
 	return value
 }
 
-// smallLogDet returns log det M where M is so near I that forming it would round the answer away.
-func (k *Features) smallLogDet(s sweep, items []int32, g func(i int32) float64) (value float64) {
-	excess := dense.New(k.phi.Cols, k.phi.Cols)
-	s.addGram(excess, items, func(i int32) float64 { return k.t * k.diagonal[i] * g(i) })
-	for _, x := range s.e.Eigenvalues(excess) {
-		value += math.Log1p(x)
-	}
-	return value
-}
-
 // LogElementary implements core.Kernel.
 func (k *Features) LogElementary(dst []float64) {
 	e, release := k.engine()
 	defer release()
-	logs, _, _ := k.coefficients(e, slices.Repeat([]float64{1}, len(dst)))
-	copy(dst, logs)
+	n := k.normaliser(e)
+	n.wanted = dense.Resized(n.wanted, len(dst))
+	for size := range n.wanted {
+		n.wanted[size] = 1
+	}
+	n.findCoefficients(k)
+	copy(dst, n.logs)
 }
 
-// coefficients returns log e_k wherever wanted[k] > 0, as the coefficients of
-// det(I + zL), and the means to differentiate them. A size that is too near
-// to impossible to be told from it gets −Inf.
-func (k *Features) coefficients(e *dense.Engine, wanted []float64) ([]float64, *series, elementary.Polynomial) {
-	rank, trace := k.Rank(), floats.Sum(k.diagonal)
-	logs := slices.Repeat([]float64{math.Inf(-1)}, len(wanted))
-	clear(logs[:min(1, len(logs))])
-	top := min(len(wanted)-1, rank)
-	if top < 1 {
-		return logs, nil, elementary.Polynomial{}
+// findCoefficients sets logs[k] = log e_k wherever wanted[k] > 0, as the coefficients
+// of det(I + zL). A size that is too near to impossible to be told from it gets −Inf.
+// It reports whether it has circles to differentiate them on.
+func (n *normaliser) findCoefficients(k *Features) (covered bool) {
+	n.logs = dense.Resized(n.logs, len(n.wanted))
+	if len(n.wanted) == 0 {
+		return false
+	}
+	rank := k.rankAmong(n.items)
+	top := min(len(n.wanted)-1, rank)
+	n.wanted[0] = 0
+	// At this scale, a radius of 1 is near to the one that the middle size needs.
+	unit := dense.Sum(k.diagonal) / (float64(top)/2 + 1)
+	if top > 0 {
+		n.reset(k, unit)
 	}
 	// At w = 1 the derivative in w has one degree more than the polynomial.
-	s := newSeries(e, k, trace, 2*float64(top))
-	f := elementary.Polynomial{Log: s.logDet, High: min(rank+1, k.Len())}
-	wanted = slices.Clone(wanted[:top+1])
-	wanted[0] = 0
-	for ; top > 0; top-- {
-		found, err := f.LogCoefficients(context.Background(), wanted[:top+1])
+	n.polynomial.High = min(rank+1, k.Len())
+	for ; top >= 0; top-- {
+		err := n.circles.Cover(context.Background(), n.polynomial, n.wanted[:top+1])
 		if err == nil {
-			for size := 1; size <= top; size++ {
-				logs[size] = found[size] + float64(size)*math.Log(trace)
-			}
 			break
 		}
 	}
-	return logs, s, f
+	n.circles.LogCoefficients(n.logs)
+	n.logs[0] = 0
+	for size := 1; size <= top; size++ {
+		n.logs[size] += float64(size) * math.Log(unit)
+	}
+	return top > 0
 }
 
 func (k *Features) logElementary(e *dense.Engine, weights []float64, d *derivative) float64 {
-	wanted := make([]float64, len(weights))
+	n := k.normaliser(e)
+	n.wanted = dense.Resized(n.wanted, len(weights))
 	for size, w := range weights {
-		wanted[size] = math.Abs(w)
+		n.wanted[size] = math.Abs(w)
 	}
-	logs, s, f := k.coefficients(e, wanted)
-	value := core.WeightedSum(weights, logs)
-	if s == nil || math.IsInf(value, 0) || math.IsNaN(value) {
-		return value
+	covered := n.findCoefficients(k)
+	value := core.WeightedSum(weights, n.logs)
+	if covered && !math.IsInf(value, 0) && !math.IsNaN(value) {
+		n.differentiate(n.circles.Rule(weights), d)
 	}
-	var rule []elementary.Node
-	for _, sign := range []float64{1, -1} { // a rule takes positive weights
-		for size, w := range weights[1:] {
-			wanted[size+1] = max(sign*w, 0)
-		}
-		wanted[0] = 0
-		nodes, err := f.Rule(context.Background(), wanted)
-		if err != nil {
-			return math.Inf(-1)
-		}
-		for _, node := range nodes {
-			rule = append(rule, elementary.Node{Z: node.Z, Weight: complex(sign, 0) * node.Weight})
-		}
-	}
-	s.differentiate(rule, d)
 	return value
 }

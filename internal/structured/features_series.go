@@ -19,14 +19,17 @@ import (
 // once. The heavy items, which are few, are added at each z.
 type series struct {
 	sweep
-	w       float64
-	lambda  []float64 // scaled to a trace of one
-	d       []float64 // (1 − w)λ
-	items   []int32   // by falling quality
-	reach   float64   // the largest |z| that the terms serve
-	heavy   []int32
-	terms   []term
-	logDets map[complex128]complex128
+	w      float64
+	lambda []float64 // in the unit that reset was given
+	d      []float64 // (1 − w)λ
+	items  []int32   // by falling quality
+	reach  float64   // the largest |z| that the terms serve
+	heavy  []int32
+	terms  []term
+
+	m, inverse       split
+	matrices         []dense.Matrix // for the terms, and then for the moments of differentiate
+	powers, previous []float64      // for each item
 }
 
 // A term is Σ λ_i (−reach·d_i)^m φ_i φ_iᵀ over the light items for which that matters.
@@ -40,18 +43,28 @@ const (
 	negligible = 1e-17 // a power of reach·d that is left out
 )
 
-func newSeries(e *dense.Engine, k *Features, trace, reach float64) *series {
-	s := &series{
-		sweep: newSweep(e, k.embedding), w: k.t, items: k.present(),
-		lambda: make([]float64, k.Len()), d: make([]float64, k.Len()), logDets: map[complex128]complex128{},
+// reset takes up the kernel L/unit, whose present items are in s.items.
+func (s *series) reset(k *Features, unit float64) {
+	const reach = 2 // with the unit of findCoefficients, that serves the largest size unless the repulsion is strong
+	if n := s.phi.Cols; s.m.im.Data == nil {
+		s.m.im, s.inverse = dense.New(n, n), split{dense.New(n, n), dense.New(n, n)}
 	}
+	s.w, s.lambda, s.d = k.t, dense.Resized(s.lambda, k.Len()), dense.Resized(s.d, k.Len())
 	for i, l := range k.diagonal {
-		s.lambda[i] = l / trace
+		s.lambda[i] = l / unit
 		s.d[i] = (1 - s.w) * s.lambda[i]
 	}
 	slices.SortFunc(s.items, func(i, j int32) int { return cmp.Or(cmp.Compare(s.lambda[j], s.lambda[i]), cmp.Compare(i, j)) })
 	s.expand(reach)
-	return s
+}
+
+// zeroMatrix clears one of the matrices, and makes it if it is the next.
+func (s *series) zeroMatrix(index int) dense.Matrix {
+	if index == len(s.matrices) {
+		s.matrices = append(s.matrices, dense.New(s.phi.Cols, s.phi.Cols))
+	}
+	s.matrices[index].Zero()
+	return s.matrices[index]
 }
 
 // expand finds the terms for all |z| up to reach.
@@ -59,10 +72,11 @@ func (s *series) expand(reach float64) {
 	above := func(x float64) int {
 		return sort.Search(len(s.items), func(a int) bool { return reach*s.d[s.items[a]] <= x })
 	}
-	s.reach, s.heavy, s.terms = reach, s.items[:above(lightest)], nil
-	powers := slices.Clone(s.lambda)
+	s.reach, s.heavy, s.terms = reach, s.items[:above(lightest)], s.terms[:0]
+	s.powers = append(s.powers[:0], s.lambda...)
+	powers := s.powers
 	for light := s.items[len(s.heavy):]; len(light) > 0; {
-		gram := dense.New(s.phi.Cols, s.phi.Cols)
+		gram := s.zeroMatrix(len(s.terms))
 		s.addGram(gram, light, func(i int32) float64 { return powers[i] })
 		s.terms = append(s.terms, term{light, gram})
 		for _, i := range light {
@@ -85,7 +99,8 @@ func (s *series) inner(z complex128) (m split, turn complex128) {
 		s.expand(2 * size)
 	}
 	turn = cmplx.Rect(1, -cmplx.Phase(z)/2)
-	m = newSplit(s.phi.Cols)
+	m = s.m
+	m.zero()
 	c := turn * z * complex(s.w, 0)
 	heavy := func(i int32) complex128 { return c * complex(s.lambda[i], 0) * s.g(z, i) }
 	s.addGram(m.re, s.heavy, func(i int32) float64 { return real(heavy(i)) })
@@ -103,15 +118,10 @@ func (s *series) inner(z complex128) (m split, turn complex128) {
 	return m, turn
 }
 
-// logDet returns log det(I + zL). The values and the derivative ask for the same z, so it remembers.
+// logDet returns log det(I + zL).
 func (s *series) logDet(z complex128) complex128 {
-	value, ok := s.logDets[z]
-	if !ok {
-		m, turn := s.inner(z)
-		value = elementary.LogDet(s.d, z) + m.logDet() - complex(0, float64(m.re.Rows)*cmplx.Phase(turn))
-		s.logDets[z] = value
-	}
-	return value
+	m, turn := s.inner(z)
+	return elementary.LogDet(s.d, z) + m.factorise(s.e, s.inverse, false) - complex(0, float64(m.re.Rows)*cmplx.Phase(turn))
 }
 
 // differentiate adds to d the derivative of Re Σ Weight · log det(I + ZL) over the rule.
@@ -123,10 +133,10 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 		}
 	}
 	// moments[m] = Re Σ Weight z (z/reach)^m M⁻¹, from which light items read their sums.
-	moments := make([]dense.Matrix, len(s.terms)+1)
-	for m := range moments {
-		moments[m] = dense.New(n, n)
+	for m := range len(s.terms) + 1 {
+		s.zeroMatrix(len(s.terms) + m)
 	}
+	moments := s.matrices[len(s.terms):][:len(s.terms)+1]
 	add := func(i int32, first, second float64) { // Re Σ Weight z g² p, and the same with z²
 		l := s.lambda[i]
 		d.theta[i] += s.w * l * first
@@ -135,19 +145,22 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 	for _, node := range rule {
 		z := node.Z
 		m, turn := s.inner(z)
-		inverse, weight := m.inverse(s.e), node.Weight*turn*z
+		m.invert(s.e, s.inverse)
+		inverse, weight := s.inverse, node.Weight*turn*z
 		for _, i := range s.items {
 			share := s.lambda[i] * real(node.Weight*z*s.g(z, i))
 			d.theta[i] += (1 - s.w) * share
 			d.t -= share
 		}
-		for unit, part := range inverse.parts {
+		addHeavy := func(part dense.Matrix, unit complex128) {
 			s.forms(part, s.heavy, func(i int32, p float64) {
 				g := s.g(z, i)
 				first := weight * g * g * unit * complex(p, 0)
 				add(i, real(first), real(first*z))
 			})
 		}
+		addHeavy(inverse.re, 1)
+		addHeavy(inverse.im, 1i)
 		for a := range n {
 			power := weight
 			for _, moment := range moments {
@@ -158,7 +171,11 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 		}
 	}
 	// g² = Σ (m + 1)(−zd)^m, and the sum with z² takes the moments one place later.
-	power, previous := slices.Repeat([]float64{1}, len(s.d)), make([]float64, len(s.d))
+	s.previous = dense.Resized(s.previous, len(s.d))
+	power, previous := s.powers, s.previous
+	for i := range power {
+		power[i], previous[i] = 1, 0
+	}
 	for m, moment := range moments {
 		if len(s.terms) == 0 {
 			break

@@ -104,7 +104,7 @@ func (g *graph) parts(yield func(part) bool) {
 // B + 2I = NᵀN has the same non-zero eigenvalues as the signless Laplacian NNᵀ.
 // A connected part has as many of those as nodes, less one if it is bipartite,
 // so the eigenvalues that make a minor singular at ρ = 1/2 are exact.
-func lineSpectrum(e *dense.Engine, dst []float64, edges []int32) {
+func lineSpectrum(space *solverSpace, dst []float64, edges []int32) {
 	g := newGraph(edges)
 	for part := range g.parts {
 		values := dst[:part.edges]
@@ -129,7 +129,7 @@ func lineSpectrum(e *dense.Engine, dst []float64, edges []int32) {
 			rank--
 		}
 		clear(values)
-		copy(values, e.Eigenvalues(laplacian)[:rank])
+		copy(values, space.Values(laplacian)[:rank])
 		for a := range values {
 			values[a] -= 2
 		}

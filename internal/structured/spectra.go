@@ -43,7 +43,14 @@ type spectraCache struct {
 }
 
 // A solver sets dst to the eigenvalues of one subset's overlaps.
-type solver func(e *dense.Engine, dst []float64, items []int32)
+type solver func(s *solverSpace, dst []float64, items []int32)
+
+// A solverSpace is one worker's memory for spectra.
+type solverSpace struct {
+	dense.Eigensolver
+	engine *dense.Engine
+	buffer []float64
+}
 
 func (c *spectraCache) get(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
 	c.mutex.Lock()
@@ -75,16 +82,16 @@ func newSpectra(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
 	const large, piece = 2000, 16
 	small := rows.Len()
 	for ; small > 0 && len(rows.At(small-1)) > large; small-- {
-		solve(e, s.at(small-1), rows.At(small-1))
+		solve(&solverSpace{engine: e}, s.at(small-1), rows.At(small-1))
 	}
-	engines := make([]*dense.Engine, e.Pool().Threads())
-	for worker := range engines {
-		engines[worker] = dense.NewEngine(1)
-		defer engines[worker].Close()
+	spaces := make([]solverSpace, e.Pool().Threads())
+	for worker := range spaces {
+		spaces[worker].engine = dense.NewEngine(1)
+		defer spaces[worker].engine.Close()
 	}
 	e.Pool().Run((small+piece-1)/piece, parallel.Func(func(p, worker int) {
 		for r := p * piece; r < min((p+1)*piece, small); r++ {
-			solve(engines[worker], s.at(r), rows.At(r))
+			solve(&spaces[worker], s.at(r), rows.At(r))
 		}
 	}))
 	return s
