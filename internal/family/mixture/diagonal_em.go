@@ -19,6 +19,8 @@ const (
 	// Each piece of the E step has its own counts to clear and add up, which
 	// subsetsPerItem subsets for each item repay.
 	fewestPieces, mostPieces, subsetsPerItem = 2, 16, 4
+	// Each part of the E step is done for a few subsets in turn, so that their waits for memory overlap.
+	subsetsAtOnce = 16
 	// Without a prior a quality may fall for ever. This share of the trace keeps every subset possible.
 	leastQuality = 1e-12
 )
@@ -26,16 +28,22 @@ const (
 // diagonalEM is EM for diagonal components. Its matrices have a column for each
 // component, so that one pass over the subsets serves them all.
 type diagonalEM struct {
-	pool    *parallel.Pool
+	engine  *dense.Engine
 	subsets *subset.Table
 	prior   shrinkage
 	parts   family.Kernels // their weights; the qualities are in lambda
 
-	lambda [][]float64  // by component
-	theta  dense.Matrix // by item
-	base   dense.Matrix // by size: log w(c | k) − log e_k
-	pieces []segmentCounts
-	sums   []elementary.Recurrence // by worker
+	lambda  [][]float64  // by component
+	turned  dense.Matrix // theta or the items' counts, with a row for each component
+	theta   dense.Matrix // by item
+	base    dense.Matrix // by size: log w(c | k) − log e_k
+	pieces  []segmentCounts
+	workers []emWorker
+}
+
+type emWorker struct {
+	elementary.Recurrence
+	mu []float64
 }
 
 // segmentCounts is what the E step finds in a part of the subsets.
@@ -44,11 +52,12 @@ type segmentCounts struct {
 	logLikelihood float64
 }
 
-func newDiagonalEM(pool *parallel.Pool, t *subset.Table, prior shrinkage, components family.Kernels) *diagonalEM {
+func newDiagonalEM(engine *dense.Engine, t *subset.Table, prior shrinkage, components family.Kernels) *diagonalEM {
 	n, m := t.Catalogue().Len(), len(components)
 	s := &diagonalEM{
-		pool: pool, subsets: t, prior: prior, parts: slices.Clone(components),
-		theta: dense.New(n, m), base: dense.New(t.MaxSize()+1, m), sums: make([]elementary.Recurrence, pool.Threads()),
+		engine: engine, subsets: t, prior: prior, parts: slices.Clone(components),
+		theta: dense.New(n, m), base: dense.New(t.MaxSize()+1, m), turned: dense.New(m, n),
+		workers: make([]emWorker, engine.Pool().Threads()),
 	}
 	for _, c := range components {
 		s.lambda = append(s.lambda, core.Diagonal(c.Kernel))
@@ -62,23 +71,24 @@ func newDiagonalEM(pool *parallel.Pool, t *subset.Table, prior shrinkage, compon
 // expect leaves the expected counts in the first piece, and returns the penalised mean log-likelihood.
 func (s *diagonalEM) expect() float64 {
 	logPrior := make([]float64, len(s.parts))
-	s.pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
-		logE, logTrace := make([]float64, s.base.Rows), math.Log(floats.Sum(s.lambda[c]))
-		s.sums[worker].Log(logE, s.lambda[c])
+	s.engine.Pool().Run(len(s.parts), parallel.Func(func(c, worker int) {
+		logE, logTrace := make([]float64, s.base.Rows), math.Log(dense.Sum(s.lambda[c]))
+		s.workers[worker].Log(logE, s.lambda[c])
 		for size := range logE {
 			s.base.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE[size])
 		}
+		theta := s.turned.Row(c)
+		dense.Log(theta, s.lambda[c])
 		var sum float64
-		for i, l := range s.lambda[c] {
-			theta := math.Log(l)
-			s.theta.Set(i, c, theta)
-			if s.prior.items[i] > 0 {
-				sum += s.prior.items[i] * (theta - logTrace)
+		for i, count := range s.prior.items {
+			if count > 0 {
+				sum += count * (theta[i] - logTrace)
 			}
 		}
 		logPrior[c] = sum
 	}))
-	s.pool.Run(len(s.pieces), parallel.Func(s.count))
+	s.engine.Transpose(s.theta, s.turned)
+	s.engine.Pool().Run(len(s.pieces), parallel.Func(s.count))
 	all := &s.pieces[0]
 	for _, piece := range s.pieces[1:] {
 		dense.Axpy(1, piece.items.Data, all.items.Data)
@@ -93,18 +103,22 @@ func (s *diagonalEM) count(piece, _ int) {
 	counts, weights := s.pieces[piece], s.subsets.Weights()
 	counts.items.Zero()
 	counts.sizes.Zero()
-	share := make([]float64, len(s.parts))
+	shares := dense.New(subsetsAtOnce, len(s.parts))
 	var logLikelihood float64
-	for r := piece; r < len(weights); r += len(s.pieces) {
-		items := s.subsets.At(r)
-		copy(share, s.base.Row(len(items)))
-		for _, i := range items {
-			dense.Axpy(1, s.theta.Row(int(i)), share)
+	for first, step := piece, len(s.pieces); first < len(weights); first += subsetsAtOnce * step {
+		count := min(subsetsAtOnce, (len(weights)-first+step-1)/step)
+		for a := range count {
+			items := s.subsets.At(first + a*step)
+			copy(shares.Row(a), s.base.Row(len(items)))
+			dense.AddRows(shares.Row(a), s.theta, items)
 		}
-		logLikelihood += weights[r] * dense.Softmax(share)
-		dense.Axpy(weights[r], share, counts.sizes.Row(len(items)))
-		for _, i := range items {
-			dense.Axpy(weights[r], share, counts.items.Row(int(i)))
+		for a := range count {
+			logLikelihood += weights[first+a*step] * dense.Softmax(shares.Row(a))
+		}
+		for a := range count {
+			items, w := s.subsets.At(first+a*step), weights[first+a*step]
+			dense.Axpy(w, shares.Row(a), counts.sizes.Row(len(items)))
+			dense.AddToRows(counts.items, items, w, shares.Row(a))
 		}
 	}
 	s.pieces[piece].logLikelihood = logLikelihood
@@ -113,17 +127,23 @@ func (s *diagonalEM) count(piece, _ int) {
 // maximise multiplies each quality by its observed count over its expected one.
 // log e_k is concave in λ, so that step never lowers the objective.
 func (s *diagonalEM) maximise() {
-	counts, pseudo := s.pieces[0], floats.Sum(s.prior.items)
-	s.pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
-		lambda := s.lambda[c]
-		sizes, mu, trace := make([]float64, counts.sizes.Rows), make([]float64, len(lambda)), floats.Sum(lambda)
+	counts, pseudo := s.pieces[0], dense.Sum(s.prior.items)
+	s.engine.Transpose(s.turned, counts.items)
+	s.engine.Pool().Run(len(s.parts), parallel.Func(func(c, worker int) {
+		lambda, observed, w := s.lambda[c], s.turned.Row(c), &s.workers[worker]
+		sizes, trace := make([]float64, counts.sizes.Rows), dense.Sum(lambda)
 		for size := range sizes {
 			sizes[size] = counts.sizes.At(size, c)
 		}
-		s.sums[worker].Gradient(mu, lambda, sizes)
+		w.mu = dense.Resized(w.mu, len(lambda))
+		w.Gradient(w.mu, lambda, sizes)
+		pull, floor := pseudo/trace, leastQuality*trace
 		for i, l := range lambda {
-			if expected := mu[i] + pseudo*l/trace; expected > 0 {
-				lambda[i] = max(l*(counts.items.At(i, c)+s.prior.items[i])/expected, min(l, leastQuality*trace))
+			if expected := w.mu[i] + pull*l; expected > 0 {
+				lambda[i] = l * (observed[i] + s.prior.items[i]) / expected
+			}
+			if lambda[i] < floor {
+				lambda[i] = max(lambda[i], min(l, floor))
 			}
 		}
 	}))

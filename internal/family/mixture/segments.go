@@ -85,7 +85,7 @@ func (m em) fitSegments(ctx context.Context, r *family.Run) error {
 }
 
 func diagonalRounds(ctx context.Context, r *family.Run, from family.Kernels, rounds int) (family.Step, error) {
-	em := newDiagonalEM(r.Work.Engine.Pool(), r.Subsets(), newShrinkage(r.Problem), from)
+	em := newDiagonalEM(r.Work.Engine, r.Subsets(), newShrinkage(r.Problem), from)
 	var step family.Step
 	for round := range max(1, rounds) {
 		if err := context.Cause(ctx); err != nil {
