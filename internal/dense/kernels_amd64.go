@@ -209,6 +209,74 @@ func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
 }
 
 //go:noescape
+func mulRowsAVX512(x, a []float64, rows []int32, lda int)
+
+//go:noescape
+func mulRowsAVX2(x, a []float64, rows []int32, lda int)
+
+func mulRows(x, a []float64, rows []int32, lda int) {
+	switch lanes {
+	case 8:
+		mulRowsAVX512(x, a, rows, lda)
+	case 4:
+		mulRowsAVX2(x, a, rows, lda)
+	default:
+		mulRowsGo(x, a, rows, lda)
+	}
+}
+
+//go:noescape
+func addProductsAVX512(dst, x, y []float64)
+
+//go:noescape
+func addProductsAVX2(dst, x, y []float64)
+
+func addProducts(dst, x, y []float64) {
+	switch lanes {
+	case 8:
+		addProductsAVX512(dst, x, y)
+	case 4:
+		addProductsAVX2(dst, x, y)
+	default:
+		addProductsGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func divideByAVX512(x, y []float64, least float64)
+
+//go:noescape
+func divideByAVX2(x, y []float64, least float64)
+
+func divideBy(x, y []float64, least float64) {
+	switch lanes {
+	case 8:
+		divideByAVX512(x, y, least)
+	case 4:
+		divideByAVX2(x, y, least)
+	default:
+		divideByGo(x, y, least)
+	}
+}
+
+//go:noescape
+func correlateAVX512(dst, x, taps []float64)
+
+//go:noescape
+func correlateAVX2(dst, x, taps []float64)
+
+func correlate(dst, x, taps []float64) {
+	switch lanes {
+	case 8:
+		correlateAVX512(dst, x, taps)
+	case 4:
+		correlateAVX2(dst, x, taps)
+	default:
+		correlateGo(dst, x, taps)
+	}
+}
+
+//go:noescape
 func ratiosAVX512(next, q, r []float64, lambda float64)
 
 //go:noescape

@@ -2664,6 +2664,1000 @@ skip13:
 	VZEROUPPER
 	RET
 
+// func mulRowsAVX512(x []float64, a []float64, rows []int32, lda int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·mulRowsAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ CX, BX
+	ANDQ $-64, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	VMOVUPD 128(AX)(DX*1), Z2
+	VMOVUPD 192(AX)(DX*1), Z3
+	VMOVUPD 256(AX)(DX*1), Z4
+	VMOVUPD 320(AX)(DX*1), Z5
+	VMOVUPD 384(AX)(DX*1), Z6
+	VMOVUPD 448(AX)(DX*1), Z7
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Z0, Z0
+	VMULPD  64(R10)(DX*1), Z1, Z1
+	VMULPD  128(R10)(DX*1), Z2, Z2
+	VMULPD  192(R10)(DX*1), Z3, Z3
+	VMULPD  256(R10)(DX*1), Z4, Z4
+	VMULPD  320(R10)(DX*1), Z5, Z5
+	VMULPD  384(R10)(DX*1), Z6, Z6
+	VMULPD  448(R10)(DX*1), Z7, Z7
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	VMOVUPD Z2, 128(AX)(DX*1)
+	VMOVUPD Z3, 192(AX)(DX*1)
+	VMOVUPD Z4, 256(AX)(DX*1)
+	VMOVUPD Z5, 320(AX)(DX*1)
+	VMOVUPD Z6, 384(AX)(DX*1)
+	VMOVUPD Z7, 448(AX)(DX*1)
+	ADDQ    $+512, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-32, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	VMOVUPD 128(AX)(DX*1), Z2
+	VMOVUPD 192(AX)(DX*1), Z3
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Z0, Z0
+	VMULPD  64(R10)(DX*1), Z1, Z1
+	VMULPD  128(R10)(DX*1), Z2, Z2
+	VMULPD  192(R10)(DX*1), Z3, Z3
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	VMOVUPD Z2, 128(AX)(DX*1)
+	VMOVUPD Z3, 192(AX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMOVUPD (AX)(DX*1), Z0
+	VMOVUPD 64(AX)(DX*1), Z1
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Z0, Z0
+	VMULPD  64(R10)(DX*1), Z1, Z1
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	VMOVUPD Z0, (AX)(DX*1)
+	VMOVUPD Z1, 64(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMOVUPD (AX)(DX*1), Z0
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Z0, Z0
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ      $+7, CX
+	CMPQ      CX, $+0
+	JEQ       skip13
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX)(DX*1), K1, Z0
+	MOVQ      a_base+24(FP), CX
+	MOVQ      lda+72(FP), BX
+	SHLQ      $0x03, BX
+	MOVQ      rows_base+48(FP), SI
+	MOVQ      rows_len+56(FP), DI
+	LEAQ      (SI)(DI*4), DI
+
+loop14:
+	MOVL      (SI), R8
+	IMULQ     BX, R8
+	ADDQ      CX, R8
+	VMOVUPD.Z (R8)(DX*1), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	ADDQ      $+4, SI
+	CMPQ      SI, DI
+	JLT       loop14
+	VMOVUPD   Z0, K1, (AX)(DX*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func mulRowsAVX2(x []float64, a []float64, rows []int32, lda int)
+// Requires: AVX
+TEXT ·mulRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ CX, BX
+	ANDQ $-32, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	VMOVUPD 64(AX)(DX*1), Y2
+	VMOVUPD 96(AX)(DX*1), Y3
+	VMOVUPD 128(AX)(DX*1), Y4
+	VMOVUPD 160(AX)(DX*1), Y5
+	VMOVUPD 192(AX)(DX*1), Y6
+	VMOVUPD 224(AX)(DX*1), Y7
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop3:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Y0, Y0
+	VMULPD  32(R10)(DX*1), Y1, Y1
+	VMULPD  64(R10)(DX*1), Y2, Y2
+	VMULPD  96(R10)(DX*1), Y3, Y3
+	VMULPD  128(R10)(DX*1), Y4, Y4
+	VMULPD  160(R10)(DX*1), Y5, Y5
+	VMULPD  192(R10)(DX*1), Y6, Y6
+	VMULPD  224(R10)(DX*1), Y7, Y7
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop3
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	VMOVUPD Y2, 64(AX)(DX*1)
+	VMOVUPD Y3, 96(AX)(DX*1)
+	VMOVUPD Y4, 128(AX)(DX*1)
+	VMOVUPD Y5, 160(AX)(DX*1)
+	VMOVUPD Y6, 192(AX)(DX*1)
+	VMOVUPD Y7, 224(AX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, BX
+	JLT     loop2
+
+skip1:
+	MOVQ CX, BX
+	ANDQ $-16, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip4
+
+loop5:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	VMOVUPD 64(AX)(DX*1), Y2
+	VMOVUPD 96(AX)(DX*1), Y3
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop6:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Y0, Y0
+	VMULPD  32(R10)(DX*1), Y1, Y1
+	VMULPD  64(R10)(DX*1), Y2, Y2
+	VMULPD  96(R10)(DX*1), Y3, Y3
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop6
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	VMOVUPD Y2, 64(AX)(DX*1)
+	VMOVUPD Y3, 96(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, BX
+	JLT     loop5
+
+skip4:
+	MOVQ CX, BX
+	ANDQ $-8, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip7
+
+loop8:
+	VMOVUPD (AX)(DX*1), Y0
+	VMOVUPD 32(AX)(DX*1), Y1
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop9:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Y0, Y0
+	VMULPD  32(R10)(DX*1), Y1, Y1
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop9
+	VMOVUPD Y0, (AX)(DX*1)
+	VMOVUPD Y1, 32(AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, BX
+	JLT     loop8
+
+skip7:
+	MOVQ CX, BX
+	ANDQ $-4, BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip10
+
+loop11:
+	VMOVUPD (AX)(DX*1), Y0
+	MOVQ    a_base+24(FP), SI
+	MOVQ    lda+72(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    rows_base+48(FP), R8
+	MOVQ    rows_len+56(FP), R9
+	LEAQ    (R8)(R9*4), R9
+
+loop12:
+	MOVL    (R8), R10
+	IMULQ   DI, R10
+	ADDQ    SI, R10
+	VMULPD  (R10)(DX*1), Y0, Y0
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop12
+	VMOVUPD Y0, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, BX
+	JLT     loop11
+
+skip10:
+	ANDQ       $+3, CX
+	CMPQ       CX, $+0
+	JEQ        skip13
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       masks<>+0(SB), CX
+	VMOVUPD    32(CX)(BX*8), Y0
+	VMASKMOVPD (AX)(DX*1), Y0, Y1
+	MOVQ       a_base+24(FP), CX
+	MOVQ       lda+72(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       rows_base+48(FP), SI
+	MOVQ       rows_len+56(FP), DI
+	LEAQ       (SI)(DI*4), DI
+
+loop14:
+	MOVL       (SI), R8
+	IMULQ      BX, R8
+	ADDQ       CX, R8
+	VMASKMOVPD (R8)(DX*1), Y0, Y2
+	VMULPD     Y2, Y1, Y1
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop14
+	VMASKMOVPD Y1, Y0, (AX)(DX*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func addProductsAVX512(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addProductsAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	MOVQ BX, DI
+	ANDQ $-32, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip1
+
+loop2:
+	VMOVUPD     (AX)(SI*1), Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (DX)(SI*1), Z1, Z0
+	VMOVUPD     Z0, (AX)(SI*1)
+	VMOVUPD     64(AX)(SI*1), Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VFMADD231PD 64(DX)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 64(AX)(SI*1)
+	VMOVUPD     128(AX)(SI*1), Z0
+	VMOVUPD     128(CX)(SI*1), Z1
+	VFMADD231PD 128(DX)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 128(AX)(SI*1)
+	VMOVUPD     192(AX)(SI*1), Z0
+	VMOVUPD     192(CX)(SI*1), Z1
+	VFMADD231PD 192(DX)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 192(AX)(SI*1)
+	ADDQ        $+256, SI
+	CMPQ        SI, DI
+	JLT         loop2
+
+skip1:
+	MOVQ BX, DI
+	ANDQ $-8, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip3
+
+loop4:
+	VMOVUPD     (AX)(SI*1), Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (DX)(SI*1), Z1, Z0
+	VMOVUPD     Z0, (AX)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DI
+	JLT         loop4
+
+skip3:
+	ANDQ        $+7, BX
+	CMPQ        BX, $+0
+	JEQ         skip5
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z0
+	VMOVUPD.Z   (CX)(SI*1), K1, Z1
+	VMOVUPD.Z   (DX)(SI*1), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPD     Z0, K1, (AX)(SI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func addProductsAVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·addProductsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	MOVQ BX, DI
+	ANDQ $-16, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip1
+
+loop2:
+	VMOVUPD     (AX)(SI*1), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (DX)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (AX)(SI*1)
+	VMOVUPD     32(AX)(SI*1), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(DX)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(AX)(SI*1)
+	VMOVUPD     64(AX)(SI*1), Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VFMADD231PD 64(DX)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(AX)(SI*1)
+	VMOVUPD     96(AX)(SI*1), Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VFMADD231PD 96(DX)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(AX)(SI*1)
+	ADDQ        $+128, SI
+	CMPQ        SI, DI
+	JLT         loop2
+
+skip1:
+	MOVQ BX, DI
+	ANDQ $-4, DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip3
+
+loop4:
+	VMOVUPD     (AX)(SI*1), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (DX)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (AX)(SI*1)
+	ADDQ        $+32, SI
+	CMPQ        SI, DI
+	JLT         loop4
+
+skip3:
+	ANDQ        $+3, BX
+	CMPQ        BX, $+0
+	JEQ         skip5
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        masks<>+0(SB), BX
+	VMOVUPD     32(BX)(DI*8), Y0
+	VMASKMOVPD  (AX)(SI*1), Y0, Y1
+	VMASKMOVPD  (CX)(SI*1), Y0, Y2
+	VMASKMOVPD  (DX)(SI*1), Y0, Y3
+	VFMADD231PD Y3, Y2, Y1
+	VMASKMOVPD  Y1, Y0, (AX)(SI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func divideByAVX512(x []float64, y []float64, least float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·divideByAVX512(SB), NOSPLIT, $0-56
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD least+48(FP), Z0
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-32, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	VMOVUPD  (CX)(BX*1), Z1
+	VMOVUPD  (AX)(BX*1), Z2
+	VDIVPD   Z1, Z2, Z2
+	VCMPPD   $0x1e, Z0, Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPD   Z1, Z2, Z1
+	VMOVUPD  Z1, (AX)(BX*1)
+	VMOVUPD  64(CX)(BX*1), Z1
+	VMOVUPD  64(AX)(BX*1), Z2
+	VDIVPD   Z1, Z2, Z2
+	VCMPPD   $0x1e, Z0, Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPD   Z1, Z2, Z1
+	VMOVUPD  Z1, 64(AX)(BX*1)
+	VMOVUPD  128(CX)(BX*1), Z1
+	VMOVUPD  128(AX)(BX*1), Z2
+	VDIVPD   Z1, Z2, Z2
+	VCMPPD   $0x1e, Z0, Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPD   Z1, Z2, Z1
+	VMOVUPD  Z1, 128(AX)(BX*1)
+	VMOVUPD  192(CX)(BX*1), Z1
+	VMOVUPD  192(AX)(BX*1), Z2
+	VDIVPD   Z1, Z2, Z2
+	VCMPPD   $0x1e, Z0, Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPD   Z1, Z2, Z1
+	VMOVUPD  Z1, 192(AX)(BX*1)
+	ADDQ     $+256, BX
+	CMPQ     BX, SI
+	JLT      loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-8, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VMOVUPD  (CX)(BX*1), Z1
+	VMOVUPD  (AX)(BX*1), Z2
+	VDIVPD   Z1, Z2, Z2
+	VCMPPD   $0x1e, Z0, Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPD   Z1, Z2, Z1
+	VMOVUPD  Z1, (AX)(BX*1)
+	ADDQ     $+64, BX
+	CMPQ     BX, SI
+	JLT      loop4
+
+skip3:
+	ANDQ      $+7, DX
+	CMPQ      DX, $+0
+	JEQ       skip5
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (CX)(BX*1), K1, Z1
+	VMOVUPD.Z (AX)(BX*1), K1, Z2
+	VDIVPD    Z1, Z2, Z2
+	VCMPPD    $0x1e, Z0, Z1, K2
+	VPMOVM2Q  K2, Z0
+	VANDPD    Z0, Z2, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func divideByAVX2(x []float64, y []float64, least float64)
+// Requires: AVX
+TEXT ·divideByAVX2(SB), NOSPLIT, $0-56
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD least+48(FP), Y0
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         DX, SI
+	ANDQ         $-16, SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	VMOVUPD (CX)(BX*1), Y1
+	VMOVUPD (AX)(BX*1), Y2
+	VDIVPD  Y1, Y2, Y2
+	VCMPPD  $0x1e, Y0, Y1, Y1
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMOVUPD 32(AX)(BX*1), Y2
+	VDIVPD  Y1, Y2, Y2
+	VCMPPD  $0x1e, Y0, Y1, Y1
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, 32(AX)(BX*1)
+	VMOVUPD 64(CX)(BX*1), Y1
+	VMOVUPD 64(AX)(BX*1), Y2
+	VDIVPD  Y1, Y2, Y2
+	VCMPPD  $0x1e, Y0, Y1, Y1
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, 64(AX)(BX*1)
+	VMOVUPD 96(CX)(BX*1), Y1
+	VMOVUPD 96(AX)(BX*1), Y2
+	VDIVPD  Y1, Y2, Y2
+	VCMPPD  $0x1e, Y0, Y1, Y1
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, 96(AX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLT     loop2
+
+skip1:
+	MOVQ DX, SI
+	ANDQ $-4, SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip3
+
+loop4:
+	VMOVUPD (CX)(BX*1), Y1
+	VMOVUPD (AX)(BX*1), Y2
+	VDIVPD  Y1, Y2, Y2
+	VCMPPD  $0x1e, Y0, Y1, Y1
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLT     loop4
+
+skip3:
+	ANDQ       $+3, DX
+	CMPQ       DX, $+0
+	JEQ        skip5
+	MOVQ       DX, SI
+	NEGQ       SI
+	LEAQ       masks<>+0(SB), DX
+	VMOVUPD    32(DX)(SI*8), Y1
+	VMASKMOVPD (CX)(BX*1), Y1, Y2
+	VMASKMOVPD (AX)(BX*1), Y1, Y3
+	VDIVPD     Y2, Y3, Y3
+	VCMPPD     $0x1e, Y0, Y2, Y0
+	VANDPD     Y0, Y3, Y0
+	VMASKMOVPD Y0, Y1, (AX)(BX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func correlateAVX512(dst []float64, x []float64, taps []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·correlateAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ taps_base+48(FP), DX
+	MOVQ taps_len+56(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $+0, DI
+	MOVQ SI, R8
+	ANDQ $-64, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip1
+
+loop2:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop3:
+	VBROADCASTSD (DX)(R9*8), Z8
+	VFMADD231PD  (R10)(DI*1), Z8, Z0
+	VFMADD231PD  64(R10)(DI*1), Z8, Z1
+	VFMADD231PD  128(R10)(DI*1), Z8, Z2
+	VFMADD231PD  192(R10)(DI*1), Z8, Z3
+	VFMADD231PD  256(R10)(DI*1), Z8, Z4
+	VFMADD231PD  320(R10)(DI*1), Z8, Z5
+	VFMADD231PD  384(R10)(DI*1), Z8, Z6
+	VFMADD231PD  448(R10)(DI*1), Z8, Z7
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop3
+	VMOVUPD      Z0, (AX)(DI*1)
+	VMOVUPD      Z1, 64(AX)(DI*1)
+	VMOVUPD      Z2, 128(AX)(DI*1)
+	VMOVUPD      Z3, 192(AX)(DI*1)
+	VMOVUPD      Z4, 256(AX)(DI*1)
+	VMOVUPD      Z5, 320(AX)(DI*1)
+	VMOVUPD      Z6, 384(AX)(DI*1)
+	VMOVUPD      Z7, 448(AX)(DI*1)
+	ADDQ         $+512, DI
+	CMPQ         DI, R8
+	JLT          loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-32, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip4
+
+loop5:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop6:
+	VBROADCASTSD (DX)(R9*8), Z4
+	VFMADD231PD  (R10)(DI*1), Z4, Z0
+	VFMADD231PD  64(R10)(DI*1), Z4, Z1
+	VFMADD231PD  128(R10)(DI*1), Z4, Z2
+	VFMADD231PD  192(R10)(DI*1), Z4, Z3
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop6
+	VMOVUPD      Z0, (AX)(DI*1)
+	VMOVUPD      Z1, 64(AX)(DI*1)
+	VMOVUPD      Z2, 128(AX)(DI*1)
+	VMOVUPD      Z3, 192(AX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R8
+	JLT          loop5
+
+skip4:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip7
+
+loop8:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop9:
+	VBROADCASTSD (DX)(R9*8), Z2
+	VFMADD231PD  (R10)(DI*1), Z2, Z0
+	VFMADD231PD  64(R10)(DI*1), Z2, Z1
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop9
+	VMOVUPD      Z0, (AX)(DI*1)
+	VMOVUPD      Z1, 64(AX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R8
+	JLT          loop8
+
+skip7:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip10
+
+loop11:
+	VXORPD Z0, Z0, Z0
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop12:
+	VBROADCASTSD (DX)(R9*8), Z1
+	VFMADD231PD  (R10)(DI*1), Z1, Z0
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop12
+	VMOVUPD      Z0, (AX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R8
+	JLT          loop11
+
+skip10:
+	ANDQ   $+7, SI
+	CMPQ   SI, $+0
+	JEQ    skip13
+	MOVQ   $-1, R8
+	BZHIQ  SI, R8, R8
+	KMOVW  R8, K1
+	VXORPD Z0, Z0, Z0
+	MOVQ   $+0, SI
+
+loop14:
+	VBROADCASTSD (DX)(SI*8), Z1
+	VMOVUPD.Z    (CX)(DI*1), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $+8, CX
+	ADDQ         $+1, SI
+	CMPQ         SI, BX
+	JLT          loop14
+	VMOVUPD      Z0, K1, (AX)(DI*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func correlateAVX2(dst []float64, x []float64, taps []float64)
+// Requires: AVX, FMA3
+TEXT ·correlateAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ taps_base+48(FP), DX
+	MOVQ taps_len+56(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $+0, DI
+	MOVQ SI, R8
+	ANDQ $-32, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip1
+
+loop2:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop3:
+	VBROADCASTSD (DX)(R9*8), Y8
+	VFMADD231PD  (R10)(DI*1), Y8, Y0
+	VFMADD231PD  32(R10)(DI*1), Y8, Y1
+	VFMADD231PD  64(R10)(DI*1), Y8, Y2
+	VFMADD231PD  96(R10)(DI*1), Y8, Y3
+	VFMADD231PD  128(R10)(DI*1), Y8, Y4
+	VFMADD231PD  160(R10)(DI*1), Y8, Y5
+	VFMADD231PD  192(R10)(DI*1), Y8, Y6
+	VFMADD231PD  224(R10)(DI*1), Y8, Y7
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop3
+	VMOVUPD      Y0, (AX)(DI*1)
+	VMOVUPD      Y1, 32(AX)(DI*1)
+	VMOVUPD      Y2, 64(AX)(DI*1)
+	VMOVUPD      Y3, 96(AX)(DI*1)
+	VMOVUPD      Y4, 128(AX)(DI*1)
+	VMOVUPD      Y5, 160(AX)(DI*1)
+	VMOVUPD      Y6, 192(AX)(DI*1)
+	VMOVUPD      Y7, 224(AX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R8
+	JLT          loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip4
+
+loop5:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop6:
+	VBROADCASTSD (DX)(R9*8), Y4
+	VFMADD231PD  (R10)(DI*1), Y4, Y0
+	VFMADD231PD  32(R10)(DI*1), Y4, Y1
+	VFMADD231PD  64(R10)(DI*1), Y4, Y2
+	VFMADD231PD  96(R10)(DI*1), Y4, Y3
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop6
+	VMOVUPD      Y0, (AX)(DI*1)
+	VMOVUPD      Y1, 32(AX)(DI*1)
+	VMOVUPD      Y2, 64(AX)(DI*1)
+	VMOVUPD      Y3, 96(AX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R8
+	JLT          loop5
+
+skip4:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip7
+
+loop8:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop9:
+	VBROADCASTSD (DX)(R9*8), Y2
+	VFMADD231PD  (R10)(DI*1), Y2, Y0
+	VFMADD231PD  32(R10)(DI*1), Y2, Y1
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop9
+	VMOVUPD      Y0, (AX)(DI*1)
+	VMOVUPD      Y1, 32(AX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R8
+	JLT          loop8
+
+skip7:
+	MOVQ SI, R8
+	ANDQ $-4, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip10
+
+loop11:
+	VXORPD Y0, Y0, Y0
+	MOVQ   $+0, R9
+	MOVQ   CX, R10
+
+loop12:
+	VBROADCASTSD (DX)(R9*8), Y1
+	VFMADD231PD  (R10)(DI*1), Y1, Y0
+	ADDQ         $+8, R10
+	ADDQ         $+1, R9
+	CMPQ         R9, BX
+	JLT          loop12
+	VMOVUPD      Y0, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
+	JLT          loop11
+
+skip10:
+	ANDQ    $+3, SI
+	CMPQ    SI, $+0
+	JEQ     skip13
+	MOVQ    SI, R8
+	NEGQ    R8
+	LEAQ    masks<>+0(SB), SI
+	VMOVUPD 32(SI)(R8*8), Y0
+	VXORPD  Y1, Y1, Y1
+	MOVQ    $+0, SI
+
+loop14:
+	VBROADCASTSD (DX)(SI*8), Y2
+	VMASKMOVPD   (CX)(DI*1), Y0, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $+8, CX
+	ADDQ         $+1, SI
+	CMPQ         SI, BX
+	JLT          loop14
+	VMASKMOVPD   Y1, Y0, (AX)(DI*1)
+
+skip13:
+	VZEROUPPER
+	RET
+
 // func ratiosAVX512(next []float64, q []float64, r []float64, lambda float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·ratiosAVX512(SB), NOSPLIT, $0-80

@@ -149,6 +149,54 @@ func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
 }
 
 //go:noescape
+func mulRowsNEON(x, a []float64, rows []int32, lda int)
+
+func mulRows(x, a []float64, rows []int32, lda int) {
+	switch lanes {
+	case 4:
+		mulRowsNEON(x, a, rows, lda)
+	default:
+		mulRowsGo(x, a, rows, lda)
+	}
+}
+
+//go:noescape
+func addProductsNEON(dst, x, y []float64)
+
+func addProducts(dst, x, y []float64) {
+	switch lanes {
+	case 4:
+		addProductsNEON(dst, x, y)
+	default:
+		addProductsGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func divideByNEON(x, y []float64, least float64)
+
+func divideBy(x, y []float64, least float64) {
+	switch lanes {
+	case 4:
+		divideByNEON(x, y, least)
+	default:
+		divideByGo(x, y, least)
+	}
+}
+
+//go:noescape
+func correlateNEON(dst, x, taps []float64)
+
+func correlate(dst, x, taps []float64) {
+	switch lanes {
+	case 4:
+		correlateNEON(dst, x, taps)
+	default:
+		correlateGo(dst, x, taps)
+	}
+}
+
+//go:noescape
 func ratiosNEON(next, q, r []float64, lambda float64)
 
 func ratios(next, q, r []float64, lambda float64) {

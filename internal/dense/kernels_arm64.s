@@ -2262,6 +2262,763 @@ lanes253:
 skip13:
 	RET
 
+TEXT ·mulRowsNEON(SB), NOSPLIT, $0-80
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	MOVD $0, R2
+	MOVD R1, R3
+	AND $-32, R3
+	LSL $3, R3
+	CMP R3, R2
+	BGE skip1
+
+loop2:
+	ADD R2<<0, R0, R4
+	FLDPQ 0(R4), (F0, F1)
+	FLDPQ 32(R4), (F2, F3)
+	FLDPQ 64(R4), (F4, F5)
+	FLDPQ 96(R4), (F6, F7)
+	FLDPQ 128(R4), (F8, F9)
+	FLDPQ 160(R4), (F10, F11)
+	FLDPQ 192(R4), (F12, F13)
+	FLDPQ 224(R4), (F14, F15)
+	MOVD a_base+24(FP), R4
+	MOVD lda+72(FP), R5
+	LSL $3, R5
+	MOVD rows_base+48(FP), R6
+	MOVD rows_len+56(FP), R7
+	ADD R7<<2, R6, R8
+
+loop3:
+	MOVWU 0(R6), R7
+	MUL R5, R7
+	ADD R4, R7
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e70dc00 // fmul v0, v0, v16
+	WORD $0x6e71dc21 // fmul v1, v1, v17
+	FLDPQ 32(R9), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2, v2, v16
+	WORD $0x6e71dc63 // fmul v3, v3, v17
+	FLDPQ 64(R9), (F16, F17)
+	WORD $0x6e70dc84 // fmul v4, v4, v16
+	WORD $0x6e71dca5 // fmul v5, v5, v17
+	FLDPQ 96(R9), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6, v6, v16
+	WORD $0x6e71dce7 // fmul v7, v7, v17
+	FLDPQ 128(R9), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8, v8, v16
+	WORD $0x6e71dd29 // fmul v9, v9, v17
+	FLDPQ 160(R9), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10, v10, v16
+	WORD $0x6e71dd6b // fmul v11, v11, v17
+	FLDPQ 192(R9), (F16, F17)
+	WORD $0x6e70dd8c // fmul v12, v12, v16
+	WORD $0x6e71ddad // fmul v13, v13, v17
+	FLDPQ 224(R9), (F16, F17)
+	WORD $0x6e70ddce // fmul v14, v14, v16
+	WORD $0x6e71ddef // fmul v15, v15, v17
+	ADD $4, R6
+	CMP R8, R6
+	BLT loop3
+	ADD R2<<0, R0, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	FSTPQ (F4, F5), 64(R4)
+	FSTPQ (F6, F7), 96(R4)
+	FSTPQ (F8, F9), 128(R4)
+	FSTPQ (F10, F11), 160(R4)
+	FSTPQ (F12, F13), 192(R4)
+	FSTPQ (F14, F15), 224(R4)
+	ADD $256, R2
+	CMP R3, R2
+	BLT loop2
+
+skip1:
+	MOVD R1, R3
+	AND $-16, R3
+	LSL $3, R3
+	CMP R3, R2
+	BGE skip4
+
+loop5:
+	ADD R2<<0, R0, R4
+	FLDPQ 0(R4), (F0, F1)
+	FLDPQ 32(R4), (F2, F3)
+	FLDPQ 64(R4), (F4, F5)
+	FLDPQ 96(R4), (F6, F7)
+	MOVD a_base+24(FP), R4
+	MOVD lda+72(FP), R5
+	LSL $3, R5
+	MOVD rows_base+48(FP), R6
+	MOVD rows_len+56(FP), R7
+	ADD R7<<2, R6, R8
+
+loop6:
+	MOVWU 0(R6), R7
+	MUL R5, R7
+	ADD R4, R7
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FLDPQ 32(R9), (F8, F9)
+	WORD $0x6e68dc42 // fmul v2, v2, v8
+	WORD $0x6e69dc63 // fmul v3, v3, v9
+	FLDPQ 64(R9), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4, v4, v8
+	WORD $0x6e69dca5 // fmul v5, v5, v9
+	FLDPQ 96(R9), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6, v6, v8
+	WORD $0x6e69dce7 // fmul v7, v7, v9
+	ADD $4, R6
+	CMP R8, R6
+	BLT loop6
+	ADD R2<<0, R0, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	FSTPQ (F4, F5), 64(R4)
+	FSTPQ (F6, F7), 96(R4)
+	ADD $128, R2
+	CMP R3, R2
+	BLT loop5
+
+skip4:
+	MOVD R1, R3
+	AND $-8, R3
+	LSL $3, R3
+	CMP R3, R2
+	BGE skip7
+
+loop8:
+	ADD R2<<0, R0, R4
+	FLDPQ 0(R4), (F0, F1)
+	FLDPQ 32(R4), (F2, F3)
+	MOVD a_base+24(FP), R4
+	MOVD lda+72(FP), R5
+	LSL $3, R5
+	MOVD rows_base+48(FP), R6
+	MOVD rows_len+56(FP), R7
+	ADD R7<<2, R6, R8
+
+loop9:
+	MOVWU 0(R6), R7
+	MUL R5, R7
+	ADD R4, R7
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0, v0, v4
+	WORD $0x6e65dc21 // fmul v1, v1, v5
+	FLDPQ 32(R9), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2, v2, v4
+	WORD $0x6e65dc63 // fmul v3, v3, v5
+	ADD $4, R6
+	CMP R8, R6
+	BLT loop9
+	ADD R2<<0, R0, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD $64, R2
+	CMP R3, R2
+	BLT loop8
+
+skip7:
+	MOVD R1, R3
+	AND $-4, R3
+	LSL $3, R3
+	CMP R3, R2
+	BGE skip10
+
+loop11:
+	ADD R2<<0, R0, R4
+	FLDPQ 0(R4), (F0, F1)
+	MOVD a_base+24(FP), R4
+	MOVD lda+72(FP), R5
+	LSL $3, R5
+	MOVD rows_base+48(FP), R6
+	MOVD rows_len+56(FP), R7
+	ADD R7<<2, R6, R8
+
+loop12:
+	MOVWU 0(R6), R7
+	MUL R5, R7
+	ADD R4, R7
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0, v0, v2
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	ADD $4, R6
+	CMP R8, R6
+	BLT loop12
+	ADD R2<<0, R0, R4
+	FSTPQ (F0, F1), 0(R4)
+	ADD $32, R2
+	CMP R3, R2
+	BLT loop11
+
+skip10:
+	AND $3, R1
+	CMP $0, R1
+	BEQ skip13
+	ADD R2<<0, R0, R3
+	VMOVI $0, V0.B16
+	FMOVD 0(R3), F1
+	CMP $1, R1
+	BEQ lanes187
+	FMOVQ 0(R3), F1
+	CMP $2, R1
+	BEQ lanes187
+	FMOVD 16(R3), F0
+	CMP $3, R1
+	BEQ lanes187
+	FMOVQ 16(R3), F0
+
+lanes187:
+	MOVD a_base+24(FP), R3
+	MOVD lda+72(FP), R4
+	LSL $3, R4
+	MOVD rows_base+48(FP), R5
+	MOVD rows_len+56(FP), R6
+	ADD R6<<2, R5, R7
+
+loop14:
+	MOVWU 0(R5), R6
+	MUL R4, R6
+	ADD R3, R6
+	ADD R2<<0, R6, R8
+	VMOVI $0, V2.B16
+	FMOVD 0(R8), F3
+	CMP $1, R1
+	BEQ lanes210
+	FMOVQ 0(R8), F3
+	CMP $2, R1
+	BEQ lanes210
+	FMOVD 16(R8), F2
+	CMP $3, R1
+	BEQ lanes210
+	FMOVQ 16(R8), F2
+
+lanes210:
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	WORD $0x6e62dc00 // fmul v0, v0, v2
+	ADD $4, R5
+	CMP R7, R5
+	BLT loop14
+	ADD R2<<0, R0, R3
+	FMOVD F1, 0(R3)
+	CMP $1, R1
+	BEQ lanes227
+	FMOVQ F1, 0(R3)
+	CMP $2, R1
+	BEQ lanes227
+	FMOVD F0, 16(R3)
+	CMP $3, R1
+	BEQ lanes227
+	FMOVQ F0, 16(R3)
+
+lanes227:
+
+skip13:
+	RET
+
+TEXT ·addProductsNEON(SB), NOSPLIT, $0-72
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD y_base+48(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD $0, R4
+	MOVD R3, R5
+	AND $-16, R5
+	LSL $3, R5
+	CMP R5, R4
+	BGE skip1
+
+loop2:
+	ADD R4<<0, R0, R6
+	FLDPQ 0(R6), (F0, F1)
+	ADD R4<<0, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R4<<0, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 64(R6), (F0, F1)
+	FLDPQ 64(R7), (F2, F3)
+	FLDPQ 64(R8), (F4, F5)
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	FSTPQ (F0, F1), 64(R6)
+	FLDPQ 96(R6), (F0, F1)
+	FLDPQ 96(R7), (F2, F3)
+	FLDPQ 96(R8), (F4, F5)
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	FSTPQ (F0, F1), 96(R6)
+	ADD $128, R4
+	CMP R5, R4
+	BLT loop2
+
+skip1:
+	MOVD R3, R5
+	AND $-4, R5
+	LSL $3, R5
+	CMP R5, R4
+	BGE skip3
+
+loop4:
+	ADD R4<<0, R0, R6
+	FLDPQ 0(R6), (F0, F1)
+	ADD R4<<0, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R4<<0, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	FSTPQ (F0, F1), 0(R6)
+	ADD $32, R4
+	CMP R5, R4
+	BLT loop4
+
+skip3:
+	AND $3, R3
+	CMP $0, R3
+	BEQ skip5
+	ADD R4<<0, R0, R5
+	VMOVI $0, V0.B16
+	FMOVD 0(R5), F1
+	CMP $1, R3
+	BEQ lanes66
+	FMOVQ 0(R5), F1
+	CMP $2, R3
+	BEQ lanes66
+	FMOVD 16(R5), F0
+	CMP $3, R3
+	BEQ lanes66
+	FMOVQ 16(R5), F0
+
+lanes66:
+	ADD R4<<0, R1, R0
+	VMOVI $0, V2.B16
+	FMOVD 0(R0), F3
+	CMP $1, R3
+	BEQ lanes79
+	FMOVQ 0(R0), F3
+	CMP $2, R3
+	BEQ lanes79
+	FMOVD 16(R0), F2
+	CMP $3, R3
+	BEQ lanes79
+	FMOVQ 16(R0), F2
+
+lanes79:
+	ADD R4<<0, R2, R0
+	VMOVI $0, V4.B16
+	FMOVD 0(R0), F5
+	CMP $1, R3
+	BEQ lanes92
+	FMOVQ 0(R0), F5
+	CMP $2, R3
+	BEQ lanes92
+	FMOVD 16(R0), F4
+	CMP $3, R3
+	BEQ lanes92
+	FMOVQ 16(R0), F4
+
+lanes92:
+	WORD $0x4e63cca1 // fmla v1, v5, v3
+	WORD $0x4e62cc80 // fmla v0, v4, v2
+	FMOVD F1, 0(R5)
+	CMP $1, R3
+	BEQ lanes105
+	FMOVQ F1, 0(R5)
+	CMP $2, R3
+	BEQ lanes105
+	FMOVD F0, 16(R5)
+	CMP $3, R3
+	BEQ lanes105
+	FMOVQ F0, 16(R5)
+
+lanes105:
+
+skip5:
+	RET
+
+TEXT ·divideByNEON(SB), NOSPLIT, $0-56
+	MOVD x_base+0(FP), R0
+	MOVD y_base+24(FP), R1
+	FMOVD least+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD x_len+8(FP), R2
+	MOVD $0, R3
+	MOVD R2, R4
+	AND $-16, R4
+	LSL $3, R4
+	CMP R4, R3
+	BGE skip1
+
+loop2:
+	ADD R3<<0, R1, R5
+	FLDPQ 0(R5), (F1, F2)
+	ADD R3<<0, R0, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x6e61fc65 // fdiv v5, v3, v1
+	WORD $0x6e62fc83 // fdiv v3, v4, v2
+	WORD $0x6ee0e424 // fcmgt v4, v1, v0
+	WORD $0x6ee0e441 // fcmgt v1, v2, v0
+	WORD $0x4e241ca2 // and v2, v5, v4
+	WORD $0x4e211c64 // and v4, v3, v1
+	FSTPQ (F2, F4), 0(R6)
+	FLDPQ 32(R5), (F1, F2)
+	FLDPQ 32(R6), (F3, F4)
+	WORD $0x6e61fc65 // fdiv v5, v3, v1
+	WORD $0x6e62fc83 // fdiv v3, v4, v2
+	WORD $0x6ee0e424 // fcmgt v4, v1, v0
+	WORD $0x6ee0e441 // fcmgt v1, v2, v0
+	WORD $0x4e241ca2 // and v2, v5, v4
+	WORD $0x4e211c64 // and v4, v3, v1
+	FSTPQ (F2, F4), 32(R6)
+	FLDPQ 64(R5), (F1, F2)
+	FLDPQ 64(R6), (F3, F4)
+	WORD $0x6e61fc65 // fdiv v5, v3, v1
+	WORD $0x6e62fc83 // fdiv v3, v4, v2
+	WORD $0x6ee0e424 // fcmgt v4, v1, v0
+	WORD $0x6ee0e441 // fcmgt v1, v2, v0
+	WORD $0x4e241ca2 // and v2, v5, v4
+	WORD $0x4e211c64 // and v4, v3, v1
+	FSTPQ (F2, F4), 64(R6)
+	FLDPQ 96(R5), (F1, F2)
+	FLDPQ 96(R6), (F3, F4)
+	WORD $0x6e61fc65 // fdiv v5, v3, v1
+	WORD $0x6e62fc83 // fdiv v3, v4, v2
+	WORD $0x6ee0e424 // fcmgt v4, v1, v0
+	WORD $0x6ee0e441 // fcmgt v1, v2, v0
+	WORD $0x4e241ca2 // and v2, v5, v4
+	WORD $0x4e211c64 // and v4, v3, v1
+	FSTPQ (F2, F4), 96(R6)
+	ADD $128, R3
+	CMP R4, R3
+	BLT loop2
+
+skip1:
+	MOVD R2, R4
+	AND $-4, R4
+	LSL $3, R4
+	CMP R4, R3
+	BGE skip3
+
+loop4:
+	ADD R3<<0, R1, R5
+	FLDPQ 0(R5), (F1, F2)
+	ADD R3<<0, R0, R5
+	FLDPQ 0(R5), (F3, F4)
+	WORD $0x6e61fc65 // fdiv v5, v3, v1
+	WORD $0x6e62fc83 // fdiv v3, v4, v2
+	WORD $0x6ee0e424 // fcmgt v4, v1, v0
+	WORD $0x6ee0e441 // fcmgt v1, v2, v0
+	WORD $0x4e241ca2 // and v2, v5, v4
+	WORD $0x4e211c64 // and v4, v3, v1
+	FSTPQ (F2, F4), 0(R5)
+	ADD $32, R3
+	CMP R4, R3
+	BLT loop4
+
+skip3:
+	AND $3, R2
+	CMP $0, R2
+	BEQ skip5
+	ADD R3<<0, R1, R4
+	VMOVI $0, V1.B16
+	FMOVD 0(R4), F2
+	CMP $1, R2
+	BEQ lanes80
+	FMOVQ 0(R4), F2
+	CMP $2, R2
+	BEQ lanes80
+	FMOVD 16(R4), F1
+	CMP $3, R2
+	BEQ lanes80
+	FMOVQ 16(R4), F1
+
+lanes80:
+	ADD R3<<0, R0, R1
+	VMOVI $0, V3.B16
+	FMOVD 0(R1), F4
+	CMP $1, R2
+	BEQ lanes93
+	FMOVQ 0(R1), F4
+	CMP $2, R2
+	BEQ lanes93
+	FMOVD 16(R1), F3
+	CMP $3, R2
+	BEQ lanes93
+	FMOVQ 16(R1), F3
+
+lanes93:
+	WORD $0x6e62fc85 // fdiv v5, v4, v2
+	WORD $0x6e61fc64 // fdiv v4, v3, v1
+	WORD $0x6ee0e443 // fcmgt v3, v2, v0
+	WORD $0x6ee0e422 // fcmgt v2, v1, v0
+	WORD $0x4e231ca0 // and v0, v5, v3
+	WORD $0x4e221c81 // and v1, v4, v2
+	FMOVD F0, 0(R1)
+	CMP $1, R2
+	BEQ lanes110
+	FMOVQ F0, 0(R1)
+	CMP $2, R2
+	BEQ lanes110
+	FMOVD F1, 16(R1)
+	CMP $3, R2
+	BEQ lanes110
+	FMOVQ F1, 16(R1)
+
+lanes110:
+
+skip5:
+	RET
+
+TEXT ·correlateNEON(SB), NOSPLIT, $0-72
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD taps_base+48(FP), R2
+	MOVD taps_len+56(FP), R3
+	MOVD dst_len+8(FP), R4
+	MOVD $0, R5
+	MOVD R4, R6
+	AND $-32, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip1
+
+loop2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD $0, R7
+	MOVD R1, R8
+
+loop3:
+	FMOVD (R2)(R7<<3), F16
+	ADD R5<<0, R8, R9
+	FLDPQ 0(R9), (F17, F18)
+	WORD $0x4fd01220 // fmla, by lane 0, v0, v17, v16
+	WORD $0x4fd01241 // fmla, by lane 0, v1, v18, v16
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x4fd01222 // fmla, by lane 0, v2, v17, v16
+	WORD $0x4fd01243 // fmla, by lane 0, v3, v18, v16
+	FLDPQ 64(R9), (F17, F18)
+	WORD $0x4fd01224 // fmla, by lane 0, v4, v17, v16
+	WORD $0x4fd01245 // fmla, by lane 0, v5, v18, v16
+	FLDPQ 96(R9), (F17, F18)
+	WORD $0x4fd01226 // fmla, by lane 0, v6, v17, v16
+	WORD $0x4fd01247 // fmla, by lane 0, v7, v18, v16
+	FLDPQ 128(R9), (F17, F18)
+	WORD $0x4fd01228 // fmla, by lane 0, v8, v17, v16
+	WORD $0x4fd01249 // fmla, by lane 0, v9, v18, v16
+	FLDPQ 160(R9), (F17, F18)
+	WORD $0x4fd0122a // fmla, by lane 0, v10, v17, v16
+	WORD $0x4fd0124b // fmla, by lane 0, v11, v18, v16
+	FLDPQ 192(R9), (F17, F18)
+	WORD $0x4fd0122c // fmla, by lane 0, v12, v17, v16
+	WORD $0x4fd0124d // fmla, by lane 0, v13, v18, v16
+	FLDPQ 224(R9), (F17, F18)
+	WORD $0x4fd0122e // fmla, by lane 0, v14, v17, v16
+	WORD $0x4fd0124f // fmla, by lane 0, v15, v18, v16
+	ADD $8, R8
+	ADD $1, R7
+	CMP R3, R7
+	BLT loop3
+	ADD R5<<0, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	FSTPQ (F6, F7), 96(R7)
+	FSTPQ (F8, F9), 128(R7)
+	FSTPQ (F10, F11), 160(R7)
+	FSTPQ (F12, F13), 192(R7)
+	FSTPQ (F14, F15), 224(R7)
+	ADD $256, R5
+	CMP R6, R5
+	BLT loop2
+
+skip1:
+	MOVD R4, R6
+	AND $-16, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip4
+
+loop5:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD $0, R7
+	MOVD R1, R8
+
+loop6:
+	FMOVD (R2)(R7<<3), F8
+	ADD R5<<0, R8, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x4fc81120 // fmla, by lane 0, v0, v9, v8
+	WORD $0x4fc81141 // fmla, by lane 0, v1, v10, v8
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x4fc81122 // fmla, by lane 0, v2, v9, v8
+	WORD $0x4fc81143 // fmla, by lane 0, v3, v10, v8
+	FLDPQ 64(R9), (F9, F10)
+	WORD $0x4fc81124 // fmla, by lane 0, v4, v9, v8
+	WORD $0x4fc81145 // fmla, by lane 0, v5, v10, v8
+	FLDPQ 96(R9), (F9, F10)
+	WORD $0x4fc81126 // fmla, by lane 0, v6, v9, v8
+	WORD $0x4fc81147 // fmla, by lane 0, v7, v10, v8
+	ADD $8, R8
+	ADD $1, R7
+	CMP R3, R7
+	BLT loop6
+	ADD R5<<0, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	FSTPQ (F6, F7), 96(R7)
+	ADD $128, R5
+	CMP R6, R5
+	BLT loop5
+
+skip4:
+	MOVD R4, R6
+	AND $-8, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip7
+
+loop8:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R7
+	MOVD R1, R8
+
+loop9:
+	FMOVD (R2)(R7<<3), F4
+	ADD R5<<0, R8, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4fc410a0 // fmla, by lane 0, v0, v5, v4
+	WORD $0x4fc410c1 // fmla, by lane 0, v1, v6, v4
+	FLDPQ 32(R9), (F5, F6)
+	WORD $0x4fc410a2 // fmla, by lane 0, v2, v5, v4
+	WORD $0x4fc410c3 // fmla, by lane 0, v3, v6, v4
+	ADD $8, R8
+	ADD $1, R7
+	CMP R3, R7
+	BLT loop9
+	ADD R5<<0, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD $64, R5
+	CMP R6, R5
+	BLT loop8
+
+skip7:
+	MOVD R4, R6
+	AND $-4, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip10
+
+loop11:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R7
+	MOVD R1, R8
+
+loop12:
+	FMOVD (R2)(R7<<3), F2
+	ADD R5<<0, R8, R9
+	FLDPQ 0(R9), (F3, F4)
+	WORD $0x4fc21060 // fmla, by lane 0, v0, v3, v2
+	WORD $0x4fc21081 // fmla, by lane 0, v1, v4, v2
+	ADD $8, R8
+	ADD $1, R7
+	CMP R3, R7
+	BLT loop12
+	ADD R5<<0, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	ADD $32, R5
+	CMP R6, R5
+	BLT loop11
+
+skip10:
+	AND $3, R4
+	CMP $0, R4
+	BEQ skip13
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R6
+	MOVD R1, R7
+
+loop14:
+	FMOVD (R2)(R6<<3), F2
+	ADD R5<<0, R7, R1
+	VMOVI $0, V3.B16
+	FMOVD 0(R1), F4
+	CMP $1, R4
+	BEQ lanes187
+	FMOVQ 0(R1), F4
+	CMP $2, R4
+	BEQ lanes187
+	FMOVD 16(R1), F3
+	CMP $3, R4
+	BEQ lanes187
+	FMOVQ 16(R1), F3
+
+lanes187:
+	WORD $0x4fc21080 // fmla, by lane 0, v0, v4, v2
+	WORD $0x4fc21061 // fmla, by lane 0, v1, v3, v2
+	ADD $8, R7
+	ADD $1, R6
+	CMP R3, R6
+	BLT loop14
+	ADD R5<<0, R0, R1
+	FMOVD F0, 0(R1)
+	CMP $1, R4
+	BEQ lanes205
+	FMOVQ F0, 0(R1)
+	CMP $2, R4
+	BEQ lanes205
+	FMOVD F1, 16(R1)
+	CMP $3, R4
+	BEQ lanes205
+	FMOVQ F1, 16(R1)
+
+lanes205:
+
+skip13:
+	RET
+
 TEXT ·ratiosNEON(SB), NOSPLIT, $0-80
 	MOVD next_base+0(FP), R0
 	MOVD q_base+24(FP), R1

@@ -52,6 +52,22 @@ func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
 	addToRowsGo(x, a, rows, lda, alpha)
 }
 
+func mulRows(x, a []float64, rows []int32, lda int) {
+	mulRowsGo(x, a, rows, lda)
+}
+
+func addProducts(dst, x, y []float64) {
+	addProductsGo(dst, x, y)
+}
+
+func divideBy(x, y []float64, least float64) {
+	divideByGo(x, y, least)
+}
+
+func correlate(dst, x, taps []float64) {
+	correlateGo(dst, x, taps)
+}
+
 func ratios(next, q, r []float64, lambda float64) {
 	ratiosGo(next, q, r, lambda)
 }

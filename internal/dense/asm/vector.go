@@ -138,7 +138,10 @@ func (v program) listedRows(body func(row integer)) {
 // rowPasses keep much of a short row in registers, so that the list of rows is read few times.
 var rowPasses = []int{8, 4, 2, 1}
 
-func (v program) addRows() {
+func (v program) addRows() { v.foldRows(add) }
+
+// foldRows combines x with each listed row in turn.
+func (v program) foldRows(op operation) {
 	x := v.base("x")
 	v.passes(v.length("x"), rowPasses, func(pass []cursor) {
 		var sums []vector
@@ -147,7 +150,7 @@ func (v program) addRows() {
 		}
 		v.listedRows(func(row integer) {
 			for i, c := range pass {
-				v.apply(sums[i], add, sums[i], c.operand(row))
+				v.apply(sums[i], op, sums[i], c.operand(row))
 			}
 		})
 		for i, c := range pass {
