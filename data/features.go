@@ -11,6 +11,7 @@ import (
 	"github.com/dppfit/dppfit/data/internal/layout"
 	"github.com/dppfit/dppfit/data/internal/source"
 	"github.com/dppfit/dppfit/data/internal/text"
+	"github.com/dppfit/dppfit/internal/machine"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -80,6 +81,14 @@ type numberReader struct {
 func (n *numberReader) append(numbers []float64, row *grid.Row) ([]float64, error) {
 	if err := n.CheckWidth(row); err != nil {
 		return nil, err
+	}
+	if cap(numbers)-len(numbers) < n.width {
+		// Twice the size in all, of 8 bytes each, and as much again for the smaller arrays that came before.
+		more := max(len(numbers), n.width)
+		if err := machine.Require("reading more numbers", 32*float64(more)); err != nil {
+			return nil, err
+		}
+		numbers = slices.Grow(numbers, more)
 	}
 	start := len(numbers)
 	for _, c := range n.columns {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/internal/machine"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -21,6 +22,10 @@ func Import(labels []string, l mat.Matrix) (subset.Catalogue, kernel.Kernel, err
 	}
 	if n > maxFactorised {
 		return subset.Catalogue{}, nil, fmt.Errorf("the matrix has %d items, and the limit is %d", n, maxFactorised)
+	}
+	const entryBytes = 88 // the sorted matrix, its eigenvectors, and the work of finding them
+	if err := machine.Require(fmt.Sprintf("a kernel of %d items", n), entryBytes*float64(n)*float64(n)); err != nil {
+		return subset.Catalogue{}, nil, err
 	}
 	labels = slices.Clone(labels)
 	for row := range labels {

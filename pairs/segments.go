@@ -111,7 +111,7 @@ func (o Options) settings(segments int, phase string) learn.Settings {
 	s.Threads = o.Threads
 	if o.Progress != nil {
 		s.Progress = func(p learn.Progress) {
-			p.Phase = phase
+			p.Phase, p.Last = phase, false
 			o.Progress(p)
 		}
 	}

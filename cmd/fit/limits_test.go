@@ -36,6 +36,31 @@ func TestAdviceOnMemoryWorks(t *testing.T) {
 	}
 }
 
+func TestJobsThatCannotFitAreRefused(t *testing.T) {
+	writeSubstitutes(t, 400, 2000)
+	var matrix, features, path strings.Builder
+	path.WriteString("graph,source,target\n")
+	for i := range 400 {
+		fmt.Fprintf(&matrix, "%s2%s\n", strings.Repeat("1,", i), strings.Repeat(",1", 399-i))
+		fmt.Fprintf(&features, "i%d%s\n", i, strings.Repeat(",0.5", 400))
+	}
+	for node := range 2000 {
+		fmt.Fprintf(&path, "1,n%d,n%d\n", node, node+1)
+	}
+	writeText(t, "L.csv", matrix.String())
+	writeText(t, "features.csv", features.String())
+	writeText(t, "path.csv", path.String())
+	for _, line := range []string{
+		"import L.csv", "train d.txt --kernel features --features features.csv", "train path.csv --kernel network",
+		"train d.txt --kernel diagonal --components 256", "train d.txt --interacting 60 --components auto",
+	} {
+		p := startProcess(t, "sh", "-c", "GOMEMLIMIT=14MiB exec dppfit "+line+" -o m.dpp")
+		if p.status() != exitFailed || !strings.Contains(p.stderr.String(), "not enough memory") || litter(".") != nil {
+			t.Errorf("%s: status %d: %.500s", line, p.status(), &p.stderr)
+		}
+	}
+}
+
 // The eigenvalues of a long path take one call, which does not heed a context and lasts far longer than this test.
 func TestSignalStopsAFitInTheMiddleOfALongStep(t *testing.T) {
 	t.Chdir(t.TempDir())

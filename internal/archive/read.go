@@ -11,6 +11,8 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/dppfit/dppfit/internal/machine"
 )
 
 // The reasons for which a file is refused.
@@ -30,6 +32,12 @@ func Load(path string) (*Contents, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
+	}
+	const copies = 2 // Arrow's, and the contents
+	if KindOf(path) != Foreign {
+		if err := machine.Require("opening "+path, copies*float64(info.Size())); err != nil {
+			return nil, err
+		}
 	}
 	c, err := read(io.NewSectionReader(file, 0, info.Size()))
 	if err != nil {

@@ -47,6 +47,9 @@ func (f Family) Configure(d family.Data, _ int) (family.Shape, error) {
 	if err := family.CheckListed(d); err != nil {
 		return family.Shape{}, err
 	}
+	if err := f.checkMemory(d, pairBytes); err != nil {
+		return family.Shape{}, err
+	}
 	k, err := f.kernel(d.Catalogue())
 	if err != nil {
 		return family.Shape{}, fmt.Errorf("%w: %w", ErrFeatures, err)
@@ -70,6 +73,11 @@ func (Family) Independent(p family.Problem) kernel.Kernel { return full.Diagonal
 
 // Interact implements family.KernelFamily.
 func (f Family) Interact(p family.Problem, independent kernel.Kernel, _ *rand.Rand) (kernel.Kernel, error) {
+	if p.Law == likelihood.KDPP {
+		if err := f.checkMemory(p.All, kdppPairBytes); err != nil {
+			return nil, err
+		}
+	}
 	k, err := f.kernel(p.All.Catalogue())
 	if err != nil {
 		return nil, err

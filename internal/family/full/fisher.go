@@ -16,5 +16,9 @@ func (Family) Rank(ctx context.Context, q family.Question) (rank.Result, error) 
 
 // Errors implements family.Estimator.
 func (Family) Errors(ctx context.Context, q family.Question) (uncertainty.Result, error) {
-	return uncertainty.Spectral(ctx, q.Kernel().(*spectral.Kernel), q.Sample())
+	k := q.Kernel().(*spectral.Kernel)
+	if err := checkErrorsMemory(len(k.Block())); err != nil {
+		return uncertainty.Result{}, err
+	}
+	return uncertainty.Spectral(ctx, k, q.Sample())
 }

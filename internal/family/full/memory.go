@@ -44,3 +44,8 @@ func checkMemory(d family.Data, block, components int) error {
 	}
 	return fmt.Errorf("%w: the most that fits here is Full.Interacting %d", err, fits)
 }
+
+// checkErrorsMemory refuses standard errors that cannot fit. They take about as much as the fit did.
+func checkErrorsMemory(block int) error {
+	return machine.Require(fmt.Sprintf("finding the standard errors of %d interacting items", block), fitBytes*float64(block)*float64(block))
+}
