@@ -5,36 +5,84 @@ import (
 	"slices"
 )
 
-// sorted returns a table of the distinct rows whose weight is not zero.
-func sorted(rows *Rows, weights []float64) *Table {
-	var bySize [][]uint64
-	count, members, largest := 0, 0, int32(1)
-	for row, w := range weights {
-		if w == 0 {
-			continue
+// Subsets are sorted in two steps, so that no second copy of them is needed. They are
+// distributed to bins by their size and the top bits of their first item, and each bin is then sorted alone.
+const binBits = 8
+
+// A bin is a range of rows, and of their members.
+type bin struct{ rows, members int }
+
+// binned holds subsets whose bins are in order.
+type binned struct {
+	ends     [][]bin // by size, and by first item
+	members  []int32
+	weights  []float64
+	itemBits int
+}
+
+func (b *Builder) distribute(number func(int32) int32) *binned {
+	d := &binned{}
+	shift := max(0, bits.Len(uint(b.catalogue.Len()))-binBits)
+	binOf := func(set []int32) *bin {
+		for len(d.ends) <= len(set) {
+			d.ends = append(d.ends, nil)
 		}
-		set := rows.At(row)
-		for len(bySize) <= len(set) {
-			bySize = append(bySize, nil)
+		if d.ends[len(set)] == nil {
+			d.ends[len(set)] = make([]bin, 1<<binBits)
 		}
-		bySize[len(set)] = append(bySize[len(set)], uint64(row))
-		count, members = count+1, members+len(set)
-		if len(set) > 0 {
-			largest = max(largest, set[len(set)-1])
+		if len(set) == 0 {
+			return &d.ends[0][0]
+		}
+		return &d.ends[len(set)][min(slices.Min(set)>>shift, 1<<binBits-1)]
+	}
+	used := int32(1)
+	b.each(number, func(set []int32, _ float64) {
+		in := binOf(set)
+		in.rows, in.members = in.rows+1, in.members+len(set)
+		for _, i := range set {
+			used |= i
+		}
+	})
+	var total bin
+	for _, bins := range d.ends {
+		for at, in := range bins {
+			bins[at] = total // its start, which filling moves to its end
+			total = bin{total.rows + in.rows, total.members + in.members}
 		}
 	}
-	s := sorter{rows: rows, rowBits: bits.Len(uint(len(weights))), itemBits: bits.Len32(uint32(largest))}
-	out := &Rows{catalogue: rows.catalogue, members: make([]int32, 0, members), starts: make([]int, 1, count+1)}
-	outWeights := make([]float64, 0, count)
-	for size, keys := range bySize {
-		s.sort(keys, 0, size)
-		for _, key := range keys {
-			out.members = append(out.members, rows.At(s.row(key))...)
-			out.starts = append(out.starts, len(out.members))
-			outWeights = append(outWeights, weights[s.row(key)])
+	d.members, d.weights, d.itemBits = make([]int32, total.members), make([]float64, total.rows), bits.Len32(uint32(used))
+	b.each(number, func(set []int32, weight float64) {
+		in := binOf(set)
+		copy(d.members[in.members:], ordered(set))
+		d.weights[in.rows] = weight
+		in.rows, in.members = in.rows+1, in.members+len(set)
+	})
+	return d
+}
+
+// table sorts each bin.
+func (d *binned) table(c Catalogue) *Table {
+	rows := &Rows{catalogue: c, members: d.members, starts: make([]int, 1, len(d.weights)+1)}
+	s := sorter{rows: rows, rowBits: bits.Len(uint(len(d.weights))), itemBits: d.itemBits}
+	var keys []uint64
+	var members []int32
+	var weights []float64
+	for size, bins := range d.ends {
+		for _, end := range bins {
+			first := rows.Len()
+			keys, members, weights = keys[:0], members[:0], weights[:0]
+			for row := first; row < end.rows; row++ {
+				keys, rows.starts = append(keys, uint64(row)), append(rows.starts, rows.starts[row]+size)
+			}
+			s.sort(keys, 0, size)
+			for _, key := range keys {
+				members, weights = append(members, rows.At(s.row(key))...), append(weights, d.weights[s.row(key)])
+			}
+			copy(d.members[rows.starts[first]:], members)
+			copy(d.weights[first:], weights)
 		}
 	}
-	return newTable(out, outWeights)
+	return newTable(rows, d.weights)
 }
 
 // A sorter orders rows through keys that pack a few items above the row's

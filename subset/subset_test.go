@@ -113,3 +113,34 @@ func TestNumberedSortsAsNumbers(t *testing.T) {
 		t.Errorf("item 7 is %q", c.Label(7))
 	}
 }
+
+// The subsets fill several of the builder's chunks, and one is larger than a chunk.
+func TestRenumberingManySubsets(t *testing.T) {
+	const n = 1 << 21
+	random, reversed := rand.New(rand.NewPCG(7, 8)), func(i int32) int32 { return n - 1 - i }
+	late, direct := subset.NewBuilder(subset.Catalogue{}), subset.NewBuilder(subset.Catalogue{})
+	total := 0.0
+	for r := range 100_000 {
+		set := make([]int32, random.IntN(9))
+		if r == 50_000 {
+			set = make([]int32, n)
+		}
+		for a := range set {
+			set[a] = random.Int32N(n)
+		}
+		total += float64(late.Add(set, 1))
+		for a, i := range set {
+			set[a] = reversed(i)
+		}
+		direct.Add(set, 1)
+	}
+	got, want := late.Renumbered(subset.Numbered(n), reversed), direct.Table()
+	if got.Members() != total || !slices.Equal(got.Weights(), want.Weights()) {
+		t.Fatalf("%v members, want %v, or the weights differ", got.Members(), total)
+	}
+	for r := range got.Len() {
+		if !slices.Equal(got.At(r), want.At(r)) {
+			t.Fatalf("row %d differs", r)
+		}
+	}
+}
