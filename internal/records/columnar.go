@@ -86,14 +86,27 @@ func (b *batcher) close() error {
 	return b.end()
 }
 
+// endOfStream must come before the footer, and Arrow v17 leaves it out.
+const endOfStream = "\xff\xff\xff\xff\x00\x00\x00\x00"
+
 // newArrow returns an encoder of Arrow's file format.
 func newArrow(out *bufio.Writer, columns []Field) (encoder, error) {
 	b := newBatcher(columns)
-	w, err := ipc.NewFileWriter(&telling{out: out}, ipc.WithSchema(b.builder.Schema()))
+	to := &telling{out: out}
+	w, err := ipc.NewFileWriter(to, ipc.WithSchema(b.builder.Schema()))
 	if err != nil {
 		return nil, err
 	}
-	b.writeBatch, b.end = w.Write, w.Close
+	b.writeBatch = w.Write
+	b.end = func() error {
+		if to.at == 0 { // the schema comes with the first batch
+			if err := w.Write(b.builder.NewRecord()); err != nil {
+				return err
+			}
+		}
+		_, err := to.Write([]byte(endOfStream))
+		return errors.Join(err, w.Close())
+	}
 	return b, nil
 }
 

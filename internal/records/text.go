@@ -49,7 +49,7 @@ func newCSV(out *bufio.Writer, fields []Field) (encoder, error) {
 
 // appendCSV quotes whatever any reader might take for a separator or a list, which encoding/csv would not.
 func appendCSV(line []byte, s string) []byte {
-	if !strings.ContainsAny(s, ",;|\"\\[{#=\t\r\n\x01") {
+	if !strings.ContainsAny(s, ",;|\"\\[{#=\t\r\n\x00\x01") {
 		return append(line, s...)
 	}
 	return append(append(append(line, '"'), strings.ReplaceAll(s, `"`, `""`)...), '"')

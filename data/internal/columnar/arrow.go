@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -15,7 +17,8 @@ import (
 type batches struct {
 	next    func() (arrow.Record, error)
 	columns []grid.Column
-	paths   [][]int // to each leaf: the column, then the field of each struct on the way
+	paths   [][]int          // to each leaf: the column, then the field of each struct on the way
+	scales  map[string]int32 // see checker
 	record  arrow.Record
 	cells   []cells
 	at      int
@@ -44,14 +47,10 @@ func FromRecords(records []arrow.Record) *grid.Table {
 	})
 }
 
-func newBatches(schema *arrow.Schema, unread map[int]bool, next func() (arrow.Record, error)) *grid.Table {
-	b := &batches{next: next, columns: []grid.Column{}}
+func newBatches(schema *arrow.Schema, scales map[string]int32, next func() (arrow.Record, error)) *grid.Table {
+	b := &batches{next: next, scales: scales, columns: []grid.Column{}}
 	for c, field := range schema.Fields() {
-		column := grid.Column{Name: field.Name}
-		if unread[c] {
-			column.Kind = grid.Other
-		}
-		b.addLeaves(column, field.Type, []int{c})
+		b.addLeaves(grid.Column{Name: field.Name}, field.Type, []int{c})
 	}
 	b.row.Cells, b.cells = make([]grid.Cell, len(b.columns)), make([]cells, len(b.columns))
 	return &grid.Table{Reader: b, Format: "Arrow"}
@@ -91,10 +90,10 @@ func (b *batches) Next(wanted []int) (_ *grid.Row, err error) {
 		}
 		b.at = 0
 		for _, c := range wanted {
-			b.cells[c] = cells{value: func(int) grid.Value { return grid.Value{Kind: grid.Other} }}
+			b.cells[c] = cells{value: func(int) grid.Value { return grid.Value{Kind: grid.Other, Text: nestedLists} }}
 			if column := b.record.Column(b.paths[c][0]); b.columns[c].Kind != grid.Other {
 				must(column.Len() == int(b.record.NumRows()) && column.Len() >= 0, "its columns differ in length")
-				b.cells[c] = leafOf(column, b.paths[c][1:])
+				b.cells[c] = leafOf(column, b.paths[c][1:], b.binary(c))
 			}
 		}
 	}
@@ -121,12 +120,25 @@ func (b *batches) Next(wanted []int) (_ *grid.Row, err error) {
 	return &b.row, nil
 }
 
-func leafOf(of arrow.Array, path []int) cells {
+// binary returns the meaning of a column's bytes.
+func (b *batches) binary(c int) func([]byte) grid.Value {
+	scale, retyped := b.scales[fmt.Sprint(b.paths[c])]
+	if !retyped {
+		return func(stored []byte) grid.Value { return binaryOf(textOf(stored)) }
+	}
+	return func(stored []byte) grid.Value {
+		reversed := slices.Clone(stored)
+		slices.Reverse(reversed)
+		return decimalOf(signedOf(reversed), scale)
+	}
+}
+
+func leafOf(of arrow.Array, path []int, binary func([]byte) grid.Value) cells {
 	switch a := of.(type) {
 	case array.ExtensionArray:
-		return leafOf(a.Storage(), path)
+		return leafOf(a.Storage(), path, binary)
 	case *array.Struct:
-		inner := leafOf(a.Field(path[0]), path[1:])
+		inner := leafOf(a.Field(path[0]), path[1:], binary)
 		if inner.list == nil {
 			return cells{value: unlessNull(a, inner.value)}
 		}
@@ -135,7 +147,7 @@ func leafOf(of arrow.Array, path []int) cells {
 			return start, end, valid && a.IsValid(i)
 		}}
 	case array.ListLike:
-		return cells{value: leafOf(a.ListValues(), path).value, list: func(i int) (start, end int64, valid bool) {
+		return cells{value: leafOf(a.ListValues(), path, binary).value, list: func(i int) (start, end int64, valid bool) {
 			if a.IsNull(i) {
 				return 0, 0, false
 			}
@@ -143,7 +155,7 @@ func leafOf(of arrow.Array, path []int) cells {
 			return start, end, true
 		}}
 	}
-	return cells{value: unlessNull(of, valuesOf(of))}
+	return cells{value: unlessNull(of, valuesOf(of, binary))}
 }
 
 func unlessNull(a arrow.Array, value func(int) grid.Value) func(int) grid.Value {
@@ -158,36 +170,42 @@ func unlessNull(a arrow.Array, value func(int) grid.Value) func(int) grid.Value 
 	}
 }
 
-func valuesOf(of arrow.Array) func(int) grid.Value {
+func valuesOf(of arrow.Array, binary func([]byte) grid.Value) func(int) grid.Value {
 	switch a := of.(type) {
 	case *array.Null:
 		return func(int) grid.Value { return grid.Value{} }
 	case *array.Boolean:
 		return func(i int) grid.Value { return grid.BoolOf(a.Value(i)) }
 	case *array.Int8:
-		return integers(grid.Int, a.Int8Values())
+		return integers(a.Int8Values())
 	case *array.Int16:
-		return integers(grid.Int, a.Int16Values())
+		return integers(a.Int16Values())
 	case *array.Int32:
-		return integers(grid.Int, a.Int32Values())
+		return integers(a.Int32Values())
 	case *array.Int64:
-		return integers(grid.Int, a.Int64Values())
+		return integers(a.Int64Values())
 	case *array.Uint8:
-		return integers(grid.Int, a.Uint8Values())
+		return integers(a.Uint8Values())
 	case *array.Uint16:
-		return integers(grid.Int, a.Uint16Values())
+		return integers(a.Uint16Values())
 	case *array.Uint32:
-		return integers(grid.Int, a.Uint32Values())
+		return integers(a.Uint32Values())
 	case *array.Uint64:
 		return func(i int) grid.Value { return grid.UintOf(a.Value(i)) }
 	case *array.Date32:
-		return integers(grid.Time, a.Date32Values())
+		return times(a.Date32Values(), day)
 	case *array.Date64:
-		return integers(grid.Time, a.Date64Values())
+		return times(a.Date64Values(), time.Millisecond)
 	case *array.Timestamp:
-		return integers(grid.Time, a.TimestampValues())
+		return times(a.TimestampValues(), unitOf(a))
+	case *array.Time32:
+		return times(a.Time32Values(), unitOf(a))
+	case *array.Time64:
+		return times(a.Time64Values(), unitOf(a))
+	case *array.Duration:
+		return times(a.DurationValues(), unitOf(a))
 	case *array.Float16:
-		return func(i int) grid.Value { return grid.FloatOf(float64(a.Value(i).Float32())) }
+		return func(i int) grid.Value { return halfOf(a.Value(i).Uint16()) }
 	case *array.Float32:
 		return func(i int) grid.Value { return grid.FloatOf(float64(a.Value(i))) }
 	case *array.Float64:
@@ -203,20 +221,26 @@ func valuesOf(of arrow.Array) func(int) grid.Value {
 	case interface{ Value(int) string }:
 		return func(i int) grid.Value { return grid.TextOf(a.Value(i)) }
 	case interface{ Value(int) []byte }:
-		if t, fixed := of.DataType().(*arrow.FixedSizeBinaryType); fixed && t.ByteWidth == 16 {
-			return func(i int) grid.Value { return uuidOf(a.Value(i)) }
-		}
-		return func(i int) grid.Value { return textOf(a.Value(i)) }
+		return func(i int) grid.Value { return binary(a.Value(i)) }
 	case *array.Dictionary:
-		value := unlessNull(a.Dictionary(), valuesOf(a.Dictionary()))
+		value := unlessNull(a.Dictionary(), valuesOf(a.Dictionary(), binary))
 		return func(i int) grid.Value { return value(a.GetValueIndex(i)) }
 	case *array.RunEndEncoded:
-		value := unlessNull(a.Values(), valuesOf(a.Values()))
+		value := unlessNull(a.Values(), valuesOf(a.Values(), binary))
 		return func(i int) grid.Value { return value(a.GetPhysicalIndex(i)) }
 	}
-	return func(int) grid.Value { return grid.Value{Kind: grid.Other} }
+	other := grid.Value{Kind: grid.Other, Text: "the type " + of.DataType().Name()}
+	return func(int) grid.Value { return other }
 }
 
-func integers[T ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32](kind grid.Kind, values []T) func(int) grid.Value {
-	return func(i int) grid.Value { return grid.Value{Kind: kind, Int: int64(values[i])} }
+func integers[T ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32](values []T) func(int) grid.Value {
+	return func(i int) grid.Value { return grid.IntOf(int64(values[i])) }
+}
+
+func times[T ~int32 | ~int64](values []T, unit time.Duration) func(int) grid.Value {
+	return func(i int) grid.Value { return grid.TimeOf(int64(values[i]), unit) }
+}
+
+func unitOf(a arrow.Array) time.Duration {
+	return a.DataType().(arrow.TemporalWithUnit).TimeUnit().Multiplier()
 }

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/big"
+	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
@@ -19,6 +22,11 @@ var errTruncated = errors.New("the file is truncated: its end is missing; copy o
 
 func damaged(cause any) error { return fmt.Errorf("the file is damaged (%v)", cause) }
 
+// unsupported stops the decoding of a sound file that has what cannot be read.
+func unsupported(what string) {
+	panic(failure{fmt.Errorf("it has %s, which is not supported; write the columns that you need to a new Parquet file", what)})
+}
+
 // guard, when deferred, turns a panic into an error. Decoders index their
 // input freely, so on a damaged file they go out of bounds.
 func guard(err *error) {
@@ -28,6 +36,9 @@ func guard(err *error) {
 		*err = cause.error
 	default:
 		*err = damaged(cause)
+		if text := fmt.Sprint(cause); strings.Contains(text, "not implemented") {
+			*err = fmt.Errorf("it has what is not supported (%s); write the columns that you need to a new Parquet file", text)
+		}
 	}
 }
 
@@ -61,7 +72,10 @@ const (
 
 // checkExpansion refuses a size that so many stored bytes could not plausibly unpack to.
 func checkExpansion(stored, size int64) {
-	must(size >= 0 && size <= freeExpansion+min(maxRatio*stored, stored+maxGrowth), "a part claims to be far larger than the file")
+	must(size >= 0, "a part has a negative size")
+	if size > freeExpansion+min(maxRatio*stored, stored+maxGrowth) {
+		panic(failure{fmt.Errorf("a part of %d bytes unpacks to %d, which is beyond the limit; if the file is sound, write it in smaller batches", stored, size)})
+	}
 }
 
 // bytesAt returns n bytes of the file.
@@ -78,8 +92,35 @@ func bytesAt(f File, offset, n int64) []byte {
 // textOf returns text that shares b.
 func textOf(b []byte) grid.Value { return grid.TextOf(unsafe.String(unsafe.SliceData(b), len(b))) }
 
-func uuidOf(b []byte) grid.Value {
-	return grid.TextOf(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:16]))
+// binaryOf returns bytes of no declared meaning, which older writers use for text too.
+func binaryOf(v grid.Value) grid.Value {
+	if !utf8.ValidString(v.Text) || strings.ContainsFunc(v.Text, func(c rune) bool { return c < '\t' }) {
+		v.Kind = grid.Bytes
+	}
+	return v
+}
+
+// halfOf returns a float of 16 bits. Arrow's conversion is wrong below 2⁻¹⁴.
+func halfOf(bits uint16) grid.Value {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return grid.FloatOf(sign * math.Ldexp(fraction, -24))
+	case exponent < 31:
+		return grid.FloatOf(sign * math.Ldexp(1024+fraction, exponent-25))
+	case fraction == 0:
+		return grid.FloatOf(sign * math.Inf(1))
+	}
+	return grid.Value{}
+}
+
+// signedOf returns the integer whose two's complement has these bytes, the most significant first.
+func signedOf(b []byte) *big.Int {
+	i := new(big.Int).SetBytes(b)
+	if len(b) > 0 && b[0] >= 0x80 {
+		i.Sub(i, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+	}
+	return i
 }
 
 // decimalOf returns digits × 10^-scale. Warehouses store whole numbers so.
@@ -90,7 +131,7 @@ func decimalOf(digits *big.Int, scale int32) grid.Value {
 		r, _ := new(big.Rat).SetString(fmt.Sprintf("%de%d", digits, -scale))
 		if !r.IsInt() {
 			f, _ := r.Float64()
-			return grid.FloatOf(f)
+			return grid.FractionOf(f, r.FloatString(int(scale)))
 		}
 		digits = r.Num()
 	}
@@ -99,3 +140,5 @@ func decimalOf(digits *big.Int, scale int32) grid.Value {
 	}
 	return grid.TextOf(digits.String())
 }
+
+const nestedLists = "nested lists"

@@ -2,6 +2,8 @@ package columnar
 
 import (
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
@@ -18,12 +20,14 @@ const (
 	dictionaryID, dictionaryBatch                   = 0, 1
 	batchBuffers, batchVariadicCounts               = 2, 4
 
-	schemaFields, schemaMetadata              = 1, 2
+	schemaOrder, schemaFields, schemaMetadata = 0, 1, 2
 	fieldKind, fieldType, fieldDictionary     = 2, 3, 4
 	fieldChildren, fieldMetadata              = 5, 6
-	intType, boolType, decimalType, unionType = 2, 6, 7, 14
+	intType, decimalType, structType          = 2, 7, 13
+	unionType, fixedBinaryType                = 14, 15
 	binaryViewType, stringViewType            = 23, 24
-	intWidth, decimalWidth, unionCodes        = 0, 2, 1
+	intWidth, fixedWidth, unionCodes          = 0, 0, 1
+	decimalScale, decimalWidth                = 1, 2
 )
 
 type table struct{ *flatbuffers.Table }
@@ -62,10 +66,9 @@ func (t table) vector(field, size int) []flatbuffers.UOffsetT {
 
 // A checker checks messages against the schema, which it must see first.
 type checker struct {
-	// unread marks the columns that hold a narrow decimal or an integer of 128
-	// bits. Arrow v17 refuses a schema with one, so they are retyped as
-	// booleans, which have as many buffers, and must not be read.
-	unread       map[int]bool
+	// scales holds, by its path, the scale of each narrow decimal and each integer of 128 bits.
+	// Arrow v17 refuses a schema with one, so they are retyped as fixed binary.
+	scales       map[string]int32
 	views        int            // fields of a batch that have a variable number of buffers
 	dictionaries map[int64]*int // the same for each dictionary
 	loaded       int            // dictionaries so far
@@ -92,7 +95,7 @@ func (c *checker) footer(f File, b []byte) {
 func (c *checker) message(b []byte) (kind byte, bodyLength int64) {
 	message := rootOf(b)
 	kind = message.GetByteSlot(slot(messageKind), 0)
-	must((kind == schemaMessage) == (c.unread == nil), "it has no schema, or two")
+	must((kind == schemaMessage) == (c.scales == nil), "it has no schema, or two")
 	switch header := message.child(messageHeader); kind {
 	case schemaMessage:
 		c.schema(header)
@@ -119,30 +122,45 @@ func checkBatch(batch table, views int) {
 }
 
 func (c *checker) schema(schema table) {
-	c.unread, c.dictionaries, c.room = map[int]bool{}, map[int64]*int{}, len(schema.Bytes)
+	c.scales, c.dictionaries, c.room = map[string]int32{}, map[int64]*int{}, len(schema.Bytes)
 	schema.vector(schemaMetadata, 4)
+	if schema.GetInt16Slot(slot(schemaOrder), 0) != 0 {
+		unsupported("big-endian numbers")
+	}
 	for column, at := range schema.vector(schemaFields, 4) {
-		c.field(schema.follow(at), column, 1, &c.views)
+		c.field(schema.follow(at), []int{column}, 1, &c.views)
 	}
 }
 
-func (c *checker) field(field table, column, depth int, views *int) {
+func (c *checker) field(field table, path []int, depth int, views *int) {
 	c.room -= 4 * (1 + len(field.vector(fieldMetadata, 4)))
 	must(depth <= grid.MaxNesting && c.room > 0, "its schema is nested too deeply")
 	if field.Offset(slot(fieldDictionary)) != 0 {
 		views = new(int)
 		c.dictionaries[field.child(fieldDictionary).GetInt64Slot(slot(dictionaryID), 0)] = views
 	}
-	switch kind := field.GetByteSlot(slot(fieldKind), 0); {
-	case kind == decimalType && field.child(fieldType).GetInt32Slot(slot(decimalWidth), 128) < 128,
-		kind == intType && field.child(fieldType).GetInt32Slot(slot(intWidth), 0) > 64:
-		c.unread[column] = field.MutateByteSlot(slot(fieldKind), boolType)
+	kind := field.GetByteSlot(slot(fieldKind), 0)
+	number := func(of int, otherwise int32) int32 { return field.child(fieldType).GetInt32Slot(slot(of), otherwise) }
+	retype := func(bits, scale int32) {
+		c.scales[fmt.Sprint(path)] = scale
+		field.MutateByteSlot(slot(fieldKind), fixedBinaryType)
+		field.child(fieldType).MutateInt32Slot(slot(fixedWidth), bits/8)
+	}
+	switch {
+	case kind == decimalType && number(decimalWidth, 128) < 128:
+		retype(number(decimalWidth, 0), number(decimalScale, 0))
+	case kind == intType && number(intWidth, 0) > 64:
+		retype(number(intWidth, 0), 0)
 	case kind == unionType:
 		field.child(fieldType).vector(unionCodes, 4)
 	case kind == binaryViewType || kind == stringViewType:
 		*views++
 	}
-	for _, at := range field.vector(fieldChildren, 4) {
-		c.field(field.follow(at), column, depth+1, views)
+	for f, at := range field.vector(fieldChildren, 4) {
+		inner := path
+		if kind == structType {
+			inner = append(slices.Clip(path), f)
+		}
+		c.field(field.follow(at), inner, depth+1, views)
 	}
 }

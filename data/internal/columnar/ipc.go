@@ -30,7 +30,7 @@ func OpenArrowFile(f File) (_ *grid.Table, err error) {
 	c.footer(f, patched.footer)
 	reader := checked(ipc.NewFileReader(patched, ipc.WithAllocator(&boundedAllocator{stored: f.Size()})))
 	batch := 0
-	return newBatches(reader.Schema(), c.unread, func() (arrow.Record, error) {
+	return newBatches(reader.Schema(), c.scales, func() (arrow.Record, error) {
 		if batch == reader.NumRecords() {
 			return nil, io.EOF
 		}
@@ -62,7 +62,7 @@ func OpenArrowStream(r io.Reader) (_ *grid.Table, err error) {
 		return nil, in.err
 	}
 	check(err)
-	return newBatches(reader.Schema(), in.unread, func() (arrow.Record, error) {
+	return newBatches(reader.Schema(), in.scales, func() (arrow.Record, error) {
 		more := reader.Next()
 		if !more {
 			return nil, cmp.Or(in.err, damaged(reader.Err()))

@@ -1,6 +1,8 @@
 package columnar
 
 import (
+	"encoding/binary"
+
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
@@ -14,6 +16,7 @@ type leaf struct {
 	*schema.Column
 	// The definition levels of a list that is empty, and of a value that is there.
 	empty, present int16
+	unreadable     string                      // what the column holds, if that cannot be read
 	convert        func(grid.Value) grid.Value // from the physical type to the logical, or nil
 
 	unread                   int64  // levels of this row group after the batch
@@ -46,7 +49,7 @@ func (l *leaf) start(f File, meta *metadata.ColumnChunkMetaData) {
 	case *file.Int64ColumnChunkReader:
 		l.decode = decoder(l, r.ReadBatch, grid.IntOf)
 	case *file.Int96ColumnChunkReader:
-		l.decode = decoder(l, r.ReadBatch, func(t parquet.Int96) grid.Value { return grid.Value{Kind: grid.Time, Int: t.ToTime().UnixNano()} })
+		l.decode = decoder(l, r.ReadBatch, int96Of)
 	case *file.Float32ColumnChunkReader:
 		l.decode = decoder(l, r.ReadBatch, func(x float32) grid.Value { return grid.FloatOf(float64(x)) })
 	case *file.Float64ColumnChunkReader:
@@ -54,6 +57,14 @@ func (l *leaf) start(f File, meta *metadata.ColumnChunkMetaData) {
 	case *file.ByteArrayColumnChunkReader:
 		l.decode = decoder(l, r.ReadBatch, func(b parquet.ByteArray) grid.Value { return textOf(b) })
 	}
+}
+
+// int96Of returns a time as Spark stores it: the nanoseconds of the day, and then the Julian day.
+func int96Of(t parquet.Int96) grid.Value {
+	const julian1970 = 2440588
+	v := grid.TimeOf(int64(int32(binary.LittleEndian.Uint32(t[8:])))-julian1970, day)
+	v.Int += int64(binary.LittleEndian.Uint64(t[:]))
+	return v
 }
 
 func decoder[T any](l *leaf, read func(int64, []T, []int16, []int16) (int64, int, error), valueOf func(T) grid.Value) func() {

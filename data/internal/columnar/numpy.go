@@ -3,6 +3,7 @@ package columnar
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -30,12 +31,18 @@ func OpenNumPy(r io.Reader) (_ *grid.Table, err error) {
 		return nil, err
 	}
 	defer guard(&err)
+	if bytes.Contains(all[:min(len(all), len("NUMPY, its version, {'descr': ["))], []byte("'descr': [")) {
+		return nil, errors.New("it holds an array of records, and not a matrix of numbers")
+	}
 	must(all[6] == 1 || int(binary.LittleEndian.Uint32(all[8:])) < len(all), "its header is longer than it is")
+	all[6] = min(all[6], 2) // version 3 only allows UTF-8 in the header, and npyio does not know it
 	in := bytes.NewReader(all)
 	about := checked(npy.NewReader(in)).Header.Descr
 	m := &matrix{data: all[len(all)-in.Len():], columnStep: 1}
 	m.size, m.value = numPyType(about.Type)
-	if len(about.Shape) != 2 || m.value == nil {
+	if strings.Contains(about.Type, "<c") {
+		return nil, errors.New("the numbers are complex, and only real ones can be read")
+	} else if len(about.Shape) != 2 || m.value == nil {
 		return nil, fmt.Errorf("it holds an array of shape %v and type %s, and not a matrix of little-endian numbers", about.Shape, about.Type)
 	}
 	width := about.Shape[1]
@@ -63,6 +70,8 @@ func numPyType(name string) (size int, value func([]byte) grid.Value) {
 		value = func(b []byte) grid.Value { return grid.FloatOf(math.Float64frombits(binary.LittleEndian.Uint64(b))) }
 	case "f4":
 		value = func(b []byte) grid.Value { return grid.FloatOf(float64(math.Float32frombits(uint32(bits(b))))) }
+	case "f2":
+		value = func(b []byte) grid.Value { return halfOf(uint16(bits(b))) }
 	case "i1", "i2", "i4", "i8":
 		value = func(b []byte) grid.Value { return grid.IntOf(int64(bits(b)) << (64 - 8*size) >> (64 - 8*size)) }
 	case "b1", "u1", "u2", "u4", "u8":

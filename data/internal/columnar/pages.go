@@ -108,7 +108,9 @@ func cutLevels(data []byte, highest int16, encoding int64) (levels, rest []byte)
 	if highest == 0 {
 		return nil, data
 	}
-	must(parquet.Encoding(encoding) == parquet.Encodings.RLE, "its levels have an obsolete encoding")
+	if parquet.Encoding(encoding) != parquet.Encodings.RLE {
+		unsupported("an obsolete encoding of nulls and lists")
+	}
 	end := 4 + int(binary.LittleEndian.Uint32(data))
 	return data[4:end], data[end:]
 }
@@ -166,6 +168,8 @@ func (p *pages) decodable(values []byte, encoding parquet.Encoding, most int64) 
 	switch {
 	case len(values) == 0: // a page of nulls may lack even the header of its encoding
 		return nil, parquet.Encodings.Plain
+	case encoding > byteStreamSplit:
+		unsupported(fmt.Sprint("the new encoding ", int(encoding)))
 	case encoding == byteStreamSplit: // as DuckDB writes numbers
 		joined, n := make([]byte, len(values)), len(values)/width
 		for at, b := range values {
@@ -234,7 +238,7 @@ func (p *pages) decompress(stored []byte, size int64) []byte {
 		must(codec != compress.Codecs.Snappy || declared == uint64(size), "a page has two sizes")
 		decoder, err := compress.GetCodec(codec)
 		if err != nil {
-			panic(failure{fmt.Errorf("it is compressed with %v, which is not supported; write it with zstd or snappy", codec)})
+			unsupported(fmt.Sprint("the compression ", codec))
 		}
 		data = decoder.Decode(data, stored)
 	}

@@ -8,8 +8,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/apache/arrow/go/v17/arrow/float16"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
@@ -42,11 +42,19 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
 	footer := bytesAt(f, f.Size()-8-length, length)
-	checkParquetFooter(footer)
+	unknown := checkParquetFooter(footer)
 	meta := checked(metadata.NewFileMetaData(footer, nil))
 	p := &parquetFile{file: f, meta: meta, columns: []grid.Column{}}
 	for c := range meta.Schema.NumColumns() {
 		column, leaf := describeLeaf(meta.Schema.Column(c))
+		switch {
+		case len(meta.RowGroups) > 0 && meta.RowGroups[0].Columns[c].CryptoMetadata != nil:
+			leaf.unreadable = "encrypted values"
+		case unknown[c]:
+			leaf.unreadable = "a new type, such as VARIANT or GEOMETRY"
+		case leaf.MaxRepetitionLevel() > 1:
+			leaf.unreadable = nestedLists
+		}
 		p.columns, p.leaves = append(p.columns, column), append(p.leaves, leaf)
 	}
 	rows := int64(0)
@@ -90,7 +98,9 @@ func describeLeaf(c *schema.Column) (grid.Column, leaf) {
 
 // converter returns nil where the physical value is the logical one.
 func converter(c *schema.Column) func(grid.Value) grid.Value {
-	asTime := func(v grid.Value) grid.Value { v.Kind = grid.Time; return v }
+	asTime := func(unit time.Duration) func(grid.Value) grid.Value {
+		return func(v grid.Value) grid.Value { return grid.TimeOf(v.Int, unit) }
+	}
 	switch t := c.LogicalType().(type) {
 	case *schema.IntLogicalType:
 		if !t.IsSigned() && t.BitWidth() == 64 {
@@ -100,25 +110,31 @@ func converter(c *schema.Column) func(grid.Value) grid.Value {
 		}
 	case *schema.DecimalLogicalType:
 		return func(v grid.Value) grid.Value {
-			digits := big.NewInt(v.Int)
-			if v.Text != "" { // big-endian two's complement
-				digits.SetBytes([]byte(v.Text))
-				if v.Text[0] >= 0x80 {
-					digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v.Text))))
-				}
+			if v.Kind == grid.Text {
+				return decimalOf(signedOf([]byte(v.Text)), t.Scale())
 			}
-			return decimalOf(digits, t.Scale())
+			return decimalOf(big.NewInt(v.Int), t.Scale())
 		}
 	case schema.UUIDLogicalType:
-		return func(v grid.Value) grid.Value { return uuidOf([]byte(v.Text)) }
+		return func(v grid.Value) grid.Value { return grid.Value{Kind: grid.Bytes, Text: v.Text} }
 	case schema.Float16LogicalType:
-		return func(v grid.Value) grid.Value {
-			return grid.FloatOf(float64(float16.FromLEBytes([]byte(v.Text)).Float32()))
+		return func(v grid.Value) grid.Value { return halfOf(uint16(v.Text[0]) | uint16(v.Text[1])<<8) }
+	case schema.DateLogicalType:
+		return asTime(day)
+	case interface{ TimeUnit() schema.TimeUnitType }:
+		return asTime(parquetUnits[t.TimeUnit()])
+	case schema.NoLogicalType, schema.IntervalLogicalType:
+		if c.PhysicalType() == parquet.Types.ByteArray || c.PhysicalType() == parquet.Types.FixedLenByteArray {
+			return binaryOf
 		}
-	case schema.DateLogicalType, *schema.TimeLogicalType, *schema.TimestampLogicalType:
-		return asTime
 	}
 	return nil
+}
+
+const day = 24 * time.Hour
+
+var parquetUnits = map[schema.TimeUnitType]time.Duration{
+	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
 }
 
 func (p *parquetFile) Columns() []grid.Column { return p.columns }
@@ -137,10 +153,10 @@ func (p *parquetFile) Next(wanted []int) (_ *grid.Row, err error) {
 	p.left--
 	p.row.Number++
 	for _, c := range wanted {
-		switch l, cell := &p.leaves[c], &p.row.Cells[c]; p.columns[c].Kind {
-		case grid.Other:
-			cell.Kind = grid.Other
-		case grid.List:
+		switch l, cell := &p.leaves[c], &p.row.Cells[c]; {
+		case l.unreadable != "":
+			cell.Value = grid.Value{Kind: grid.Other, Text: l.unreadable}
+		case p.columns[c].Kind == grid.List:
 			l.advance()
 			l.list(cell)
 			if len(cell.Items) > grid.MaxCells {
@@ -158,8 +174,11 @@ func (p *parquetFile) nextGroup(wanted []int) {
 	group := p.meta.RowGroup(p.group)
 	p.group, p.left = p.group+1, group.NumRows()
 	for _, c := range wanted {
-		if p.columns[c].Kind != grid.Other && p.left > 0 {
+		if p.leaves[c].unreadable == "" && p.left > 0 {
 			meta := checked(group.ColumnChunk(c))
+			if meta.FilePath() != "" && meta.DataPageOffset()+meta.TotalCompressedSize() > p.file.Size() {
+				unsupported("its data in other files")
+			}
 			must(meta.Type() == p.leaves[c].PhysicalType(), "a column has two types")
 			p.leaves[c].start(p.file, meta)
 		}

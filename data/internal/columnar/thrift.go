@@ -53,36 +53,74 @@ func readNumbers(p thrift.TProtocol, numbers map[int]int64, base int) {
 	})
 }
 
-// Fields of parquet.thrift's FileMetaData and SchemaElement.
-const fileSchema, elementChildren = 2, 5
+// Fields of parquet.thrift's FileMetaData, SchemaElement and LogicalType.
+const (
+	fileSchema                                       = 2
+	elementType, elementChildren, elementLogicalType = 1, 5, 10
+	lastKnownType                                    = 15 // FLOAT16
+	unusedField                                      = 15 // of an element
+)
 
-// checkParquetFooter walks a footer, to see that its lists are as long as they
-// say before Arrow allocates them.
-func checkParquetFooter(footer []byte) {
-	p := compactProtocol(bytes.NewReader(footer), int64(len(footer)))
-	eachField(p, func(id int, kind thrift.TType) {
-		if id == fileSchema {
-			checkParquetSchema(p)
-		} else {
-			check(p.Skip(background, kind))
+// checkParquetFooter walks a footer, to see that its lists are as long as they say before Arrow
+// allocates them. It reports which leaves have a type that Arrow v17 does not know, and hides that type.
+func checkParquetFooter(footer []byte) (unknown []bool) {
+	w := footerWalk{footer: footer, in: bytes.NewReader(footer)}
+	w.p = compactProtocol(w.in, int64(len(footer)))
+	eachField(w.p, func(id int, kind thrift.TType) {
+		if id != fileSchema {
+			check(w.p.Skip(background, kind))
+			return
 		}
+		_, elements, err := w.p.ReadListBegin(background)
+		check(err)
+		w.left = elements
+		w.element(0, false)
+		must(w.left == 0, "its schema has a part that belongs nowhere")
 	})
+	return w.unknown
 }
 
-// checkParquetSchema reads a tree that is listed depth first.
-func checkParquetSchema(p thrift.TProtocol) {
-	_, left, err := p.ReadListBegin(background)
-	check(err)
-	var element func(depth int)
-	element = func(depth int) {
-		left--
-		must(left >= 0 && depth <= grid.MaxNesting, "its schema is incomplete, or nested too deeply")
-		numbers := map[int]int64{}
-		readNumbers(p, numbers, 0)
-		for range numbers[elementChildren] {
-			element(depth + 1)
+type footerWalk struct {
+	footer  []byte
+	in      *bytes.Reader
+	p       thrift.TProtocol
+	left    int // elements of the schema, which is a tree that is listed depth first
+	unknown []bool
+}
+
+func (w *footerWalk) element(depth int, unknown bool) {
+	w.left--
+	must(w.left >= 0 && depth <= grid.MaxNesting, "its schema is incomplete, or nested too deeply")
+	children, isLeaf := int32(0), false
+	eachField(w.p, func(id int, kind thrift.TType) {
+		isLeaf = isLeaf || id == elementType
+		switch id {
+		case elementChildren:
+			children = checked(w.p.ReadI32(background))
+		case elementLogicalType:
+			known := w.logicalType()
+			unknown = unknown || !known
+		default:
+			check(w.p.Skip(background, kind))
 		}
+	})
+	if children == 0 && isLeaf {
+		w.unknown = append(w.unknown, unknown)
 	}
-	element(0)
-	must(left == 0, "its schema has a part that belongs nowhere")
+	for range children {
+		w.element(depth+1, unknown)
+	}
+}
+
+// logicalType reads an element's last field. If the type is unknown, it gives the field a number that Arrow passes over.
+func (w *footerWalk) logicalType() (known bool) {
+	header := &w.footer[len(w.footer)-w.in.Len()-1] // the step from the field before, above the kind
+	eachField(w.p, func(id int, kind thrift.TType) {
+		known = id <= lastKnownType
+		check(w.p.Skip(background, kind))
+	})
+	if !known {
+		*header += (unusedField - elementLogicalType) << 4
+	}
+	return known
 }

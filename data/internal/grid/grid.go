@@ -115,6 +115,14 @@ func (t *Table) Head(wanted []int) ([]*Row, error) {
 	return t.head, nil
 }
 
+// Start returns a table of the first rows alone, without those up to a number. It leaves t as it is.
+func (t *Table) Start(after int) (*Table, error) {
+	head, err := t.Head(All(len(t.Columns())))
+	start := *t
+	start.head, start.ended = slices.DeleteFunc(slices.Clone(head), func(r *Row) bool { return r.Number <= after }), true
+	return &start, err
+}
+
 // Each calls visit with every row, and adds the row's place to its error.
 func (t *Table) Each(wanted []int, visit func(*Row) error) error {
 	for {

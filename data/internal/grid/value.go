@@ -1,9 +1,12 @@
 package grid
 
 import (
+	"encoding/hex"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Kind is the type of a value.
@@ -18,14 +21,18 @@ const (
 	Bool
 	Time  // a date or a time, which can tell rows apart but is no label
 	List  // a cell whose values are in Items
-	Other // anything that is not read, such as a map or a list of lists
+	Other // anything that is not read, such as a list of lists; its Text may say what
+	Bytes // binary data in Text, which can tell rows apart
 )
+
+// UUIDBytes is the length of the Bytes that are taken for a UUID.
+const UUIDBytes = 16
 
 // A Value is one scalar. Its Text may point into a reader's buffer.
 type Value struct {
 	Kind Kind
-	Int  int64 // also the bits of a Float, a Time, and 0 or 1 for a Bool
-	Text string
+	Int  int64  // also the bits of a Float, the nanoseconds of a Time, and 0 or 1 for a Bool
+	Text string // also the digits of a fraction that has more than a Float keeps
 }
 
 // TextOf returns a Text value.
@@ -48,6 +55,22 @@ func FloatOf(f float64) Value {
 		return Value{}
 	}
 	return Value{Kind: Float, Int: int64(math.Float64bits(f))}
+}
+
+// FractionOf returns a Float value for a number whose text is exact.
+func FractionOf(f float64, text string) Value {
+	const keptDigits = 15
+	v := FloatOf(f)
+	if digits := strings.TrimRight(text, "0"); len(digits) > keptDigits && strings.Contains(digits[:len(digits)-1], ".") && !strings.ContainsAny(digits, "eE") {
+		v.Text = digits
+	}
+	return v
+}
+
+// TimeOf returns a Time value for so many units since 1970 in UTC, since midnight, or of a duration.
+// Beyond 292 years it wraps around, which still tells times apart.
+func TimeOf(count int64, unit time.Duration) Value {
+	return Value{Kind: Time, Int: count * int64(unit)}
 }
 
 // BoolOf returns a Bool value.
@@ -84,9 +107,19 @@ func (v Value) Number() (float64, bool) {
 // String returns the value as a person would write it, trimmed.
 func (v Value) String() string {
 	switch v.Kind {
-	case Int, Time:
+	case Int:
 		return strconv.FormatInt(v.Int, 10)
+	case Time:
+		return strings.TrimSuffix(time.Unix(0, v.Int).UTC().Format(time.DateTime+".999999999"), " 00:00:00")
+	case Bytes:
+		if b := v.Text; len(b) == UUIDBytes {
+			return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+		}
+		return hex.EncodeToString([]byte(v.Text))
 	case Float:
+		if v.Text != "" {
+			return v.Text
+		}
 		f, _ := v.Number()
 		return strconv.FormatFloat(f, 'f', -1, 64)
 	case Bool:

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -12,10 +13,15 @@ import (
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
+var errIceberg = errors.New("it is an Iceberg table, whose files may hold deleted rows; export the table as plain Parquet")
+
 // Files returns the path itself or, for a folder, the data files under it, and those passed over.
 func Files(path string) (files, ignored []string, err error) {
 	if info, err := os.Stat(path); path == Stdin || err != nil || !info.IsDir() {
 		return []string{path}, nil, nil // opening it reports the error
+	}
+	if beside, _ := fs.Glob(os.DirFS(filepath.Join(path, "..")), "metadata/*.metadata.json"); beside != nil && filepath.Base(path) == "data" {
+		return nil, nil, fmt.Errorf("%s: %w", path, errIceberg)
 	}
 	err = fs.WalkDir(os.DirFS(path), ".", func(at string, entry fs.DirEntry, err error) error {
 		switch name := filepath.Base(at); {
@@ -23,6 +29,8 @@ func Files(path string) (files, ignored []string, err error) {
 			return err
 		case name == "_delta_log" || name == ".hoodie":
 			return fmt.Errorf("its files may hold deleted rows, which only %s tells apart; export the table as plain Parquet", name)
+		case strings.Contains(name, ".metadata.json") && filepath.Base(filepath.Dir(filepath.Join(path, at))) == "metadata":
+			return errIceberg
 		case strings.IndexAny(name, "._") != 0 || entry.IsDir() && strings.Contains(name, "="):
 			if !entry.IsDir() {
 				files = append(files, filepath.Join(path, at))

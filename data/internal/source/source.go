@@ -98,7 +98,7 @@ func open(in io.Reader, whole columnar.File, opts text.Options, layers int) (*gr
 		return columnar.OpenNumPy(r)
 	case starts("\x1f\x8b"):
 		inner, err = gzip.NewReader(r)
-	case starts("\x28\xb5\x2f\xfd"):
+	case starts("\x28\xb5\x2f\xfd"), len(first) > 3 && first[0]>>4 == 5 && string(first[1:4]) == "\x2a\x4d\x18": // pzstd starts with a frame to skip
 		inner, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
 	case starts("BZh") && bytes.HasPrefix(first[min(4, len(first)):], []byte("1AY&SY")):
 		inner, err = bzip2.NewReader(r), nil
@@ -139,12 +139,13 @@ func unsupported(first string) error {
 		return errors.New("it is an Excel workbook; save the sheet as CSV")
 	case strings.HasPrefix(page, "<?xml"), strings.HasPrefix(page, "<!doctype"), strings.HasPrefix(page, "<html"), strings.HasPrefix(page, "<table"):
 		return errors.New("it is a web page or XML; save the table as CSV")
-	case starts("\xfd7zXZ"), starts("7z\xbc\xaf"), len(first) > 262 && first[257:262] == "ustar":
+	case starts("\xfd7zXZ"), starts("7z\xbc\xaf"), starts("\x04\x22\x4d\x18"), len(first) > 262 && first[257:262] == "ustar":
 		return errors.New("it is an archive; unpack it first")
 	case starts("version https://git-lfs"):
 		return errors.New("it is a Git LFS pointer, not the data; run git lfs pull")
-	case strings.HasPrefix(page, "@relation "), strings.Contains(page, "\n@relation "),
-		starts("FEA1\x00"), starts("Obj\x01"), starts("ORC\n"), starts("ORC\x11"), starts("SQLite format 3\x00"), starts("\x80\x04\x95"), starts("\x80\x05\x95"):
+	case strings.HasPrefix(page, "@relation "), strings.Contains(page, "\n@relation "):
+		return errors.New("it is Weka's ARFF, which is not supported; save it as CSV")
+	case starts("FEA1\x00"), starts("Obj\x01"), starts("ORC\n"), starts("ORC\x11"), starts("SQLite format 3\x00"), starts("\x80\x04\x95"), starts("\x80\x05\x95"):
 		return errors.New("its format is not supported; write it as Parquet, Arrow, CSV or JSON Lines")
 	}
 	return nil

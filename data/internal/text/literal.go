@@ -214,7 +214,7 @@ func (p *parser) bare(shut byte) (grid.Value, error) {
 	value := grid.TextOf(word)
 	if strings.ContainsAny(word, ".") || strings.Contains(word, "e+") || strings.Contains(word, "e-") {
 		if f, ok := value.Number(); ok {
-			return grid.FloatOf(f), nil
+			return grid.FractionOf(f, word), nil
 		}
 	}
 	return value, nil
