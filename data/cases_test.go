@@ -16,7 +16,7 @@ import (
 func options(flags string) (opts data.Options) {
 	targets := map[string]*string{
 		"--layout": &opts.Layout, "--column": &opts.Column, "--id-column": &opts.IDColumn, "--weight-column": &opts.WeightColumn,
-		"--separator": &opts.Separator, "--encoding": &opts.Encoding, "--header": &opts.Header,
+		"--separator": &opts.Separator, "--encoding": &opts.Encoding, "--header": &opts.Header, "--comment": &opts.Comment,
 	}
 	for words := strings.Fields(flags); len(words) > 0; words = words[1:] {
 		switch words[0] {

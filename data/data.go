@@ -20,20 +20,25 @@ import (
 type Options struct {
 	Layout       string   // "list", "long" or "onehot"
 	Column       string   // the items; several columns have commas between them
-	IDColumn     string   // the subset in a long table, or the graph in a table of edges
+	IDColumn     string   // the subset in a long table, or the graph in a table of edges; several columns likewise
 	WeightColumn string   // how often the row occurs
 	EdgeColumns  []string // the two nodes of an edge; implies Network
 	Network      bool     // the subsets are graphs
 
-	Separator string // one character, or comma, semicolon, tab, space, pipe or none
+	Separator string // one character, "::", or comma, semicolon, tab, space, pipe or none
 	Encoding  string // of text, if it is not UTF-8 and has no byte order mark
 	Header    string // "yes" or "no": whether delimited text has one
 	Skip      int    // lines to pass over at the top of text
+	Comment   string // starts the lines of text to pass over; "none" says that every line is data
 	KeepEmpty bool   // a blank line is an empty subset
 
 	// Items is the whole catalogue or, for a network, the nodes. A subset that
 	// holds anything else is an error. Nil stands for the labels that are seen.
 	Items []string
+
+	// Known is the labels of a model that the subsets are meant for. It allows others.
+	// Where it or Items is 0, 1, 2 and so on, one-hot columns without a header are numbered so too.
+	Known []string
 
 	Stdin   io.Reader // what the path "-" reads; nil is os.Stdin
 	Threads int       // 1 keeps all work on the calling goroutine
@@ -45,14 +50,17 @@ func (o Options) Check() error {
 }
 
 func (o Options) source() source.Options {
-	return source.Options{Stdin: o.Stdin, Text: text.Options{Encoding: o.Encoding, Separator: o.Separator, Skip: o.Skip}}
+	return source.Options{Stdin: o.Stdin, Text: text.Options{Encoding: o.Encoding, Separator: o.Separator, Skip: o.Skip, Comment: o.Comment}}
 }
 
 func (o Options) layout() layout.Options {
 	separator, _ := text.SeparatorNamed(o.Separator) // Check reports a bad one
 	l := layout.Options{
 		Layout: o.Layout, Column: o.Column, IDColumn: o.IDColumn, WeightColumn: o.WeightColumn,
-		Network: o.Network, Header: o.Header, Separator: separator,
+		Network: o.Network, Header: o.Header, Separator: separator, Known: o.Known,
+	}
+	if o.Items != nil {
+		l.Known = o.Items
 	}
 	if len(o.EdgeColumns) > 0 {
 		l.EdgeColumns = o.EdgeColumns

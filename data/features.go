@@ -27,8 +27,12 @@ type Features struct {
 // since the others describe the subsets.
 func ReadFeatures(ctx context.Context, opts Options, path string) (*Features, error) {
 	f := &Features{}
-	from := source.Options{Stdin: opts.Stdin, Text: text.Options{Encoding: opts.Encoding}}
+	from := source.Options{Stdin: opts.Stdin, Text: text.Options{Encoding: opts.Encoding, Vectors: true}}
 	err := source.With(ctx, path, from, func(t *grid.Table) error {
+		t, err := layout.ByKey(t)
+		if err != nil {
+			return err
+		}
 		sheet, err := layout.NewSheet(t, layout.NumbersHeader)
 		if err != nil {
 			return err
@@ -64,6 +68,9 @@ func (f *Features) read(numbers numberReader, labelColumn int) error {
 		seen[label], f.Labels, f.Dim = row.Number, append(f.Labels, label), numbers.width
 		return nil
 	})
+	if numbers.Separator != 0 {
+		f.Labels = collect.WholeNumbers(f.Labels)
+	}
 	if err == nil && f.Dim == 0 {
 		return errors.New("there are no features")
 	}
@@ -94,7 +101,9 @@ func (n *numberReader) append(numbers []float64, row *grid.Row) ([]float64, erro
 	for _, c := range n.columns {
 		cell := row.At(c)
 		values, err := cell.Items, error(nil)
-		if cell.Kind != grid.List {
+		if cell.Kind != grid.List && (collect.IsBracketed(cell.Value) || layout.IsComplex(cell.Value)) {
+			values = []grid.Value{cell.Value} // no list, and Number says why
+		} else if cell.Kind != grid.List {
 			n.scratch, err = text.List(n.scratch[:0], cell.Value)
 			values = n.scratch
 		}

@@ -21,6 +21,7 @@ import (
 func ReadItems(ctx context.Context, opts Options, path string) ([]string, error) {
 	from := source.Options{Stdin: opts.Stdin, Text: text.Options{Encoding: opts.Encoding, Default: text.Whole}}
 	isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(strings.TrimSuffix(path, ".gz"))))
+	from.Text.Literal = !isTable
 	if isTable {
 		// Only a header shows that the lines of such a file are divided.
 		divided := from
@@ -36,6 +37,7 @@ func ReadItems(ctx context.Context, opts Options, path string) ([]string, error)
 var errNoHeader = errors.New("no header")
 
 func readItems(ctx context.Context, path string, from source.Options, headed bool) (labels []string, err error) {
+	isText := false
 	err = source.With(ctx, path, from, func(t *grid.Table) error {
 		sheet, err := layout.NewSheet(t, func(rows []*grid.Row) (int, bool, error) {
 			if headed && !slices.ContainsFunc(rows[0].Cells, func(c grid.Cell) bool { return layout.IsItemName(c.String()) }) {
@@ -50,6 +52,7 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 		if err != nil {
 			return err
 		}
+		isText = sheet.Separator != 0
 		return sheet.Each([]int{column}, func(row *grid.Row) error {
 			cell := row.At(column)
 			values := cell.Items
@@ -69,7 +72,10 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 			return sheet.CheckWidth(row)
 		})
 	})
-	if err == nil && labels == nil {
+	if isText && !from.Text.Literal {
+		labels = collect.WholeNumbers(labels)
+	}
+	if err == nil && len(labels) == 0 {
 		err = fmt.Errorf("%s: there are no labels", source.Name(path))
 	}
 	return labels, err

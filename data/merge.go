@@ -12,6 +12,7 @@ func merge(opts Options, read func(*reading) error) (*subset.Table, Summary, err
 	if err != nil {
 		return nil, Summary{}, err
 	}
+	defer r.Close()
 	err = read(r)
 	m.wait()
 	if err != nil {

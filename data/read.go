@@ -15,6 +15,8 @@ import (
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/layout"
 	"github.com/dppfit/dppfit/data/internal/source"
+	"github.com/dppfit/dppfit/data/internal/text"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -83,6 +85,7 @@ func Scan(ctx context.Context, opts Options, visit func(Row) error, paths ...str
 	if err != nil {
 		return Summary{}, err
 	}
+	defer r.Close()
 	err = r.files(ctx, paths)
 	return r.summary, cmp.Or(stopped, err)
 }
@@ -102,7 +105,7 @@ func newReading(opts Options, emit func(*collect.Subset) error) (*reading, error
 	if err != nil {
 		return nil, err
 	}
-	c.KeepEmpty = opts.KeepEmpty
+	c.KeepEmpty, c.NoComments = opts.KeepEmpty, opts.Comment == text.NoComments
 	return &reading{Collector: c, opts: opts}, nil
 }
 
@@ -148,10 +151,12 @@ func (r *reading) files(ctx context.Context, paths []string) error {
 // table collects one table. If its edges name no graph, they belong to the one called whole.
 func (r *reading) table(ctx context.Context, t *grid.Table, name, whole string) error {
 	plan, err := layout.Recognise(t, r.opts.layout())
-	if err != nil {
+	if doubt, ok := errors.AsType[*layout.Doubt](err); ok {
+		return explain(ctx, doubt, t, r.opts)
+	} else if err != nil {
 		return err
 	}
-	r.summary.Files = append(r.summary.Files, File{Path: name, Format: t.Format, Layout: plan.Layout, Description: plan.String()})
+	r.summary.Files = append(r.summary.Files, File{Path: name, Format: plan.Format, Layout: plan.Layout, Description: plan.String()})
 	if plan.Title != "" {
 		plan.Notes = append(plan.Notes, fmt.Sprintf(`%.60q was taken for a title; Options.Header "no" keeps it as data`, plan.Title))
 	}
@@ -174,6 +179,9 @@ func (r *reading) finish(ctx context.Context, name string) error {
 	}
 	s := &r.summary
 	s.Rows, s.Subsets, s.Blank, s.ZeroWeight, s.EmptyItems, s.Repeats = r.Rows, r.Subsets, r.Blank, r.ZeroWeight, r.EmptyItems, r.Repeats
+	if r.Totals > 0 {
+		r.note(name, "the totals, in "+prose.Counted(r.Totals, "row")+", were left out")
+	}
 	if r.Joined > 0 {
 		r.note(name, fmt.Sprintf("%d ids are in more than one file, and the rows of each were joined into one subset", r.Joined))
 	}

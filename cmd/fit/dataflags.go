@@ -22,16 +22,32 @@ type dataFlags struct {
 func (f *dataFlags) register(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.opts
 	flags.StringVar(&o.Layout, "layout", "", "how the table holds subsets: `list`, long or onehot (default recognised)")
-	flags.StringVar(&o.Column, "column", "", "the `column` of the items, by name or by number from 1")
-	flags.StringVar(&o.IDColumn, "id-column", "", "the `column` that names the subset, in a long table")
+	flags.Var((*columnsFlag)(&o.Column), "column", "the `column` of the items, by name or by number from 1")
+	flags.Var((*columnsFlag)(&o.IDColumn), "id-column", "the `column` that names the subset in a long table, or several, as in member,date")
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "the `column` that says how often a row occurs")
 	flags.StringSliceVar(&o.EdgeColumns, "edge-columns", nil, "the two `columns` of a table of edges, as in source,target")
 	flags.StringVar(&o.Separator, "separator", "", "the `character` between the cells of a text file (default recognised)")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of a text file's encoding (default UTF-8)")
 	flags.StringVar(&o.Header, "header", "", "whether a text file has a header: `yes` or no (default recognised)")
 	flags.IntVar(&o.Skip, "skip", 0, "pass over the first `N` lines of a text file")
+	flags.StringVar(&o.Comment, "comment", "", "pass over the lines of a text file that start with this `mark`")
 	flags.BoolVar(&o.KeepEmpty, "keep-empty", false, "take a blank line for an empty subset")
 }
+
+// A columnsFlag names columns, with commas between them or by being repeated.
+type columnsFlag string
+
+func (f *columnsFlag) Set(columns string) error {
+	if *f != "" {
+		*f += ","
+	}
+	*f += columnsFlag(columns)
+	return nil
+}
+
+func (f *columnsFlag) String() string { return string(*f) }
+
+func (*columnsFlag) Type() string { return "stringSlice" }
 
 // dataOptions returns the flags as the data package takes them, with the
 // catalogue read. The subsets are a network's edges if network is set.
@@ -46,7 +62,7 @@ func (a *app) dataOptions(ctx context.Context, f *dataFlags, network bool) (opts
 		}
 	}
 	opts = f.opts
-	opts.Network, opts.Threads = network, a.threads
+	opts.Network, opts.Threads, opts.Known = network, a.threads, a.known
 	return opts, nil
 }
 

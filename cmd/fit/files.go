@@ -16,6 +16,7 @@ func (a *app) loadModel(path string) (*model.Model, error) {
 	m, err := model.Load(path)
 	if err == nil {
 		m.Names = a.nameItems(m.Catalogue, m.Names)
+		a.known = m.Catalogue.Names()
 	}
 	if err == nil && archive.KindOf(path) == archive.Checkpoint {
 		a.notice("%s is a checkpoint: this is the model that its fit has reached so far.", path)

@@ -57,6 +57,8 @@ type app struct {
 	nameFlags   nameFlags
 	names       naming.Names // of the items under way
 
+	known []string // the labels of the model that was loaded, which subsets are then read for
+
 }
 
 func main() {
@@ -126,6 +128,9 @@ func (a *app) root() *cobra.Command {
 // wrap applies the common flags before a command, and marks the errors of its work.
 func (a *app) wrap(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		if err := checkRepeats(cmd, a.args[1:]); err != nil {
+			return err
+		}
 		if a.threads < 0 {
 			return usagef("--threads cannot be negative")
 		}

@@ -19,6 +19,7 @@ var flagOf = map[string]string{
 	"NameOptions.Column": "--name-column",
 
 	"Options.Column":       "--column",
+	"Options.Comment":      "--comment",
 	"Options.EdgeColumns":  "--edge-columns",
 	"Options.Encoding":     "--encoding",
 	"Options.Header":       "--header",

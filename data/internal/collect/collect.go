@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/layout"
@@ -40,41 +42,42 @@ type Counts struct {
 	Rows, Subsets                          int
 	Blank, ZeroWeight, EmptyItems, Repeats int
 	Joined                                 int // subsets with rows in several files
+	Totals                                 int // rows of totals in one-hot tables
 }
 
 // A Collector reads tables in turn. It passes on a subset that fills a row at
 // once, and those that are spread over rows at the end.
 type Collector struct {
 	Counts
-	KeepEmpty bool
-	Network   bool // as the first table says
-	emit      func(*Subset) error
-	labels    numbering
-	closed    bool // the catalogue was given
-	lastIn    []int
-	groups    groups
-	paths     []string
-	subset    Subset
-	scratch   []grid.Value
+	KeepEmpty  bool
+	NoComments bool // every line is data
+	Network    bool // as the first table says
+	emit       func(*Subset) error
+	labels     numbering
+	lastIn     []int
+	groups     *groups
+	paths      []string
+	subset     Subset
+	scratch    []grid.Value
 }
 
 // New returns a Collector. Unless items is nil, no other label is allowed.
 func New(items []string, emit func(*Subset) error) (*Collector, error) {
-	c := &Collector{emit: emit}
-	c.labels, c.groups.ids = newNumbering(c.admit), newNumbering(c.groups.admit)
+	c := &Collector{emit: emit, groups: newGroups()}
+	c.labels = newNumbering(c.admit)
 	for _, label := range items {
 		_, err := c.labels.ofText(label)
 		if err != nil {
 			return nil, fmt.Errorf("Options.Items: %w", err)
 		}
 	}
-	c.closed = items != nil
+	c.labels.closed = items != nil
 	return c, nil
 }
 
 func (c *Collector) admit(v grid.Value) error {
 	switch n := len(c.labels.values); {
-	case c.closed:
+	case c.labels.closed:
 		return fmt.Errorf("%q is not among the %d labels of Options.Items; add it there", v.String(), n)
 	case n == MaxItems:
 		return fmt.Errorf("there are more than %d different items, which is the limit; check Options.Column", MaxItems)
@@ -105,7 +108,7 @@ func (c *Collector) Catalogue() (catalogue subset.Catalogue, number []int32, err
 
 // Read collects a table. Edges that name no graph belong to the one called whole.
 func (c *Collector) Read(ctx context.Context, plan *layout.Plan, path, whole string) error {
-	if network := plan.Layout == layout.Edges; c.Subsets == 0 && len(c.groups.all) == 0 {
+	if network := plan.Layout == layout.Edges; c.Subsets == 0 && c.groups.open.row == 0 {
 		c.Network = network
 	} else if network != c.Network && plan.Width() > 0 {
 		return errors.New("of this file and those before it, only some are tables of edges")
@@ -124,7 +127,7 @@ func (c *Collector) Read(ctx context.Context, plan *layout.Plan, path, whole str
 		if plan.Layout == layout.OneHot && plan.Lines && len(plan.Columns()) > columns {
 			return fmt.Errorf("the key %q is not in the first rows; give every row all the keys, or write a list a row", plan.Columns()[columns].Name)
 		}
-		return r.read(row)
+		return r.read(ctx, row)
 	})
 }
 
@@ -152,6 +155,14 @@ func (c *Collector) pass() error {
 	return c.emit(s)
 }
 
+// IsBracketed reports whether text is one number in round brackets, as accounts show a negative one.
+func IsBracketed(v grid.Value) bool {
+	s := strings.TrimSpace(v.Text)
+	return strings.HasPrefix(s, "(") && strings.HasSuffix(s, ")") && bracketed.MatchString(s)
+}
+
+var bracketed = regexp.MustCompile(`^\( *\d*([.,]?\d+|\d\.)([eE][-+]?\d+)? *\)$`)
+
 // Number returns a cell as a number. Text divided by semicolons or tabs may have a decimal comma.
 func Number(v grid.Value, separator byte) (float64, error) {
 	f, ok := v.Number()
@@ -165,6 +176,10 @@ func Number(v grid.Value, separator byte) (float64, error) {
 	switch {
 	case ok && !math.IsInf(f, 0) && !math.IsNaN(f):
 		return f, nil
+	case layout.IsComplex(v):
+		return 0, fmt.Errorf("%.30s: the numbers are complex, and only real ones can be read", v.String())
+	case IsBracketed(v):
+		return 0, fmt.Errorf("%.30s is a number in brackets; if it is negative, write it with a minus sign", v.String())
 	case layout.IsMissing(v):
 		return 0, errors.New("a number is missing or NaN")
 	}

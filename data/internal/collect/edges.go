@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +12,11 @@ import (
 )
 
 func (r *rowReader) edge(source, target grid.Value) error {
-	source, target = asWritten(source, r.plan.Numeric), asWritten(target, r.plan.Numeric)
+	source, sourceErr := asWritten(source, r.plan.Numeric)
+	target, targetErr := asWritten(target, r.plan.Numeric)
+	if err := cmp.Or(sourceErr, targetErr); err != nil {
+		return err
+	}
 	u, err := r.labels.of(&source)
 	if err != nil {
 		return err

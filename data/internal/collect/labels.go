@@ -1,14 +1,17 @@
 package collect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -22,6 +25,7 @@ type numbering struct {
 	small  []int32      // one more than the number of a small integer
 	ints   map[int64]int32
 	texts  map[string]int32 // as they were written, too
+	closed bool             // the values were given, and no others are allowed
 	// admit may refuse a value that is new.
 	admit func(grid.Value) error
 }
@@ -49,11 +53,23 @@ func (n *numbering) of(v *grid.Value) (int32, error) {
 		}
 		return n.ofText(v.Text)
 	}
-	plain, err := Plain(*v)
-	if err != nil || plain.Kind == grid.Null {
+	label, err := plain(*v)
+	if err != nil || label.Kind == grid.Null {
 		return none, err
 	}
-	return n.of(&plain)
+	return n.of(&label)
+}
+
+// ofKey is of for a value that is already clean.
+func (n *numbering) ofKey(key grid.Value) (int32, error) {
+	if key.Kind == grid.Int {
+		return n.ofInt(key.Int)
+	} else if number, known := n.texts[key.Text]; known {
+		return number, nil
+	}
+	number, err := n.add(key)
+	n.texts[key.Text] = number
+	return number, err
 }
 
 func (n *numbering) ofInt(i int64) (int32, error) {
@@ -87,6 +103,10 @@ func (n *numbering) ofText(written string) (number int32, err error) {
 		return none, nil
 	case whole:
 		number, err = n.ofInt(i)
+	case !known && n.guarded(clean):
+		number = n.texts["'"+clean]
+		clean = strings.Clone(clean)
+		n.texts[clean], n.values[number] = number, grid.TextOf(clean)
 	case !known:
 		clean = strings.Clone(clean)
 		number, err = n.add(grid.TextOf(clean))
@@ -96,6 +116,15 @@ func (n *numbering) ofText(written string) (number int32, err error) {
 		n.texts[strings.Clone(written)] = number
 	}
 	return number, err
+}
+
+// guarded reports whether a given catalogue has the label only with the apostrophe that guards a formula in a spreadsheet.
+func (n *numbering) guarded(label string) bool {
+	if !n.closed {
+		return false
+	}
+	number, known := n.texts["'"+label]
+	return known && records.Unguard(n.values[number].Text) == label
 }
 
 // wholeNumber parses text that is exactly how an integer is printed.
@@ -116,13 +145,13 @@ func (n *numbering) add(v grid.Value) (int32, error) {
 	return int32(len(n.values) - 1), nil
 }
 
-// Plain returns a value that can be a label as Null, Int or Text.
-func Plain(v grid.Value) (grid.Value, error) {
+// plain returns a value that can be a label as Null, Int or Text.
+func plain(v grid.Value) (grid.Value, error) {
 	switch v.Kind {
 	case grid.Float:
 		f, _ := v.Number()
-		if f != math.Trunc(f) || math.IsInf(f, 0) {
-			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with Options.Column", f)
+		if f != math.Trunc(f) || math.IsInf(f, 0) || v.Text != "" {
+			return v, fmt.Errorf("it holds %v, and fractions are not labels; name the column of items with Options.Column", v.String())
 		} else if math.Abs(f) > exactFloats {
 			return v, fmt.Errorf("it holds %v, a float too large to have kept its digits; store the column as integers or text", f)
 		}
@@ -131,15 +160,20 @@ func Plain(v grid.Value) (grid.Value, error) {
 		return v, errors.New("it holds true or false, which is not a label; name the column of items with Options.Column, or spread one-hot values over columns")
 	case grid.Time:
 		return v, errors.New("it holds a date or a time, which is not a label; name the column of items with Options.Column")
+	case grid.Bytes:
+		if len(v.Text) != grid.UUIDBytes {
+			return v, fmt.Errorf("the label %.30q is not UTF-8; store the column as text", v.Text)
+		}
+		return grid.TextOf(v.String()), nil
 	case grid.List, grid.Other:
-		return v, errors.New("it holds a nested value or one of a rare type; store the labels as text or integers, or name another column with Options.Column")
+		return v, fmt.Errorf("it holds %s, which is not supported; store the labels as text or integers, or name another column with Options.Column", cmp.Or(v.Text, "a list"))
 	}
 	return v, nil
 }
 
 // Label returns a value as a label, which is empty for a null.
 func Label(v grid.Value) (string, error) {
-	v, err := Plain(v)
+	v, err := plain(v)
 	if err == nil {
 		err = checkText(v)
 	}
@@ -149,8 +183,26 @@ func Label(v grid.Value) (string, error) {
 func checkText(v grid.Value) error {
 	if len(v.Text) > MaxLabel {
 		return fmt.Errorf("the label %.30q… has %d bytes, and the limit is %d; check Options.Separator and Options.Column", v.Text, len(v.Text), MaxLabel)
+	} else if strings.Contains(v.Text, "\n") && strings.Contains(v.Text, "dtype: ") {
+		return fmt.Errorf("%.30q… is a printed pandas object, and no label; write the cells as lists, with .tolist()", v.Text)
 	} else if !utf8.ValidString(v.Text) {
 		return fmt.Errorf("the label %.30q is not UTF-8; store the column as text", v.Text)
 	}
 	return nil
+}
+
+// WholeNumbers returns labels such as 7.0 as 7, if all of them are whole numbers. A column of floats prints them so.
+func WholeNumbers(labels []string) []string {
+	whole := make([]string, len(labels))
+	for n, label := range labels {
+		v, _ := asWritten(grid.TextOf(label), true)
+		whole[n] = v.String()
+		if _, ok := wholeNumber(whole[n]); !ok {
+			return labels
+		}
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(whole)))) < len(labels) {
+		return labels
+	}
+	return whole
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,37 +16,53 @@ type rowReader struct {
 	*Collector
 	plan    *layout.Plan
 	columns []int // of items in this row
-	whole   grid.Value
+	whole   id    // of the graph, if no column names it
+
+	last      id // of the row before, whose cells these were
+	lastCells []grid.Value
+	sums      []float64 // of each one-hot column, over so many rows
+	summed    int
 }
 
 func newRowReader(c *Collector, plan *layout.Plan, whole string) (*rowReader, error) {
-	r := &rowReader{Collector: c, plan: plan, columns: plan.Items, whole: grid.TextOf(whole)}
-	if plan.Layout == layout.OneHot && !c.closed {
-		for _, column := range plan.Items {
-			_, err := c.labels.ofText(plan.Name(column))
-			if err != nil {
-				return nil, err
-			}
+	r := &rowReader{
+		Collector: c, plan: plan, columns: plan.Items, whole: id{key: grid.TextOf(whole)},
+		lastCells: make([]grid.Value, len(plan.Key)), sums: make([]float64, len(plan.Labels)),
+	}
+	for n := 0; n < len(plan.Labels) && !c.labels.closed; n++ {
+		_, err := c.labels.ofText(plan.Labels[n])
+		if err != nil {
+			return nil, err
 		}
 	}
 	return r, nil
 }
 
-func (r *rowReader) read(row *grid.Row) error {
+func (r *rowReader) read(ctx context.Context, row *grid.Row) error {
 	p := r.plan
 	if p.Spill {
 		r.columns = r.columns[:len(p.Items)]
 		for c := p.SpillFrom(); c < len(row.Cells); c++ {
-			if c != p.ID && c != p.Weight {
+			if !p.IsKey(c) && c != p.Weight {
 				r.columns = append(r.columns, c)
 			}
 		}
-	} else if p.Separator != 0 {
+	}
+	blank := r.isBlank(row)
+	if p.Separator != 0 && !blank {
+		if err := r.checkComment(row); err != nil {
+			return err
+		}
+	}
+	if p.Separator != 0 && !p.Spill {
 		if err := p.CheckWidth(row); err != nil {
 			return err
 		}
 	}
-	blank := r.isBlank(row)
+	if r.isTotal(row) {
+		r.Totals++
+		return nil
+	}
 	if blank && !r.keepsBlank(row) {
 		r.Blank++
 		return nil
@@ -70,15 +87,18 @@ func (r *rowReader) read(row *grid.Row) error {
 	if err != nil {
 		return err
 	}
-	r.subset.Weight, r.subset.Row, r.subset.ID = weight, row.Number, row.At(p.ID).Value
-	if p.Grouped {
-		if err := r.join(asWritten(r.subset.ID, p.NumericID)); err != nil {
-			return r.inColumn(p.ID, err)
+	r.subset.Weight, r.subset.Row = weight, row.Number
+	switch {
+	case p.Grouped:
+		id, err := r.id(row)
+		if err != nil {
+			return err
 		}
-		return nil
-	} else if p.Layout == layout.Edges && len(p.Items) == 2 {
-		return r.join(r.whole)
+		return r.join(ctx, id)
+	case p.Layout == layout.Edges && len(p.Items) == 2:
+		return r.join(ctx, r.whole)
 	}
+	r.subset.ID = r.shownID(row)
 	return r.pass()
 }
 
@@ -102,14 +122,14 @@ func (r *rowReader) keepsBlank(row *grid.Row) bool {
 	switch {
 	case p.Grouped && p.Layout != layout.OneHot:
 		// Reports end with a total, or with a remark where the id would be.
-		id := row.At(p.ID)
+		id := row.At(p.Key[0])
 		_, isNumber := id.Number()
-		isRemark := len(row.Cells) == 1 || p.NumericID && !isNumber || strings.HasSuffix(strings.ToLower(id.String()), "total")
-		return !id.Empty() && (p.Separator == 0 || !isRemark)
+		isRemark := len(row.Cells) == 1 || p.NumericID[0] && !isNumber || strings.HasSuffix(strings.ToLower(id.String()), "total") || text.IsComment(row.At(0).Text)
+		return !layout.IsMissing(id.Value) && (p.Separator == 0 || !isRemark)
 	case p.Layout == layout.Edges && len(p.Items) == 2:
 		return len(row.Cells) > 0
 	}
-	return r.KeepEmpty && p.Lines && (len(row.Cells) == 0 || p.Separator != 0) && (!p.Grouped || !row.At(p.ID).Empty())
+	return r.KeepEmpty && p.Lines && (len(row.Cells) == 0 || p.Separator != 0) && (!p.Grouped || !row.At(p.Key[0]).Empty())
 }
 
 func (r *rowReader) weight(row *grid.Row, blank bool) (float64, error) {
@@ -136,27 +156,21 @@ func (r *rowReader) inColumn(c int, err error) error {
 	return fmt.Errorf("column %q: %w", r.plan.Name(c), err)
 }
 
-func (r *rowReader) flags(row *grid.Row) error {
-	for _, c := range r.columns {
-		v := row.At(c).Value
-		n, ok := layout.Count(v)
-		if !ok && !layout.IsMissing(v) {
-			return r.inColumn(c, fmt.Errorf(`%.30q is not 0, 1, true or false; name the one-hot columns with Options.Column "a,b,c", or check Options.Layout`, v.String()))
-		}
-		if n == 0 {
-			continue
-		} else if n > 1 && !r.plan.Counts {
-			return r.inColumn(c, fmt.Errorf(`%v is not 0 or 1. Drop the row if it is a total, or pass Options.Layout "onehot" if the table counts items`, n))
-		}
-		name := grid.TextOf(r.plan.Name(c))
-		i, err := r.labels.of(&name)
-		if err != nil {
-			return err
-		}
-		r.subset.Items = append(r.subset.Items, i)
-		r.Repeats += int(min(n, maxGroupRows)) - 1
+// checkComment asks about a line that would be read as data, and starts as a comment does.
+func (r *rowReader) checkComment(row *grid.Row) error {
+	first := row.At(0).Text
+	if first == "" || !strings.ContainsAny(first[:1], "#%/") || r.NoComments {
+		return nil
 	}
-	return nil
+	isMark := r.plan.Separator == ' ' && text.IsComment(first+" ") || r.plan.Numeric && r.plan.Holds(0) && !layout.IsMissing(row.At(0).Value)
+	if _, isLabel := r.labels.texts[first]; isLabel || !isMark && !text.IsComment(first) {
+		return nil
+	}
+	mark := first[:1]
+	if mark == "/" {
+		mark = "//"
+	}
+	return fmt.Errorf("the line may be a comment. Pass Options.Comment %q to leave out such lines, or Options.Comment %q if %.30q is a label", mark, text.NoComments, first)
 }
 
 func (r *rowReader) lists(row *grid.Row) (err error) {
@@ -174,7 +188,10 @@ func (r *rowReader) lists(row *grid.Row) (err error) {
 			r.scratch, err = text.Split(r.scratch[:0], strings.TrimSpace(cell.Text), r.plan.Packed)
 			values = r.scratch
 		default:
-			r.scratch = append(r.scratch[:0], asWritten(cell.Value, r.plan.Numeric))
+			r.scratch = append(r.scratch[:0], cell.Value)
+			if r.plan.Separator != 0 {
+				r.scratch[0], err = asWritten(cell.Value, r.plan.Numeric)
+			}
 			values = r.scratch
 		}
 		if err == nil {
@@ -203,21 +220,6 @@ func (r *rowReader) add(values []grid.Value) error {
 		}
 	}
 	return nil
-}
-
-// asWritten undoes what printing does to a column of whole numbers with gaps: 7.0, and NA.
-func asWritten(v grid.Value, numeric bool) grid.Value {
-	if !numeric || v.Kind != grid.Text || v.Text == "" {
-		return v
-	}
-	if digits, zeros, point := strings.Cut(v.Text, "."); point && strings.Trim(zeros, "0 ") == "" {
-		if i, whole := wholeNumber(digits); whole {
-			return grid.IntOf(i)
-		}
-	} else if (v.Text[0] > '9' || v.Text[0] < '0') && layout.IsMissing(v) {
-		return grid.Value{}
-	}
-	return v
 }
 
 // withComma parses a number with a decimal comma, unless the comma could mark thousands.

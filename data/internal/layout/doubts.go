@@ -2,177 +2,169 @@ package layout
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
 
-// bareRows plans text without a header: a subset a line, unless its columns mean something.
-func (r *recogniser) bareRows() error {
-	asked := r.opts.Layout == List
-	switch {
-	case len(r.free) == 1 && r.ID >= 0 && !asked:
-		return r.inColumns(r.free)
-	case r.width == 1:
-		if !asked && r.opts.Separator == 0 && all(r.Sample(0), func(v grid.Value) bool { return strings.Count(v.Text, "::") > 1 }) {
-			return errors.New(`is it divided by "::"? Pass Options.Separator ":" and count the empty columns too, or Options.Layout "list" if each line is one label`)
-		}
-		r.Packed = r.packing(0)
-		if r.Packed != 0 {
-			r.Items = r.free
-			return nil
-		}
-	case asked:
-	case r.areCounts(r.free):
-		return errors.New(`many rows hold 0 or -1 several times. Pass Options.Layout "onehot" if the columns are items, or Options.Layout "list" if that is an item; if it is padding, leave those cells empty`)
-	case r.ID >= 0 && !areDistinct(r.Sample(r.ID)), r.hasOwnColumn():
-		return r.whichColumns()
-	case r.ID < 0 && r.Weight != 0 && r.startsWithID():
-		return fmt.Errorf(`does column 1 name the subsets? It starts with %.24q and never repeats. Pass Options.IDColumn "1" if it does, or Options.Layout "list" if it holds items`, r.Sample(0)[0].String())
+// A Doubt is the error for a table that can be read in more than one way.
+type Doubt struct {
+	Question string
+	Readings []Reading
+}
+
+func (d *Doubt) Error() string { return d.Question }
+
+// A Reading is the options that would settle a doubt one way.
+type Reading struct {
+	If                               string // what the user must know to choose it, if that is not plain
+	Skip                             int
+	Header, Layout, IDColumn, Column string
+}
+
+// Apply returns options with those of the reading in their place.
+func (r Reading) Apply(o Options) Options {
+	o.Header, o.Layout = cmp.Or(r.Header, o.Header), cmp.Or(r.Layout, o.Layout)
+	o.IDColumn, o.Column = cmp.Or(r.IDColumn, o.IDColumn), cmp.Or(r.Column, o.Column)
+	return o
+}
+
+// String names the options.
+func (r Reading) String() string {
+	var settings []string
+	if r.Skip > 0 {
+		settings = append(settings, fmt.Sprint("Options.Skip ", r.Skip))
 	}
-	r.Spill = true
+	for _, setting := range [][2]string{{"Header", r.Header}, {"Layout", r.Layout}, {"IDColumn", r.IDColumn}, {"Column", r.Column}} {
+		if setting[1] != "" {
+			settings = append(settings, fmt.Sprintf("Options.%s %q", setting[0], setting[1]))
+		}
+	}
+	return strings.Join(settings, " ")
+}
+
+// offered is how many columns are offered for one purpose, so that a question stays short.
+const offered = 2
+
+// whichColumns asks where the subsets are, and offers the readings that the first rows allow.
+func (r *recogniser) whichColumns() error {
+	open := where(r.free, func(c int) bool { return !r.IsKey(c) })
+	doubt := &Doubt{Question: fmt.Sprintf("which columns hold the subsets? It has %s. Name the items with Options.Column and, "+
+		"if a subset has several rows, its id with Options.IDColumn", r.listing(grid.All(r.width)))}
+	offer := func(reading Reading) { doubt.Readings = append(doubt.Readings, reading) }
+	whole := where(open, func(c int) bool { return r.IsList(c) || r.isPacked(c) })
+	for _, c := range whole[:min(offered, len(whole))] {
+		offer(Reading{Column: r.Name(c)})
+	}
+	for _, reading := range r.longReadings(where(open, func(c int) bool { return !r.IsList(c) && !r.isPacked(c) })) {
+		offer(reading)
+	}
+	namesRows := r.Key == nil && len(open) > 1 && len(r.rows) >= fewTimes && areDistinct(r.Sample(open[0])) && !r.IsList(open[0]) && !r.isPacked(open[0])
+	isItem := func(c int) bool { return r.role(c) != weight && r.role(c) != detail && !r.role(c).isID() }
+	switch {
+	case len(whole) > 0 && namesRows:
+		doubt.Question += fmt.Sprintf(". Column %d never repeats, so it seems to name the subsets", open[0]+1)
+	case len(whole) > 0 || len(open) < 2:
+	case r.areCounts(open):
+		offer(Reading{If: "if the columns are items", Layout: OneHot})
+	case namesRows && all(open[1:], isItem) && r.hasOwnColumn(open) && !r.hasOwnColumn(open[1:]):
+		doubt.Question = fmt.Sprintf("does column %d name the subsets? It starts with %.24q and never repeats", open[0]+1, r.rows[0].At(open[0]).String())
+		doubt.Readings = []Reading{{If: "if it does", IDColumn: r.Name(open[0]), Layout: r.listIfNamed()}}
+		fallthrough
+	case all(open, isItem):
+		offer(r.everyCell(open))
+	}
+	return doubt
+}
+
+func (r *recogniser) listIfNamed() string {
+	if r.Names == nil || r.opts.Layout == List {
+		return ""
+	}
+	return List
+}
+
+// everyCell returns the reading in which the columns all hold items.
+func (r *recogniser) everyCell(columns []int) Reading {
+	reading := Reading{If: "if every cell is an item", Layout: List}
+	if r.Names != nil && r.hasOwnColumn(columns) {
+		reading.Column = r.joinedNames(columns...)
+	}
+	return reading
+}
+
+func (r *recogniser) joinedNames(columns ...int) string {
+	names := make([]string, len(columns))
+	for n, c := range columns {
+		names[n] = r.Name(c)
+	}
+	return strings.Join(names, ",")
+}
+
+// longReadings pairs the likeliest columns of ids with those of items.
+func (r *recogniser) longReadings(columns []int) (readings []Reading) {
+	if r.areCounts(columns) && r.withRole(item) == nil && r.Items == nil {
+		return nil
+	}
+	labels := where(columns, func(c int) bool { return r.role(c) != weight && r.role(c) != detail && !all(r.Sample(c), isMeasure) })
+	items := firstOf(r.Items, where(r.withRole(item), func(c int) bool { return !r.IsList(c) }), where(labels, func(c int) bool { return !r.role(c).isID() }))
+	if r.Key != nil {
+		for _, c := range items[:min(offered, len(items))] {
+			if !areDistinct(r.keys()) {
+				readings = append(readings, Reading{Column: r.Name(c)})
+			}
+		}
+		return readings
+	}
+	repeating := where(labels, func(c int) bool { return r.role(c) != item && !areDistinct(r.Sample(c)) })
+	ids := firstOf(r.withRole(subsetID), r.withRole(someID), where(repeating, func(c int) bool { return inRuns(r.Sample(c)) }), repeating)
+	dates := where(columns, func(c int) bool { return all(r.Sample(c), isDate) })
+	for n, id := range ids[:min(offered, len(ids))] {
+		others := where(items, func(c int) bool { return c != id })
+		if len(others) == 0 {
+			continue
+		}
+		readings = append(readings, Reading{IDColumn: r.Name(id), Column: r.Name(others[0])})
+		if n == 0 && len(dates) > 0 && len(tally(r.joined([]int{id, dates[0]}))) > len(tally(r.Sample(id))) {
+			readings = append(readings, Reading{If: "if each date starts a new subset", IDColumn: r.joinedNames(id, dates[0]), Column: r.Name(others[0])})
+		}
+	}
+	return readings
+}
+
+// firstOf returns the first choice that has any columns.
+func firstOf(choices ...[]int) []int {
+	for _, columns := range choices {
+		if len(columns) > 0 {
+			return columns
+		}
+	}
 	return nil
 }
 
-// hasOwnColumn reports whether a column holds values of its own kind, as a
-// table's do. The items of a list turn up in any column.
-func (r *recogniser) hasOwnColumn() bool {
-	if !isRectangular(r.rows) && !r.isPadded() {
-		return all(r.Sample(0), isMeasure) && !all(r.Sample(1), isMeasure) && len(r.rows) >= fewTimes
-	}
-	rows, sorted := r.distinctRows()
-	everywhere := map[string]int{}
-	for _, c := range r.free {
-		for _, v := range column(rows, c) {
-			everywhere[v.String()]++
-		}
-	}
-	for _, c := range r.free {
-		if values := column(rows, c); reaches(len(values), len(rows), nearlyAll) && (all(values, isMeasure) || keepsApart(values, everywhere, sorted)) {
-			return true
-		}
-	}
-	return isRectangular(r.rows) && (r.countsUp() || r.idsBesideWords())
-}
-
-// distinctRows returns the first rows without their copies, and whether each is in increasing order.
-func (r *recogniser) distinctRows() (rows []*grid.Row, sorted bool) {
-	seen, byText, byNumber := map[string]bool{}, true, true
-	for _, row := range r.rows {
-		cells := texts(row)
-		if key := strings.Join(cells, "\n"); !seen[key] {
-			seen[key], rows = true, append(rows, row)
-			byText = byText && slices.IsSorted(cells)
-			byNumber = byNumber && slices.IsSortedFunc(cells, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-		}
-	}
-	return rows, byText || byNumber
-}
-
-// keepsApart reports whether values recur in their own column far more than in
-// others. In a list, even a sorted one, they do both about as often.
-func keepsApart(values []grid.Value, everywhere map[string]int, sorted bool) bool {
-	counts := tally(values)
-	repeated, shared := 0, 0
-	for value, n := range counts {
-		repeated, shared = repeated+min(1, n-1), shared+min(1, everywhere[value]-n)
-	}
-	if surplus := len(values) - len(counts); shared == 0 {
-		return repeated >= 2 && (surplus >= manyTimes || surplus >= fewTimes && inRuns(values))
-	}
-	return !sorted && repeated >= 2*shared+manyTimes
-}
-
-// isPadded reports whether every row has the same cells, and some have gaps: a table with missing values.
-func (r *recogniser) isPadded() bool {
-	return (len(r.rows) == 0 || all(r.rows, func(row *grid.Row) bool { return len(row.Cells) == len(r.rows[0].Cells) })) && len(r.Sample(1)) == len(r.rows)
-}
-
-func (r *recogniser) samples(columns []int) (values []grid.Value) {
-	for _, c := range columns {
-		values = append(values, r.Sample(c)...)
-	}
-	return values
-}
-
-// idsBesideWords reports whether one column is numbers that repeat, and another has no number.
-func (r *recogniser) idsBesideWords() bool {
-	ids, words := false, false
-	for _, c := range r.free {
-		values := r.Sample(c)
-		ids = ids || all(values, isNumber) && !areDistinct(values) && len(tally(values)) > 1
-		words = words || len(values) > 0 && count(values, isNumber) == 0
-	}
-	return ids && words
-}
-
-// countsUp reports whether the first column rises in runs, as ids do, whatever
-// the second holds. In a sorted list of sorted subsets it would be the smaller.
-func (r *recogniser) countsUp() bool {
-	ids := r.Sample(r.free[0])
-	distinct := len(tally(ids))
-	if len(r.free) < 2 || distinct <= fewTimes || reaches(distinct, len(ids), nearlyAll) || !all(ids, isNumber) || !inRuns(ids) {
-		return false
-	}
-	byNumber, byText, twice := true, true, false
-	for _, row := range r.rows {
-		first, second := row.At(r.free[0]), row.At(r.free[1])
-		a, _ := first.Number()
-		b, _ := second.Number()
-		byNumber, byText, twice = byNumber && a < b, byText && first.String() < second.String(), twice || a == b
-	}
-	return twice || !byNumber && !byText && len(ids) > manyTimes
-}
-
-// startsWithID reports whether the first cell of each row is one of a kind, unlike the other cells.
-func (r *recogniser) startsWithID() bool {
-	ids, others := r.Sample(0), r.samples(r.free[1:])
-	if len(ids) <= fewTimes+1 || len(ids) < len(r.rows) || !areDistinct(ids) {
-		return false
-	}
-	elsewhere, shared, steps := tally(others), 0, 0
-	for n, id := range ids {
-		shared += min(1, elsewhere[id.String()])
-		stem, number, ok := numbered(id.String())
-		if before, last, _ := numbered(ids[max(0, n-1)].String()); ok && stem == before && number == last+1 {
-			steps++
-		}
-	}
-	const usesOfAnItem = 1.5 // on average, even in a short list
-	recur := reaches(len(others), len(elsewhere), usesOfAnItem)
-	if steps == len(ids)-1 {
-		return 2*shared < len(ids) && (recur || len(ids) >= 2*manyTimes) || len(ids) >= 2*manyTimes && recur
-	}
-	return !reaches(shared, len(ids), 1-nearlyAll) && (recur && len(ids) >= manyTimes || r.width == 2 && packing(others, false) != 0)
-}
-
-// checkLabels looks at the first labels of delimited text, where numbers are text too.
+// checkLabels looks at the first labels and ids of delimited text, where numbers are text too.
 func (r *recogniser) checkLabels() error {
+	for _, c := range r.Key {
+		ids := where(r.Sample(c), func(v grid.Value) bool { return !IsMissing(v) })
+		r.NumericID = append(r.NumericID, r.Columns() == nil && len(ids) > 0 && reaches(count(ids, isNumber), len(ids), nearlyAll))
+	}
 	if r.Columns() != nil || r.Layout == OneHot {
 		return nil
 	}
-	labels := r.samples(r.where(grid.All(r.width), r.Holds))
-	for _, v := range append(r.Sample(r.ID), labels...) {
-		if isRounded(v) {
-			return fmt.Errorf("%s is a long number that a spreadsheet has rounded, so different ones now look alike; export the column as text", v.String())
-		}
-	}
-	ids := r.Sample(r.ID)
-	r.NumericID = len(ids) > 0 && reaches(count(ids, isNumber), len(ids), nearlyAll)
-	known := slices.DeleteFunc(slices.Clone(labels), IsMissing)
-	if !all(known, isNumber) {
-		if at := slices.IndexFunc(labels, IsMissing); at >= 0 {
-			r.note("%q was read as a label; if it stands for a missing value, leave those cells empty", labels[at].String())
+	labels := cellsBeside(r.rows, where(grid.All(r.width), r.Holds), -1)
+	isMarked := func(v grid.Value) bool { return strings.IndexAny(v.Text, "#%") == 0 } // among numbers, perhaps a comment
+	known, missing := where(labels, func(v grid.Value) bool { return !IsMissing(v) && !isMarked(v) }), where(labels, IsMissing)
+	if !all(known, isNumber) || count(labels, isMarked) > count(r.Sample(0), isMarked) {
+		if len(missing) > 0 {
+			r.note("%q was read as a label; if it stands for a missing value, leave those cells empty", missing[0].String())
 		}
 		return nil
 	}
-	at := slices.IndexFunc(known, isMeasure)
-	r.Numeric = at < 0
-	if at >= 0 && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
-		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass Options.Layout %q", known[at].String(), r.Layout)
+	fractions := where(known, isMeasure)
+	r.Numeric = len(fractions) == 0
+	if !r.Numeric && r.opts.Layout == "" && r.opts.Column == "" && r.Layout != Edges {
+		return fmt.Errorf("it holds %s, and fractions are not labels; if they are codes, pass Options.Layout %q", fractions[0].String(), r.Layout)
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func (r *recogniser) edges(named, lists []int) error {
 		if err != nil {
 			return err
 		}
-		if c < 0 || c == r.ID || c == r.Weight || r.Holds(c) {
+		if c < 0 || r.IsKey(c) || c == r.Weight || r.Holds(c) {
 			return errors.New("Options.EdgeColumns takes two different columns, apart from the id and the weight")
 		}
 		r.Items = append(r.Items, c)
@@ -37,19 +37,19 @@ func (r *recogniser) edges(named, lists []int) error {
 	}
 	if r.Items == nil && (len(named) == 1 || named == nil && len(lists) == 1) {
 		r.Items, r.Printed = append(named, lists...)[:1], true
-		r.Grouped = r.ID >= 0
+		r.Grouped = r.Key != nil
 		return nil
 	}
-	if graph := r.named("graph", "graphid", "network", "networkid"); r.ID < 0 && !r.Holds(graph) {
-		r.ID = graph
+	if graph := r.named("graph", "graphid", "network", "networkid"); graph >= 0 && r.Key == nil && !r.Holds(graph) {
+		r.Key = []int{graph}
 	}
 	for c, column := range r.Columns() {
-		if r.ID < 0 && column.Aside && sameName(column.Name, "graph") {
-			r.ID = c
+		if r.Key == nil && column.Aside && sameName(column.Name, "graph") {
+			r.Key = []int{c}
 		}
 	}
-	r.Grouped = r.ID >= 0
-	rest := r.where(r.free, func(c int) bool { return c != r.ID && !r.Holds(c) })
+	r.Grouped = r.Key != nil
+	rest := where(r.free, func(c int) bool { return !r.IsKey(c) && !r.Holds(c) })
 	isEdge := func(v grid.Value) bool { return strings.Contains(v.Text, subset.EdgeMark) }
 	switch {
 	case r.Items == nil && r.Names == nil && all(r.Sample(0), isEdge):
@@ -58,10 +58,10 @@ func (r *recogniser) edges(named, lists []int) error {
 		r.Items = rest
 	case r.Items == nil:
 		return fmt.Errorf("which columns hold the edges? It has %s. Name the two nodes with Options.EdgeColumns, and the graph with Options.IDColumn", r.listing(grid.All(r.width)))
-	case r.ID < 0 && r.opts.EdgeColumns == nil && slices.ContainsFunc(rest, func(c int) bool { return r.role(c) != weight }):
+	case r.Key == nil && r.opts.EdgeColumns == nil && slices.ContainsFunc(rest, func(c int) bool { return r.role(c) != weight }):
 		return fmt.Errorf("does one of %s tell graphs apart? Name it with Options.IDColumn or, if this is one graph, pass Options.EdgeColumns %q",
 			r.listing(rest), r.Name(r.Items[0])+","+r.Name(r.Items[1]))
-	case r.ID < 0 && len(rest) > 0:
+	case r.Key == nil && len(rest) > 0:
 		r.note("it was read as one graph, without %s; Options.IDColumn tells graphs apart", r.listing(rest))
 	}
 	return nil

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,10 +11,9 @@ import (
 )
 
 const (
-	maxTitles     = 12 // rows of text that are looked for above a header
-	titleCells    = 3  // a title may hold separators, as in "Sales, March, 2026"
-	rowsPerGap    = 5  // where blank lines are more common, they set nothing apart
-	rowsPerHeader = 3  // files that were joined have some rows under each header
+	maxTitles  = 12 // rows of text that are looked for above a header
+	titleCells = 3  // a title may hold separators, as in "Sales, March, 2026"
+	rowsPerGap = 5  // where blank lines are more common, they set nothing apart
 )
 
 // A top is the first filled rows of delimited text.
@@ -56,8 +54,10 @@ func (o Options) findHeader(rows []*grid.Row) (titles int, header bool, err erro
 	} else if header || o.Header == "yes" {
 		return titles, true, nil
 	}
-	if o.Layout == OneHot && !all(filled(rows[0]), func(v grid.Value) bool { _, ok := Count(v); return ok || IsMissing(v) }) && o.IDColumn != "1" {
-		return 0, true, nil
+	for c := 0; o.Layout == OneHot && c < extent(rows[0]); c++ {
+		if below := column(rows[1:], c); !isCount(rows[0].Cells[c].Value) && (below == nil || all(below, isCount)) {
+			return 0, true, nil
+		}
 	}
 	return t.withoutHeader()
 }
@@ -72,11 +72,13 @@ func (t top) isNarrow(h int) bool {
 func (t top) hasNamed(h int) bool {
 	names, found := texts(t.rows[h]), false
 	for _, name := range append([]string{t.opts.Column, t.opts.IDColumn, t.opts.WeightColumn}, t.opts.EdgeColumns...) {
-		if name != "" && !isNumber(grid.TextOf(name)) {
-			found = count(names, func(n string) bool { return sameName(n, name) }) > 0
-			if !found {
-				return false
-			}
+		parts := where(strings.Split(name, ","), func(part string) bool { return part != "" && !isNumber(grid.TextOf(part)) })
+		if len(parts) == 0 {
+			continue
+		}
+		found = count(append(parts, name), func(part string) bool { return count(names, func(n string) bool { return sameName(n, part) }) > 0 }) > 0
+		if !found {
+			return false
 		}
 	}
 	return found
@@ -97,17 +99,19 @@ func (t top) isNew(h int) bool {
 	if slices.ContainsFunc(names, recurs) && (!hasID || t.knownNames(h) < 2) {
 		return false
 	}
-	return copies == 1 || rowsPerHeader*copies <= len(t.rows) && len(own) > 1 && t.knownNames(h) > 0
+	// Files that were joined have a row or more under each header.
+	_, numbered := series(names)
+	return copies == 1 || 2*copies <= len(t.rows) && (len(own) > 1 && t.knownNames(h) > 0 || numbered != nil || isPlural(names[0]))
 }
 
 func (t top) mayBeTitle(h int) bool {
 	line := strings.Join(texts(t.rows[h]), "")
-	return t.rows[h].Filled() <= max(titleCells, widest(t.rows)/2) && (strings.ContainsFunc(line, unicode.IsLetter) || isMeasure(grid.TextOf(line))) && t.isNew(h) || isComment(t.rows[h])
+	return len(tally(filled(t.rows[h]))) <= max(titleCells, widest(t.rows)/2) && (strings.ContainsFunc(line, unicode.IsLetter) || isMeasure(grid.TextOf(line))) && t.isNew(h) || isComment(t.rows[h])
 }
 
 func isComment(r *grid.Row) bool {
 	first := r.At(0).String()
-	return first == "#" || strings.HasPrefix(first, "# ")
+	return first == "#" || first == "%" && r.Filled() > 1 || text.IsComment(first)
 }
 
 func (t top) knownNames(h int) (n int) {
@@ -139,7 +143,7 @@ func (t top) hasNames(h int, below []*grid.Row) bool {
 				return false
 			}
 		}
-		if isSlot(stem) || stem == "node" || len(names) >= widest(below) && t.chance(h) < unlikelyWithForm {
+		if isSlot(stem) || stem == "node" || len(names) >= widest(below) {
 			return true
 		}
 	}
@@ -164,6 +168,7 @@ func headsFlags(row *grid.Row, below []*grid.Row) bool {
 	if len(names) < 2 || areFlags(names) || 2*len(tally(names)) <= len(names) || extent(row)+1 < widest(below) {
 		return false
 	}
+	below = where(below, func(r *grid.Row) bool { return !IsTotal(r) })
 	flags, named, gaps := 0, 0, false
 	for c := range extent(row) {
 		values := column(below, c)
@@ -228,70 +233,77 @@ func contrasts(row *grid.Row, below []*grid.Row) bool {
 	return false
 }
 
-// chance estimates the probability that a row of data would be as new as row
-// h, from the share of cells below it that occur once.
+// chance estimates the probability that a row of data would be as new as row h.
 func (t top) chance(h int) float64 {
-	share := func(values []grid.Value) float64 {
-		once := 0
-		for _, v := range values {
-			if t.counts[v.String()] == 1 {
-				once++
-			}
-		}
-		return float64(once+1) / float64(len(values)+1)
+	below, width := t.rows[h+1:], extent(t.rows[h])
+	if width != widest(below) || !isRectangular(below) {
+		return chanceOfNew(t.rows[h].Filled(), t.cellsBelow(h), t.counts)
 	}
-	below := t.rows[h+1:]
-	if width := extent(t.rows[h]); width == widest(below) && isRectangular(below) {
-		chance := 1.0
-		for c := range width {
-			chance *= share(column(below, c))
-		}
-		return chance
+	chance := 1.0
+	for c := range width {
+		chance *= chanceOfNew(1, column(below, c), t.counts)
 	}
-	var values []grid.Value
-	for _, r := range below {
-		values = append(values, filled(r)...)
-	}
-	return math.Pow(share(values), float64(t.rows[h].Filled()))
+	return chance
 }
 
 // withoutHeader finds titles directly above the data, and asks about a first
 // row that is unlike the others.
 func (t top) withoutHeader() (titles int, header bool, err error) {
-	for titles < len(t.rows)-1 && isComment(t.rows[titles]) {
+	last := len(t.rows) - 1
+	for titles < last && isComment(t.rows[titles]) {
 		titles++
 	}
-	isPhrase := func(h int) bool { return strings.Contains(strings.Join(texts(t.rows[h]), " "), " ") }
-	gapAfter := func(h int) bool { return t.rows[h+1].Number > t.rows[h].Number+1 }
-	gaps := 0
-	for h := range len(t.rows) - 1 {
-		if gapAfter(h) {
-			gaps++
-		}
-	}
-	for h := titles; h < min(len(t.rows)-1, maxTitles) && t.mayBeTitle(h) && isPhrase(h); h++ {
-		if gapAfter(h) && rowsPerGap*gaps < len(t.rows) && t.chance(h) < unlikelyWithHint && t.rows[h].Filled() <= 2 {
+	for h := titles; h < min(last, maxTitles) && t.mayBeTitle(h) && t.words(h) > 1; h++ {
+		if t.isSetApart(h) && t.rows[h].Filled() <= 2 && (t.chance(h) < unlikelyWithHint || t.rows[h].Filled() == 1 && t.words(h) > t.longestBelow(h)) {
 			return h + 1, false, nil
 		}
 	}
-	first := t.rows[titles]
-	if titles == len(t.rows)-1 || !t.isNew(titles) || slices.ContainsFunc(filled(first), isNumber) {
+	first, below := t.rows[titles], t.rows[titles+1:]
+	isWord := func(v grid.Value) bool { return !strings.ContainsAny(v.Text, "0123456789") && !IsMissing(v) }
+	if count(filled(first), isWord) > 1 && len(below) >= fewTimes && t.opts.Layout != OneHot && all(t.cellsBelow(titles), isNumber) {
+		return titles + 1, false, nil
+	}
+	if titles == last || !t.isNew(titles) || count(filled(first), isNumber) > 0 {
 		return titles, false, nil
 	}
-	words, longest := len(strings.Fields(strings.Join(texts(first), " "))), 0
-	for _, r := range t.rows[titles+1:] {
-		for _, v := range filled(r) {
-			longest = max(longest, len(strings.Fields(v.Text)))
-		}
+	// The more speaks for a title or a header, the less unlikely the row need be as data.
+	doubtful := 0.0
+	switch alone, wide := first.Filled() == 1, extent(first) >= widest(t.rows); {
+	case alone && t.words(titles) > max(2, t.longestBelow(titles)):
+		doubtful = unlikelyWithNames
+	case alone && t.isSetApart(titles), !alone && wide && (t.opts.Layout == Long || t.opts.IDColumn != ""):
+		doubtful = unlikelyWithHint
+	case alone && t.words(titles) > 1:
+		doubtful = unlikelyWithForm
+	case !alone && wide:
+		doubtful = unlikelyAlone
 	}
-	chance, setApart := t.chance(titles), gapAfter(titles) && rowsPerGap*gaps < len(t.rows)
-	likeTitle := first.Filled() == 1 && (words > max(2, longest) && (chance < unlikelyWithNames || setApart) || words > 1 && chance < unlikelyWithForm || setApart && chance < unlikelyWithHint)
-	likeHeader := first.Filled() > 1 && extent(first) >= widest(t.rows) && (chance < unlikelyAlone || chance < unlikelyWithHint && (t.opts.Layout == Long || t.opts.IDColumn != ""))
-	if likeTitle || likeHeader {
-		return 0, false, fmt.Errorf(`line %d, %.60q, is unlike the lines below it. Pass Options.Header "yes" if it is a header, Options.Skip %[1]d if it is a title, or Options.Header "no" if it is data`,
-			first.Number, strings.Join(texts(first), ", "))
+	if t.chance(titles) >= doubtful {
+		return titles, false, nil
 	}
-	return titles, false, nil
+	return 0, false, &Doubt{fmt.Sprintf("line %d, %.60q, is unlike the lines below it", first.Number, strings.Join(texts(first), ", ")), []Reading{
+		{If: "if it is a header", Header: "yes"}, {If: "if it is a title", Skip: first.Number}, {If: "if it is data", Header: "no"},
+	}}
+}
+
+// isSetApart reports whether a blank line follows row h, and few others.
+func (t top) isSetApart(h int) bool {
+	gapAfter := func(h int) bool { return t.rows[h+1].Number > t.rows[h].Number+1 }
+	return gapAfter(h) && rowsPerGap*(count(grid.All(len(t.rows)-1), gapAfter)-1) < len(t.rows)-1
+}
+
+func (t top) words(h int) int { return len(strings.Fields(strings.Join(texts(t.rows[h]), " "))) }
+
+// longestBelow returns the most words in any cell below row h.
+func (t top) longestBelow(h int) (words int) {
+	for _, v := range t.cellsBelow(h) {
+		words = max(words, len(strings.Fields(v.Text)))
+	}
+	return words
+}
+
+func (t top) cellsBelow(h int) []grid.Value {
+	return cellsBeside(t.rows[h+1:], grid.All(widest(t.rows)), -1)
 }
 
 // isRectangular reports whether nearly all rows reach the same column.

@@ -27,7 +27,7 @@ const (
 	subsetWords = " basket order transaction trans txn tx tid invoice receipt ticket bill cart session subset set group visit trip purchase sale" +
 		" user customer client member person patient playlist team match game document doc recipe registry sample observation obs graph network" +
 		" bon beleg bestellung auftrag rechnung warenkorb kunde commande panier facture pedido factura "
-	itemWords = " item product prod sku article stock good upc ean gtin asin isbn barcode element label tag token word term movie song track book" +
+	itemWords = " item product prod sku article stock good upc ean gtin asin isbn barcode element label genre tag token word term movie song track book" +
 		" ingredient hero player page feature artikel produkt produit producto articulo produto "
 	weightWords = " count weight frequency freq n times occurrences cnt "
 	detailWords = " quantity qty amount price unitprice total value cost date time timestamp datetime day month year rating score country store" +

@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,12 +19,20 @@ func isNumeric(v grid.Value) bool {
 	return IsMissing(v) || word == "inf" || word == "infinity" || v.Kind == grid.Bool || isNumber(grid.TextOf(strings.Replace(word, ",", ".", 1)))
 }
 
+var complexNumber = regexp.MustCompile(`^\(?([-+]?[\d.]+([eE][-+]?\d+)?){1,2}[ij]\)?$`)
+
+// IsComplex reports whether text is a complex number, as Python, R or MATLAB prints it.
+func IsComplex(v grid.Value) bool {
+	s := strings.TrimRight(v.Text, ") ")
+	return (strings.HasSuffix(s, "i") || strings.HasSuffix(s, "j")) && complexNumber.MatchString(v.String())
+}
+
 // NumbersHeader is NewSheet's find for rows of numbers, each perhaps after a
 // label. A header of numbers is found only if its first cell gives it away.
 func NumbersHeader(rows []*grid.Row) (titles int, header bool, err error) {
 	width := extent(rows[len(rows)-1])
 	isData := func(v grid.Value) bool {
-		return isNumeric(v) || text.IsList(v) && strings.ContainsAny(v.Text, "0123456789")
+		return isNumeric(v) || IsComplex(v) || text.IsList(v) && strings.ContainsAny(v.Text, "0123456789")
 	}
 	isTitle := func(r *grid.Row) bool {
 		return extent(r) < min(titleCells+1, width) && !all(filled(r), isData) && (r.Filled() == 1 || !isData(r.At(1).Value) && extent(r) < width-1)
@@ -86,11 +95,10 @@ func isWhole(v grid.Value) bool {
 
 // FeatureColumns returns the column of the labels, and those of the numbers.
 func (s *Sheet) FeatureColumns() (label int, numbers []int, err error) {
-	r := recogniser{Plan: &Plan{Sheet: s}}
-	lists := r.where(grid.All(s.width), s.IsList)
-	scalars := r.where(grid.All(s.width), func(c int) bool { return !s.IsList(c) })
-	plain := r.where(scalars, func(c int) bool { return s.role(c) != index })
-	indices := r.where(scalars, func(c int) bool { return s.role(c) == index })
+	lists := where(grid.All(s.width), s.IsList)
+	scalars := where(grid.All(s.width), func(c int) bool { return !s.IsList(c) })
+	plain := where(scalars, func(c int) bool { return s.role(c) != index })
+	indices := where(scalars, func(c int) bool { return s.role(c) == index })
 	if s.width < 2 || len(scalars) == 0 {
 		return 0, nil, errors.New("features need a label and numbers in each row")
 	} else if len(lists) > 1 {
@@ -98,15 +106,15 @@ func (s *Sheet) FeatureColumns() (label int, numbers []int, err error) {
 	}
 	whole := func(c int) bool { return all(s.Sample(c), isWhole) && areDistinct(s.Sample(c)) }
 	label = slices.Concat(
-		r.where(plain, func(c int) bool { return s.role(c) == item && !slices.ContainsFunc(s.Sample(c), isMeasure) }),
-		r.where(plain, func(c int) bool { return s.role(c) == someID }),
-		r.where(scalars, func(c int) bool { return s.Sample(c) != nil && !isNumeric(s.Sample(c)[0]) }),
-		r.where(plain[:min(1, len(plain))], func(c int) bool { return len(lists) > 0 || whole(c) }),
+		where(plain, func(c int) bool { return s.role(c) == item && !slices.ContainsFunc(s.Sample(c), isMeasure) }),
+		where(plain, func(c int) bool { return s.role(c) == someID }),
+		where(scalars, func(c int) bool { return s.Sample(c) != nil && !isNumeric(s.Sample(c)[0]) }),
+		where(plain[:min(1, len(plain))], func(c int) bool { return len(lists) > 0 || whole(c) }),
 		indices, scalars)[0]
 	if len(lists) == 1 {
 		return label, lists, nil
 	}
-	numbers = r.where(plain, func(c int) bool { return c != label })
+	numbers = where(plain, func(c int) bool { return c != label })
 	if len(indices) == 0 && slices.ContainsFunc(s.Sample(label), func(v grid.Value) bool { return isNumber(v) && isMeasure(v) }) && all(s.Sample(label), isNumber) {
 		return 0, nil, errors.New("no column holds labels; put each item's label before its numbers")
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
@@ -23,8 +25,9 @@ type Options struct {
 	Layout, Column, IDColumn, WeightColumn string
 	EdgeColumns                            []string
 	Network                                bool
-	Header                                 string // "yes", "no", or "" to find out
-	Separator                              byte   // as given, or 0
+	Header                                 string   // "yes", "no", or "" to find out
+	Separator                              byte     // as given, or 0
+	Known                                  []string // the labels that one-hot columns without a header may stand for
 }
 
 // A Plan says where a sheet's subsets are.
@@ -33,25 +36,33 @@ type Plan struct {
 	Layout string
 	// Items are the columns of items, or an edge's two, in order. With Spill, every
 	// column after the last holds an item too.
-	Items      []int
-	Spill      bool
-	ID, Weight int  // -1 for none
-	Grouped    bool // rows with the same id are one subset
-	Printed    bool // text in brackets is a list
-	Packed     byte // divides the items within a cell, or 0
-	Numeric    bool // labels are whole numbers as text, so 7.0 is 7 and NA is missing
-	Counts     bool // a one-hot cell may be above 1
-	NumericID  bool // nearly all ids are numbers as text
-	Notes      []string
+	Items     []int
+	Spill     bool
+	Key       []int    // the columns that together are the id, or nil
+	Weight    int      // -1 for none
+	Grouped   bool     // rows with the same id are one subset
+	Printed   bool     // text in brackets is a list
+	Packed    byte     // divides the items within a cell, or 0
+	Numeric   bool     // labels are whole numbers as text, so 7.0 is 7 and NA is missing
+	Counts    bool     // a one-hot cell may be above 1
+	NumericID []bool   // for each column of the key: nearly all its values are numbers as text
+	Labels    []string // of the one-hot columns
+	Notes     []string
 }
 
 // Recognise returns the plan for a table.
-func Recognise(t *grid.Table, opts Options) (*Plan, error) {
+func Recognise(t *grid.Table, opts Options) (_ *Plan, err error) {
+	if opts.Column == "" {
+		t, err = ByKey(t)
+		if err != nil {
+			return nil, err
+		}
+	}
 	sheet, err := NewSheet(t, opts.findHeader)
 	if err != nil {
 		return nil, err
 	}
-	r := recogniser{Plan: &Plan{Sheet: sheet, Layout: List, ID: -1, Weight: -1}, opts: opts}
+	r := recogniser{Plan: &Plan{Sheet: sheet, Layout: List, Weight: -1}, opts: opts}
 	if sheet.width == 0 {
 		r.Spill = true // nothing but blank lines so far
 		return r.Plan, nil
@@ -88,7 +99,18 @@ func (o Options) Check() error {
 // Holds reports whether a column holds items.
 func (p *Plan) Holds(c int) bool {
 	_, listed := slices.BinarySearch(p.Items, c)
-	return listed || p.Spill && c >= p.SpillFrom() && c != p.ID && c != p.Weight
+	return listed || p.Spill && c >= p.SpillFrom() && !p.IsKey(c) && c != p.Weight
+}
+
+// IsKey reports whether a column is the id, or a part of it.
+func (p *Plan) IsKey(c int) bool { return slices.Contains(p.Key, c) }
+
+func (p *Plan) keyNames() string {
+	names := make([]string, len(p.Key))
+	for n, c := range p.Key {
+		names[n] = strconv.Quote(p.Name(c))
+	}
+	return strings.Join(names, " and ")
 }
 
 // SpillFrom returns the first column that Spill adds.
@@ -101,7 +123,7 @@ func (p *Plan) SpillFrom() int {
 
 // Wanted returns the columns that must be read.
 func (p *Plan) Wanted() []int {
-	wanted := append(slices.Clone(p.Items), p.ID, p.Weight)
+	wanted := slices.Concat(p.Items, p.Key, []int{p.Weight})
 	slices.Sort(wanted)
 	return slices.DeleteFunc(slices.Compact(wanted), func(c int) bool { return c < 0 })
 }
@@ -129,7 +151,7 @@ func (p *Plan) String() string {
 		s += fmt.Sprintf(", divided at %q", p.Packed)
 	}
 	if p.Grouped {
-		s += fmt.Sprintf(", grouped by %q", p.Name(p.ID))
+		s += ", grouped by " + p.keyNames()
 	}
 	if p.Weight >= 0 {
 		s += fmt.Sprintf(", weighted by %q", p.Name(p.Weight))

@@ -13,12 +13,13 @@ import (
 // A Sheet is a table whose header, if it has one, has been found.
 type Sheet struct {
 	*grid.Table
-	Names  []string // nil without a header
-	Title  string   // the text above the header, or above the data
-	header *grid.Row
-	start  int         // the number of the first row that may hold data
-	rows   []*grid.Row // the first rows of data that are not empty
-	width  int
+	Names   []string // nil without a header
+	Title   string   // the text above the header, or above the data
+	header  *grid.Row
+	repeats bool        // a row that equals the header is one too
+	start   int         // the number of the first row that may hold data
+	rows    []*grid.Row // the first rows of data that are not empty
+	width   int
 }
 
 // NewSheet names the columns of a table. For delimited text, find returns how
@@ -45,9 +46,6 @@ func NewSheet(t *grid.Table, find func(rows []*grid.Row) (titles int, header boo
 		s.take(titles, header)
 	}
 	s.width = max(len(s.Names), widest(s.rows))
-	if t.Lines && len(s.rows) == 1 && t.Columns() != nil && slices.ContainsFunc(s.Names, func(n string) bool { return strings.HasSuffix(n, ".0") }) {
-		return nil, errors.New(`the JSON holds a table by columns; write it by rows, as to_json(orient="records", lines=True) does`)
-	}
 	return s, nil
 }
 
@@ -73,7 +71,8 @@ func (s *Sheet) take(titles int, header bool) {
 		return
 	}
 	s.header, s.start = s.rows[0], s.rows[0].Number+1
-	s.rows = slices.DeleteFunc(s.rows[1:], func(r *grid.Row) bool { return s.isHeader(r) && !s.mayBeData() })
+	s.repeats = !s.mayBeData()
+	s.rows = slices.DeleteFunc(s.rows[1:], func(r *grid.Row) bool { return s.repeats && s.isHeader(r) })
 	s.Names = texts(s.header)
 	// R's write.table gives its row names no column in the header.
 	if n := len(s.Names); n > 1 && len(s.rows) > 1 && !isPlural(s.Names[n-1]) && areDistinct(column(s.rows, 0)) &&
@@ -83,7 +82,11 @@ func (s *Sheet) take(titles int, header bool) {
 }
 
 // mayBeData reports whether a row that equals the header could be a subset.
-func (s *Sheet) mayBeData() bool { return isNumber(s.header.At(extent(s.header) - 1).Value) }
+func (s *Sheet) mayBeData() bool {
+	below := where(s.rows, func(r *grid.Row) bool { return !s.isHeader(r) })
+	seen := tally(cellsBeside(below, grid.All(widest(below)), -1))
+	return isNumber(s.header.At(extent(s.header)-1).Value) && all(texts(s.header), func(name string) bool { return seen[name] > 0 })
+}
 
 func (s *Sheet) isHeader(r *grid.Row) bool {
 	if len(r.Cells) != len(s.header.Cells) {
@@ -102,9 +105,8 @@ func (s *Sheet) Each(wanted []int, visit func(*grid.Row) error) error {
 	if s.start == 0 {
 		return s.Table.Each(wanted, visit)
 	}
-	repeats := s.header != nil && !s.mayBeData()
 	return s.Table.Each(wanted, func(r *grid.Row) error {
-		if r.Number < s.start || repeats && s.isHeader(r) {
+		if r.Number < s.start || s.repeats && s.isHeader(r) {
 			return nil
 		}
 		return visit(r)
@@ -160,10 +162,50 @@ func (s *Sheet) find(setting, name string) (int, error) {
 	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= s.width {
 		return n - 1, nil
 	}
+	for c, outer := range s.Names {
+		if strings.HasPrefix(name, outer+".") && s.IsList(c) {
+			return 0, fmt.Errorf("%s %q: the lists in %q are nested, which is not supported; write each subset as a list on its own line", setting, name, outer)
+		}
+	}
 	if s.Names == nil {
 		return 0, fmt.Errorf("%s %q: there is no such column. No header was found, so give a number: %s", setting, name, s.listing(grid.All(s.width)))
 	}
 	return 0, fmt.Errorf("%s %q: there is no such column among %s", setting, name, s.listing(grid.All(s.width)))
+}
+
+// findAll returns the columns in a list with commas between them. A name may itself hold commas.
+func (s *Sheet) findAll(setting, list string) (columns []int, err error) {
+	parts := strings.Split(list, ",")
+	for len(parts) > 0 {
+		n := len(parts)
+		c, err := s.find(setting, strings.Join(parts, ","))
+		for err != nil && n > 1 {
+			n--
+			c, err = s.find(setting, strings.Join(parts[:n], ","))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if c >= 0 && !slices.Contains(columns, c) {
+			columns = append(columns, c)
+		}
+		parts = parts[n:]
+	}
+	return columns, nil
+}
+
+// joined returns, for each of the first rows that has any, its cells in some columns as one value.
+func (s *Sheet) joined(columns []int) (values []grid.Value) {
+	for _, r := range s.rows {
+		joined := ""
+		for _, c := range columns {
+			joined += r.At(c).String() + "\n"
+		}
+		if v := grid.TextOf(joined); !v.Empty() {
+			values = append(values, v)
+		}
+	}
+	return values
 }
 
 // listing names columns for a message, by their first values if there is no header.

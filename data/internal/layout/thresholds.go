@@ -45,3 +45,13 @@ func all[T any](elements []T, has func(T) bool) bool {
 	}
 	return len(elements) > 0
 }
+
+// where returns the elements that have a property.
+func where[T any](elements []T, has func(T) bool) (chosen []T) {
+	for _, element := range elements {
+		if has(element) {
+			chosen = append(chosen, element)
+		}
+	}
+	return chosen
+}

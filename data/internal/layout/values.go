@@ -2,6 +2,7 @@ package layout
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,21 +82,22 @@ func isNumber(v grid.Value) bool { _, ok := v.Number(); return ok }
 // isMeasure reports whether a value is a date, a time or a fraction.
 func isMeasure(v grid.Value) bool {
 	if f, ok := v.Number(); ok {
-		return f != float64(int64(f)) && f < math.MaxInt64
+		return f != math.Trunc(f)
 	}
-	s := v.String()
-	if len(s) < 3 || s[0] > '9' || strings.Trim(s, "0123456789-/.:,+ TZAPM$£€") != "" {
-		return v.Kind == grid.Time
-	}
-	parts := strings.FieldsFunc(s, func(c rune) bool { return c < '0' || c > '9' })
-	isDate := len(parts) >= 3 && len(parts[1]) <= 2 && min(len(parts[0]), len(parts[2])) <= 2 && max(len(parts[0]), len(parts[2])) <= 4
-	return isDate || len(parts) == 2 && len(parts[1]) == 2 && strings.ContainsAny(s, ":,$")
+	return isDate(v) || timeOrPrice.MatchString(v.String())
 }
 
-// isRounded reports whether text is a long number as a spreadsheet shortens it, as in 4.00638E+12.
-func isRounded(v grid.Value) bool {
-	digits, _, shortened := strings.Cut(v.Text, "E+")
-	return shortened && len(digits) >= len("4.1") && len(digits) <= len("4.006381") && isNumber(grid.TextOf(strings.Replace(v.Text, ",", ".", 1)))
+func isDate(v grid.Value) bool { return v.Kind == grid.Time || date.MatchString(v.String()) }
+
+var (
+	date        = regexp.MustCompile(`^(\d{1,4}[-/.:]\d\d?[-/.:]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T.][\d:.+ TZAPM-]*)?$`)
+	timeOrPrice = regexp.MustCompile(`^(-?\d+[:,]\d\d ?([AP]M|[£€])?|\$[\d,]+\.\d\d)$`)
+)
+
+// chanceOfNew estimates the probability that n more values like these would all be new, from the share of them that occur once.
+func chanceOfNew(n int, like []grid.Value, counts map[string]int) float64 {
+	once := count(like, func(v grid.Value) bool { return counts[v.String()] == 1 })
+	return math.Pow(float64(once+1)/float64(len(like)+1), float64(n))
 }
 
 // areLists reports whether the values are lists, or lists printed as text. R prints a list of one bare.
@@ -105,7 +107,7 @@ func areLists(values []grid.Value) bool {
 		switch {
 		case v.Kind == grid.List, strings.HasPrefix(v.Text, `c("`):
 			return true
-		case text.IsList(v):
+		case text.IsList(v) && !IsComplex(v):
 			printed++
 		case IsMissing(v):
 			missing++

@@ -19,6 +19,9 @@ type dialect struct {
 	separator byte
 	backslash bool // escapes quotation marks, as Spark does
 	bareNA    bool // an unquoted NA is null, as R writes it
+	literal   bool // no spreadsheet reads the text, so an apostrophe guards nothing
+	doubled   bool // the separator stands twice, and nothing is quoted
+	bareMarks bool // a quotation mark that is not closed within its word is a part of it
 }
 
 // delimited reads CSV and its kin. Unlike encoding/csv it returns blank lines,
@@ -57,10 +60,14 @@ func (d *delimited) Next([]int) (*grid.Row, error) {
 
 // cell cuts the first cell from line, and reports whether another follows.
 func (d *delimited) cell(line string) (value grid.Value, rest string, more bool, err error) {
+	if d.doubled {
+		text, rest, more := strings.Cut(line, twoColons)
+		return grid.TextOf(text), rest, more, nil
+	}
 	for line != "" && (line[0] == ' ' || line[0] == '\t' && d.separator != '\t') {
 		line = line[1:]
 	}
-	if line != "" && line[0] == '"' && (d.separator != Whole || isQuoted(line)) {
+	if line != "" && line[0] == '"' && d.opensQuote(line) {
 		return d.quoted(line[1:])
 	}
 	end := 0
@@ -68,16 +75,32 @@ func (d *delimited) cell(line string) (value grid.Value, rest string, more bool,
 		end++
 	}
 	if text := line[:end]; text != `\N` && (!d.bareNA || text != "NA") {
-		value = grid.TextOf(records.Unguard(text))
+		value = grid.TextOf(d.plain(text))
 	}
 	return value, line[min(end+1, len(line)):], end < len(line), nil
 }
 
+func (d *delimited) opensQuote(line string) bool {
+	if d.bareMarks {
+		word, _, _ := strings.Cut(line, " ")
+		return len(word) > len(`""`) && isQuoted(word)
+	}
+	return d.separator != Whole || isQuoted(line)
+}
+
 func (d *delimited) divides(c byte) bool { return c == d.separator || c == '\t' && d.separator == ' ' }
+
+// plain returns a cell without the guard against formulas, which only a spreadsheet's cells have.
+func (d *delimited) plain(cell string) string {
+	if d.literal {
+		return cell
+	}
+	return records.Unguard(cell)
+}
 
 // isQuoted reports whether the line is exactly one quoted cell, or opens a list that goes on below.
 func isQuoted(line string) bool {
-	if strings.HasPrefix(line, `"[`) && !strings.Contains(line, "]") {
+	if strings.HasPrefix(line, `"[`) && !strings.Contains(line, "]") || strings.HasPrefix(line, `"<`) && strings.HasSuffix(line, "Array>") {
 		return true
 	}
 	inner, closed := strings.CutSuffix(strings.TrimSpace(line)[1:], `"`)
@@ -111,14 +134,14 @@ func (d *delimited) quoted(line string) (value grid.Value, rest string, more boo
 					return value, "", false, lineError(d.row.Number, errQuote)
 				}
 			}
-			return grid.TextOf(records.Unguard(string(text))), line[min(at+1, len(line)):], at < len(line), nil
+			return grid.TextOf(d.plain(string(text))), line[min(at+1, len(line)):], at < len(line), nil
 		}
 	}
 }
 
 // Split appends the values that a separator divides within one cell.
 func Split(items []grid.Value, cell string, separator byte) ([]grid.Value, error) {
-	d := delimited{dialect: dialect{separator: separator}, in: &lines{err: io.EOF}}
+	d := delimited{dialect: dialect{separator: separator, literal: true}, in: &lines{err: io.EOF}}
 	for more := true; more; {
 		var value grid.Value
 		var err error

@@ -32,11 +32,13 @@ var (
 // lines splits text at LF, CRLF or CR. A copy without its source reads ahead
 // in what is buffered, and leaves the original where it was.
 type lines struct {
-	source io.Reader
-	buf    []byte
-	rest   string
-	err    error // why the source has no more
-	number int   // of the last line returned
+	source  io.Reader
+	buf     []byte
+	rest    string
+	err     error  // why the source has no more
+	comment string // starts the lines to pass over
+	marks   int    // quotation marks so far
+	number  int    // of the last line returned
 }
 
 func decoderNamed(charset string) (transform.Transformer, error) {
@@ -78,10 +80,16 @@ func (l *lines) fill() {
 	if errors.Is(l.err, encoding.ErrInvalidUTF8) {
 		l.err = errNotUTF8
 	}
-	if zero := strings.IndexByte(added, 0); zero >= 0 {
-		added, l.err = added[:zero], errBinary
+	// Only a label in quotation marks may hold a zero byte.
+	end := -1
+	for part := range strings.SplitSeq(added, "\x00") {
+		if end >= 0 && l.marks%2 == 0 {
+			l.err = errBinary
+			break
+		}
+		end, l.marks = end+1+len(part), l.marks+strings.Count(part, `"`)
 	}
-	l.rest += added
+	l.rest += added[:end]
 }
 
 // ahead returns a reader of the whole lines that are buffered.
@@ -93,14 +101,14 @@ func (l *lines) ahead() *lines {
 	if end := strings.LastIndexAny(rest, "\r\n"); !errors.Is(l.err, io.EOF) && end >= 0 {
 		rest = rest[:end+1]
 	}
-	return &lines{rest: rest, err: io.EOF, number: l.number}
+	return &lines{rest: rest, err: io.EOF, number: l.number, comment: l.comment}
 }
 
 // next returns a line without its ending, or io.EOF.
 func (l *lines) next() (string, error) {
 	for {
 		line, err := l.cut()
-		if err != nil || !isFence(line) {
+		if err != nil || !isFence(line) && (l.comment == "" || !strings.HasPrefix(line, l.comment)) {
 			return line, err
 		}
 	}
@@ -145,7 +153,7 @@ func (l *lines) peek() (string, error) {
 	if !strings.ContainsAny(l.rest, "\r\n") {
 		return l.ahead().next()
 	}
-	return (&lines{rest: l.rest, err: io.EOF}).next()
+	return (&lines{rest: l.rest, err: io.EOF, comment: l.comment}).next()
 }
 
 func lineError(number int, err error) error { return fmt.Errorf("line %d: %w", number, err) }

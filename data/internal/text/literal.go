@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -38,16 +39,31 @@ func opening(s string) (open, shut string) {
 	return "", ""
 }
 
+// wrapped matches a list with what pandas, NumPy and PyTorch print around it.
+var wrapped = regexp.MustCompile(`(?s)^(?:<\w+Array>\s*|array\(|tensor\(|\w*Index\()?(\[.*\])` +
+	`(?:\s*Length: \d+, dtype: .*|\s*(?:Length: \d+\s*)?Categories \(.*|(?:,\s*dtype=.*)?\))$`)
+
+// unwrapped returns a printed list without what surrounds its brackets, and other text trimmed.
+func unwrapped(text string) string {
+	text = strings.TrimSpace(text)
+	if open := strings.IndexByte(text, '['); open > 0 || open == 0 && strings.Contains(text, "Categories (") {
+		if parts := wrapped.FindStringSubmatch(text); parts != nil {
+			return parts[1]
+		}
+	}
+	return text
+}
+
 // IsList reports whether a value is text in the brackets of a list.
 func IsList(v grid.Value) bool {
-	s := strings.TrimSpace(v.Text)
+	s := unwrapped(v.Text)
 	open, shut := opening(s)
 	return open != "" && strings.HasSuffix(s, shut)
 }
 
 // List appends the values of a printed list. Text without brackets is one value.
 func List(items []grid.Value, v grid.Value) ([]grid.Value, error) {
-	p := parser{rest: strings.TrimSpace(v.Text)}
+	p := parser{rest: unwrapped(v.Text)}
 	if open, _ := opening(p.rest); open == "" {
 		return append(items, v), nil
 	}
@@ -158,6 +174,8 @@ func (p *parser) object(member func(key string) error) error {
 	})
 }
 
+var nested = grid.Value{Kind: grid.Other, Text: "nested lists or objects"}
+
 // value reads a scalar, or passes over a nested value.
 func (p *parser) value(shut byte) (grid.Value, error) {
 	switch p.peek() {
@@ -168,9 +186,9 @@ func (p *parser) value(shut byte) (grid.Value, error) {
 		return grid.TextOf(s), err
 	case '[':
 		_, err := p.list(nil)
-		return grid.Value{Kind: grid.Other}, err
+		return nested, err
 	case '{':
-		return grid.Value{Kind: grid.Other}, p.object(func(string) error { _, err := p.value('}'); return err })
+		return nested, p.object(func(string) error { _, err := p.value('}'); return err })
 	}
 	if strings.HasPrefix(p.rest, "np.") { // np.int64(7)
 		if at := strings.IndexByte(p.rest[:min(len(p.rest), len("np.longlong("))], '('); at > 0 {

@@ -55,7 +55,7 @@ func read(in lines, d dialect) reading {
 			r.rows, r.broken = r.rows+1, r.broken+1
 			continue
 		}
-		if len(row.Cells) == 0 {
+		if len(row.Cells) == 0 || IsComment(before) {
 			continue
 		}
 		r.rows++

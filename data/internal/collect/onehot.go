@@ -1,0 +1,68 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/data/internal/layout"
+)
+
+// rowsBeforeTotal is enough rows that one which is their sum is no coincidence.
+const rowsBeforeTotal = 5
+
+// flags reads a row of a one-hot table.
+func (r *rowReader) flags(row *grid.Row) error {
+	highest := 0.0
+	for n, c := range r.columns {
+		v := row.At(c).Value
+		count, ok := layout.Count(v)
+		if !ok && !layout.IsMissing(v) {
+			return r.inColumn(c, fmt.Errorf("%.30q is not 0, 1, true or false; mend it or, if the column is no item, name those that are with Options.Column", v.String()))
+		}
+		if count == 0 {
+			continue
+		} else if count > 1 && !r.plan.Counts {
+			return r.inColumn(c, fmt.Errorf(`%v is not 0 or 1. Delete the row if it is a total, or pass Options.Layout "onehot" if the table counts items`, count))
+		}
+		name := grid.TextOf(r.plan.Labels[n])
+		i, err := r.labels.of(&name)
+		if err != nil {
+			return err
+		}
+		r.subset.Items = append(r.subset.Items, i)
+		r.Repeats += int(min(count, maxGroupRows)) - 1
+		r.sums[n] += count
+		highest = max(highest, count)
+	}
+	if highest > 0 {
+		r.summed++
+	}
+	if highest > 1 && r.summed > rowsBeforeTotal && r.isSum(row) {
+		return errors.New("the row is a total of those above it; delete it")
+	}
+	return nil
+}
+
+// isSum reports whether a row, which the sums already hold, equals the sum of those before it.
+func (r *rowReader) isSum(row *grid.Row) bool {
+	for n, c := range r.columns {
+		if count, _ := layout.Count(row.At(c).Value); 2*count != r.sums[n] {
+			return false
+		}
+	}
+	return true
+}
+
+// isTotal reports whether a row is called a total, and is no row of flags that happens to be called so.
+func (r *rowReader) isTotal(row *grid.Row) bool {
+	if r.plan.Layout != layout.OneHot || r.columns[0] == 0 || !layout.IsTotal(row) {
+		return false
+	}
+	for _, c := range r.columns {
+		if count, _ := layout.Count(row.At(c).Value); count > 1 {
+			return true
+		}
+	}
+	return false
+}
