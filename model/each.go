@@ -1,10 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"math"
-	"slices"
-	"sort"
 
 	"github.com/dppfit/dppfit/subset"
 )
@@ -39,9 +36,7 @@ func (m *Model) ScoreEach(subsets [][]string) ([]SubsetScore, error) {
 	logSize := m.logSizeFactors(t.MaxSize())
 	for at := range scores {
 		if s := &scores[at]; s.Err == nil {
-			row := sort.Search(t.Len(), func(r int) bool {
-				return cmp.Or(cmp.Compare(len(t.At(r)), len(s.Items)), slices.Compare(t.At(r), s.Items)) >= 0
-			})
+			row, _ := t.Find(s.Items)
 			s.LogProbability, s.JointLogProbability = logP[row], logP[row]+logSize[len(s.Items)]
 			if !math.IsInf(s.JointLogProbability, -1) {
 				s.Component = component[row]

@@ -4,7 +4,10 @@
 package subset
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"sort"
 	"sync"
 )
 
@@ -16,6 +19,7 @@ type Table struct {
 	weights []float64
 	totals  func() totals
 	byItem  func() []float64 // apart from the totals, since a network has billions of items
+	draws   func() *Table
 }
 
 // Rows is a table without its weights. Reweighted tables share their Rows, so
@@ -35,6 +39,7 @@ type totals struct {
 func newTable(rows *Rows, weights []float64) *Table {
 	t := &Table{Rows: rows, weights: weights}
 	t.totals, t.byItem = sync.OnceValue(t.addUp), sync.OnceValue(t.countItems)
+	t.draws = sync.OnceValue(t.countDraws)
 	return t
 }
 
@@ -47,6 +52,13 @@ func (r *Rows) Len() int { return len(r.starts) - 1 }
 // At returns the items of a subset, in increasing order.
 func (r *Rows) At(row int) []int32 {
 	return r.members[r.starts[row]:r.starts[row+1]:r.starts[row+1]]
+}
+
+// Find returns the row of the subset with those items, which are in increasing order.
+func (r *Rows) Find(items []int32) (row int, found bool) {
+	return sort.Find(r.Len(), func(row int) int {
+		return cmp.Or(cmp.Compare(len(items), len(r.At(row))), slices.Compare(items, r.At(row)))
+	})
 }
 
 // MaxSize returns the size of the largest subset.

@@ -1,0 +1,146 @@
+package subset
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// fewRows is the number of distinct subsets below which their weights show no pattern.
+	fewRows = 30
+	// The rarest subsets are the least likely fifth, among at most judgedRows.
+	rarestShare, judgedRows = 0.2, 20_000
+	// Among independent draws, more than this share of the rarest are single.
+	mostly = 0.5
+	// multipleSlack is how near a weight lies to a multiple of the least, if counts were scaled and rounded.
+	multipleSlack = 0.01
+	// A draw may weigh as much as this quantile of the rarest subsets do.
+	heavyQuantile = 0.99
+	// Counts that come in runs, as held chords do, may stand as draws if someSingles of the rarest
+	// occur once, and all those that may be one run have littleWeight: they can then mislead little.
+	someSingles, littleWeight = 0.1, 0.25
+	// lawSlack is how near to 1 the weights of a law add up, if they were rounded.
+	lawSlack = 1e-3
+)
+
+// Draws returns the table with, as each weight, the number of independent draws that
+// gave the subset. That is the table itself if its weights are counts, or a law.
+//
+// Rows that were copied, or weighted by a price, are not independent draws, and would
+// overstate the evidence. They show in the rarest subsets: among independent draws
+// those occur once, unless there are so many draws that every possible subset has occurred.
+func (t *Table) Draws() *Table { return t.draws() }
+
+// IsLaw reports whether the weights are the probabilities of a law, and not shares of a sample.
+func (t *Table) IsLaw() bool {
+	return t.Len() > 1 && math.Abs(t.Total()-1) < lawSlack && t.Draws() == t
+}
+
+func (t *Table) countDraws() *Table {
+	if t.Len() < fewRows || !(slices.Min(t.weights) > 0) {
+		return t
+	}
+	unit, rarest := commonUnit(t.weights), t.rarestWeights()
+	missing := shareOfSingles(rarest, 1)
+	if unit == 1 && missing > mostly {
+		return t
+	}
+	complete := t.isComplete(missing)
+	switch {
+	case complete && (unit <= 1 || slices.Max(t.weights) == unit):
+		return t
+	case complete, unit > 0 && shareOfSingles(rarest, unit) > mostly:
+		return t.inUnits(unit, math.Round)
+	}
+	// Up to twice the unit is one draw, so few rare subsets pass for two.
+	var sum, squares float64
+	heavy := rarest[int(heavyQuantile*float64(len(rarest)-1))]
+	for _, w := range rarest {
+		sum, squares = sum+w/heavy, squares+w/heavy*(w/heavy)
+	}
+	draw := heavy * max(squares/sum, 0.5)
+	if rarest[int(someSingles*float64(len(rarest)))] == unit && t.shareBelow(2*draw) < littleWeight {
+		return t.inUnits(unit, math.Round)
+	}
+	return t.inUnits(draw, math.Floor)
+}
+
+// shareBelow returns the share of the total in the subsets that weigh less than some weight.
+func (t *Table) shareBelow(weight float64) (share float64) {
+	for _, w := range t.weights {
+		if w < weight {
+			share += w / t.Total()
+		}
+	}
+	return share
+}
+
+func (t *Table) inUnits(unit float64, whole func(float64) float64) *Table {
+	if unit == 1 && commonUnit(t.weights) == 1 {
+		return t
+	}
+	counts := make([]float64, t.Len())
+	for r, w := range t.weights {
+		counts[r] = max(1, whole(w/unit))
+	}
+	return t.Reweighted(counts)
+}
+
+// commonUnit returns the greatest common divisor of whole weights, or the least
+// weight if the others are its multiples, or else 0.
+func commonUnit(weights []float64) float64 {
+	least, divisor := slices.Min(weights), 0.0
+	whole, multiples := true, true
+	for _, w := range weights {
+		whole = whole && w == math.Trunc(w)
+		multiples = multiples && math.Abs(w/least-math.Round(w/least)) <= multipleSlack
+		for whole && divisor != 1 && w != 0 {
+			divisor, w = w, math.Mod(divisor, w)
+		}
+	}
+	switch {
+	case whole:
+		return divisor
+	case multiples:
+		return least
+	}
+	return 0
+}
+
+// shareOfSingles returns the share of some subsets' weight that is in subsets of one unit.
+// It is Good and Turing's estimate of the chance that the next draw like them is new.
+func shareOfSingles(weights []float64, unit float64) float64 {
+	var singles, total float64
+	for _, w := range weights {
+		total += w
+		if math.Abs(w/unit-1) <= multipleSlack {
+			singles += w
+		}
+	}
+	return singles / total
+}
+
+// rarestWeights returns, in increasing order, the weights of the subsets that
+// independent items would give least often.
+func (t *Table) rarestWeights() []float64 {
+	type row struct{ weight, logExpected float64 }
+	var rows []row
+	for r := 0; r < t.Len(); r += 1 + t.Len()/judgedRows {
+		items := t.At(r)
+		logExpected := math.Log(t.Sizes()[len(items)])
+		if !t.catalogue.IsNetwork() { // whose edges are too many to count, and all rare
+			for a, i := range items {
+				logExpected += math.Log(float64(a+1) * (t.Frequencies()[i] / t.Members()))
+			}
+		}
+		rows = append(rows, row{t.weights[r], logExpected})
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.logExpected, b.logExpected) })
+	weights := make([]float64, max(fewRows, int(rarestShare*float64(len(rows)))))
+	for a := range weights {
+		weights[a] = rows[a].weight
+	}
+	slices.Sort(weights)
+	return weights
+}
