@@ -68,7 +68,7 @@ func (l *learner) resume() (err error) {
 // probeLoss identifies a custom loss by its value at the start of a fit to all the data.
 func (l *learner) probeLoss() (string, error) {
 	p, method := l.problem(family.Final, l.unchosen, l.all), l.family.Method(l.unchosen)
-	params, _, err := method.Start(p, family.From{Same: l.start})
+	params, _, err := l.startOf(p, method)
 	if err != nil {
 		return "", err
 	}

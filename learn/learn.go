@@ -68,13 +68,13 @@ type learner struct {
 func newLearner(p plan) *learner {
 	work := core.NewWorkspace(p.Threads)
 	l := &learner{plan: p, work: work, optimiser: descent.New(work.Engine)}
-	l.training = model.Training{Data: p.fingerprint, Settings: p.described, CustomLoss: p.Loss != nil}
+	l.training = model.Training{Data: p.fingerprint, Settings: p.described, Draws: p.draws, CustomLoss: p.Loss != nil}
 	l.run = &family.Run{Problem: family.Problem{Phase: family.Baseline}}
 	return l
 }
 
 func (l *learner) problem(phase family.Phase, c family.Candidate, d family.Data) family.Problem {
-	return family.Problem{Candidate: c, Phase: phase, Data: d, All: l.all, Law: l.Law, Custom: l.Loss, Seed: l.Seed, Work: l.work}
+	return family.Problem{Candidate: c, Phase: phase, Data: d, All: l.all, Law: l.Law, Custom: l.Loss, Continues: l.Start != nil, Seed: l.Seed, Work: l.work}
 }
 
 // fitIndependent finds the likelihood that the result is compared with.

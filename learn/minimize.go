@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/kernel"
@@ -70,6 +69,6 @@ func planOfLoss(start kernel.Kernel, loss kernel.Loss, c Control) (plan, error) 
 	described["loss"] = "custom"
 	return plan{
 		Settings: s, family: f, start: family.One(start), unchosen: family.Candidate{Components: 1},
-		fingerprint: core.Fingerprint(start), described: described,
+		fingerprint: family.Fingerprint(family.One(start)), described: described,
 	}, err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/family"
@@ -21,15 +20,15 @@ type plan struct {
 	interacting int
 	// all is the data. If there is anything to choose, candidates are fitted to train and scored on valid.
 	all, train, valid family.Data
-	unchosen          family.Candidate // what is fitted if there is no search
-	start             family.Params    // given parameters, or nil
+	// The weights of all are the caller's divided by unit, and hold the evidence of so many draws.
+	unit, draws float64
+	sizes       []float64        // in the caller's weights
+	unchosen    family.Candidate // what is fitted if there is no search
+	start       family.Params    // the kernel that Minimize was given
 
 	fingerprint string
 	described   model.Settings
 }
-
-// lawSlack is how near to 1 the weights of a law add up, if they were rounded.
-const lawSlack = 1e-3
 
 // Describe checks the settings against the subsets, and returns them as a model
 // or a checkpoint of that fit would record them.
@@ -42,22 +41,38 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 	if err := s.Check(); err != nil {
 		return plan{}, err
 	}
-	s, err := keepChoices(s).withDefaults().suitTo(t)
+	s, err := s.withDefaults().suitTo(t)
 	if err != nil {
 		return plan{}, err
 	}
 	p, err := configure(t, s)
+	if err != nil {
+		return p, err
+	}
+	scaled, unit := inDraws(t)
+	p.draws = max(scaled.Total(), float64(t.Len()))
+	if t.IsLaw() {
+		p.draws = family.LawDraws
+	}
+	if s.Prior == nil { // a given prior is in the units of the given weights
+		p.all, p.unit = scaled, unit
+	}
 	switch {
-	case err != nil, s.Prior != nil && s.Components != Auto:
+	case !p.chooses():
 	case s.Valid != nil:
-		p.train, p.valid = t, s.Valid
+		p.train = p.all
+		p.valid, _ = inDraws(s.Valid)
 	default:
-		if train, valid := holdBack(t, family.Problem{Seed: s.Seed}.Rand(family.HoldBackStream)); valid != nil {
+		train, valid := holdBack(family.Subsets(p.all), t.Draws(), family.Problem{Seed: s.Seed}.Rand(family.HoldBackStream))
+		if valid != nil {
 			p.train, p.valid = train, valid
 		}
 	}
-	return p, err
+	return p, nil
 }
+
+// chooses reports whether the settings leave anything to held-back data.
+func (s Settings) chooses() bool { return s.Prior == nil || s.Components == Auto }
 
 // suitTo checks the subsets, and returns the settings as they apply to them.
 func (s Settings) suitTo(t *subset.Table) (Settings, error) {
@@ -70,9 +85,8 @@ func (s Settings) suitTo(t *subset.Table) (Settings, error) {
 	case slices.Min(t.Weights()) < 0:
 		return s, errors.New("a subset has a negative weight")
 	}
-	// Weights that add up to 1 are a law. The prior would take them for one observation, and swamp them.
-	isLaw := t.Len() > 1 && math.Abs(t.Total()-1) < lawSlack
-	if !s.Family.Traits().Prior || s.Prior == nil && isLaw {
+	// The prior would take a law for one observation, and swamp it.
+	if !s.Family.Traits().Prior || s.Prior == nil && t.IsLaw() {
 		s.Prior = new(0.0)
 	}
 	if s.Valid == nil {
@@ -90,7 +104,7 @@ func (s Settings) suitTo(t *subset.Table) (Settings, error) {
 
 // configure returns the plan for any kind of data, with nothing held back yet.
 func configure(d family.Data, s Settings) (plan, error) {
-	p := plan{Settings: s, family: s.Family, all: d, fingerprint: d.Fingerprint(), described: s.describe()}
+	p := plan{Settings: s, family: s.Family, all: d, sizes: d.Sizes(), unit: 1, draws: d.Total(), fingerprint: d.Fingerprint(), described: s.describe()}
 	p.unchosen = family.Candidate{Prior: family.DefaultPrior, Components: max(s.Components, 1), Independent: s.Family.Traits().Independent}
 	if s.Prior != nil {
 		p.unchosen.Prior = *s.Prior
@@ -105,9 +119,9 @@ func configure(d family.Data, s Settings) (plan, error) {
 	p.interacting = shape.Interacting
 	maps.Copy(p.described, shape.Settings)
 	if s.Start != nil {
-		err = p.takeStart()
+		p.unchosen = p.continued()
 	}
-	return p, err
+	return p, nil
 }
 
 // independent returns the candidate of independent items.

@@ -23,7 +23,7 @@ func (l *learner) account(s family.State) *model.Training {
 
 // model returns the model of a state of the fit under way.
 func (l *learner) model(s family.State) *model.Model {
-	m := &model.Model{Catalogue: l.all.Catalogue(), Law: l.Law, Sizes: l.all.Sizes(), Training: l.account(s)}
+	m := &model.Model{Catalogue: l.all.Catalogue(), Law: l.Law, Sizes: l.sizes, Training: l.account(s)}
 	m.SetParams(s.Params)
 	return m
 }
@@ -54,5 +54,16 @@ func (l *learner) finish(r result) (*model.Model, error) {
 	if l.run.Like(l.independent()) {
 		l.training.IndependentLogLikelihood = logLikelihood
 	}
-	return l.model(r.State), nil
+	m := l.model(r.State)
+	scalePriors(m.Training, l.unit)
+	return m, nil
+}
+
+// scalePriors states the priors in the units of the caller's weights, as Settings.Prior is.
+func scalePriors(t *model.Training, unit float64) {
+	t.Prior *= unit
+	t.Chosen.Prior *= unit
+	for i := range t.Trials {
+		t.Trials[i].Prior *= unit
+	}
 }

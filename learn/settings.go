@@ -61,7 +61,8 @@ type Settings struct {
 	Components int
 	// Valid chooses the prior and the components, in place of a held-back part of the data.
 	Valid *subset.Table
-	// Start, if set, is the model that the fit begins from, and whose choices it keeps.
+	// Start, if set, is the model that the fit begins from. Its items need not be the data's.
+	// Its law, family, prior and components stand in for the settings that are left open.
 	Start *model.Model
 	// Seed decides the start and the held-back part. Zero means 1.
 	Seed uint64
@@ -89,6 +90,9 @@ type Control struct {
 }
 
 func (s Settings) withDefaults() Settings {
+	if s.Start != nil {
+		s = s.withChoices()
+	}
 	if s.Family == nil {
 		s.Family = Full{}
 	}
@@ -123,7 +127,7 @@ func (s Settings) Check() error {
 	case isMixture && s.Loss != nil:
 		return errors.New("a mixture is fitted by EM, which needs the likelihood: it takes no custom loss")
 	}
-	return s.check()
+	return cmp.Or(s.checkStart(), s.check())
 }
 
 func (c Control) check() error {
@@ -150,6 +154,9 @@ func (s Settings) describe() model.Settings {
 	}
 	if s.Loss != nil {
 		described["loss"] = "custom"
+	}
+	if s.Start != nil {
+		described["start"] = family.Fingerprint(s.Start.Fitted().Params)[:16]
 	}
 	if s.Valid != nil {
 		described["valid"] = s.Valid.Fingerprint()

@@ -45,7 +45,7 @@ func advance(ctx context.Context, r *family.Run, method family.Method) error {
 func (l *learner) begin(p family.Problem, method family.Method) error {
 	state := l.run.State
 	if state.Params == nil || l.run.Phase != p.Phase || l.run.Candidate != p.Candidate {
-		params, stage, err := method.Start(p, l.nearest(p))
+		params, stage, err := l.startOf(p, method)
 		if err != nil {
 			return err
 		}
@@ -64,11 +64,23 @@ func (l *learner) begin(p family.Problem, method family.Method) error {
 	return l.saveIfDue()
 }
 
-// nearest returns the given start, or else what the best and the last fit have to offer.
-func (l *learner) nearest(p family.Problem) family.From {
-	if p.Phase == family.Final && l.start != nil {
-		return family.From{Same: l.start}
+// startOf returns the first parameters of a fit, and its first stage.
+func (l *learner) startOf(p family.Problem, method family.Method) (family.Params, family.Stage, error) {
+	switch {
+	case l.start != nil:
+		return method.Start(p, family.From{Same: l.start})
+	case l.Start == nil || p.Phase != family.Final:
+		return method.Start(p, l.nearest(p))
 	}
+	carried, err := family.Carry(method, p, l.Start.Fitted())
+	if err != nil {
+		return nil, "", err
+	}
+	return method.Start(p, family.From{Same: carried})
+}
+
+// nearest returns what the best and the last fit have to offer.
+func (l *learner) nearest(p family.Problem) family.From {
 	independent := p.Candidate
 	independent.Independent = true
 	known := func(c family.Candidate) family.Params {

@@ -45,7 +45,7 @@ func (m *Model) logSizeFactors(largest int) []float64 {
 }
 
 // logPi is the observed share of each size. Unless all subsets had one size, a
-// trained model keeps 1/(n+1) for the possible sizes that it has not seen, in
+// trained model of n draws keeps 1/(n+1) for the possible sizes that it has not seen, in
 // proportion to 2^(−distance to the nearest seen size).
 func (m *Model) logPi(largest int) []float64 {
 	seen, n := m.SeenSizes(), floats.Sum(m.Sizes)
@@ -68,8 +68,9 @@ func (m *Model) logPi(largest int) []float64 {
 			}
 		}
 	}
+	one := m.Training.weightOfDraw(n)
 	if unseen > 0 {
-		n++
+		n += one
 	}
 	law := make([]float64, largest+1)
 	for size := range law {
@@ -77,7 +78,7 @@ func (m *Model) logPi(largest int) []float64 {
 		case d == 0:
 			law[size] = math.Log(m.Sizes[size] / n)
 		case unseen > 0 && size <= rank:
-			law[size] = -float64(d)*math.Ln2 - math.Log(unseen*n)
+			law[size] = -float64(d)*math.Ln2 - math.Log(unseen*n/one)
 		default:
 			law[size] = math.Inf(-1)
 		}

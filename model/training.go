@@ -16,6 +16,9 @@ import (
 type Training struct {
 	Data     string   `json:"data"` // the fingerprint of the subsets
 	Settings Settings `json:"settings"`
+	// Draws is the evidence in the data, as a number of independent draws. It is the
+	// sum of the weights if those are counts, and 0 if it was not recorded.
+	Draws float64 `json:"draws,omitempty"`
 
 	// Prior is the strength α of the fit. If Independent is set, independent
 	// items predicted best, and α acts on their qualities alone.
@@ -39,6 +42,18 @@ type Training struct {
 	Iterations  int       `json:"iterations"`  // of the final fit
 	Evaluations int       `json:"evaluations"` // of all the fits
 	Objective   []float64 `json:"objective"`   // the penalised mean log-likelihood after each epoch of the final fit
+}
+
+// weightOfDraw returns the weight of one independent draw, given the sum of all the weights.
+// Where the draws were not recorded, weights that add up to less than 2 were no counts.
+func (t *Training) weightOfDraw(total float64) float64 {
+	switch {
+	case t != nil && t.Draws > 0:
+		return total / t.Draws
+	case total < 2:
+		return total / family.LawDraws
+	}
+	return 1
 }
 
 // Scored reports whether the fit got as far as its likelihoods. A checkpoint's

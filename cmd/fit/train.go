@@ -48,7 +48,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if f.output.path == "" {
 		f.output.path = modelName(paths[0])
 	}
-	if err := f.checkOutput(append([]string{f.valid, f.data.items, f.features}, paths...)); err != nil {
+	if err := f.checkOutput(append([]string{f.valid, f.start, f.data.items, f.features}, paths...)); err != nil {
 		return err
 	}
 	graphs := settings.Family.Traits().Graphs

@@ -15,7 +15,7 @@ import (
 // clearestAttraction returns a pair that speaks for a mixture, or nil if there is
 // none, or if the flags already asked for a mixture or rule one out.
 func (f *trainFlags) clearestAttraction(ctx context.Context, m *model.Model, table *subset.Table) (*model.PairCount, error) {
-	if m.Law != likelihood.KDPP || f.components != "1" || !families.Named(f.kernel).Traits().Mixes {
+	if m.Law != likelihood.KDPP || f.components != "1" || len(m.Components) > 1 || !families.Named(f.kernel).Traits().Mixes {
 		return nil, nil
 	}
 	pairs, err := m.Attractions(ctx, table, 1)

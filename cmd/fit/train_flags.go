@@ -13,6 +13,7 @@ import (
 	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/model"
 )
 
 const auto = "auto"
@@ -27,6 +28,7 @@ type trainFlags struct {
 	prior         string
 	components    string
 	valid         string
+	start         string
 	interacting   int
 	seed          uint64
 	tolerance     float64
@@ -46,6 +48,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")
 	flags.StringVar(&f.components, "components", "1", "the `number` of kernels in a mixture, or auto")
 	flags.StringVar(&f.valid, "valid", "", "a `file` of subsets that choose what is auto (default a part of the data)")
+	flags.StringVar(&f.start, "start", "", "begin from this `model`, and keep the choices that it made")
 	flags.IntVar(&f.interacting, "interacting", 0, "only the `N` most frequent items interact (default at most 1,000)")
 	flags.StringVar(&f.data.items, "items", "", "a `file` with the whole catalogue, or a network's nodes, a label a line (default the items seen)")
 	flags.Uint64Var(&f.seed, "seed", 1, "the `seed` of the start and of the held-back part")
@@ -93,10 +96,30 @@ func (f *trainFlags) settings() (s learn.Settings, err error) {
 	if s.Family, err = f.family(); err != nil {
 		return s, err
 	}
+	if err := f.readStart(&s); err != nil {
+		return s, err
+	}
 	if err := s.Check(); err != nil {
 		return s, usageError{err}
 	}
 	return s, nil
+}
+
+// readStart gives the settings the model of --start, and leaves to it what no flag has set.
+func (f *trainFlags) readStart(s *learn.Settings) (err error) {
+	if f.start == "" {
+		return nil
+	}
+	if s.Start, err = model.Load(f.start); err != nil {
+		return err
+	}
+	if !f.given("components") {
+		s.Components = 0
+	}
+	if !f.given("kernel") && !f.given("interacting") && f.features == "" {
+		s.Family = families.Like(s.Start.Fitted())
+	}
+	return nil
 }
 
 // family returns the family that --kernel names, with the flags that are its own.

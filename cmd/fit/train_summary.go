@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -66,9 +62,9 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 	if len(ranks) > 1 {
 		result.Fisher.Component = 1
 	}
-	if f.components != "1" && len(m.Components) > 0 {
+	if f.components != "1" && len(m.Components) > 0 || len(m.Components) > 1 {
 		for c, rank := range ranks {
-			result.Components = append(result.Components, componentResult{number(m.Components[c].Weight), rank})
+			result.Components = append(result.Components, componentResult{number(weightsOf(m)[c]), rank})
 		}
 	}
 	var err error
@@ -76,14 +72,14 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		return err
 	}
 	return a.print(result, func(p *page) {
-		p.field("Data", "%s of %s", counted(table.Total(), "subset"), counted(result.Items, "item"))
+		p.field("Data", "%s", dataInWords(m, table.Total()))
 		p.field("Model", "%s, %s", m.Law, m.Describe().Words)
 		parameters.describe(p)
 		p.field("Prior", "%s", priorInWords(f, t))
-		p.field("Log-likelihood", "%s", nats(t.LogLikelihood, m.Law))
 		if len(ranks) > 1 || m.Fitted().Interacting > 0 {
 			p.field("Gain", "%s", gainInWords(t))
 		}
+		p.field("Log-likelihood", "%s, in training", nats(t.LogLikelihood, m.Law))
 		p.field("Converged", "%s (%s in all, %s)", convergenceInWords(t), counted(t.Evaluations, "evaluation"), rounded(took))
 		printRanks(p, m, ranks)
 		if result.Attraction != nil {
@@ -93,44 +89,15 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 	})
 }
 
-func priorInWords(f *trainFlags, t *model.Training) string {
-	judge := "held-back subsets"
-	if f.valid != "" {
-		judge = f.valid
-	}
-	var tried []string
-	for _, trial := range slices.SortedFunc(slices.Values(t.Trials), func(a, b model.Trial) int { return cmp.Compare(a.Prior, b.Prior) }) {
-		if !trial.Independent {
-			tried = append(tried, fmt.Sprint(trial.Prior))
+// weightsOf returns each component's share of the subsets under the law of sizes, as inspect gives it.
+func weightsOf(m *model.Model) []float64 {
+	weights := make([]float64, len(m.Components))
+	for size, p := range m.SizeLaw() {
+		for c, component := range m.Components {
+			weights[c] += p * component.WeightAt(size)
 		}
 	}
-	switch tried = slices.Compact(tried); {
-	case t.Independent && len(tried) > 0:
-		return fmt.Sprintf("none of %s predicted %s clearly better than independent items: any repulsion is too weak for this much data to show", strings.Join(tried, ", "), judge)
-	case f.prior == auto && len(tried) > 0:
-		return fmt.Sprintf("%g, which predicted %s best of %s", t.Prior, judge, strings.Join(tried, ", "))
-	case t.Prior == 0:
-		return "0, for exact maximum likelihood"
-	}
-	return fmt.Sprint(t.Prior)
-}
-
-// gainInWords compares the fit with independent items: on the training subsets,
-// which flatter it, and on the held-back ones if both were tried there.
-func gainInWords(t *model.Training) string {
-	gain := t.LogLikelihood - t.IndependentLogLikelihood
-	if !(gain >= 5e-5) {
-		return "none over independent items"
-	}
-	by := fmt.Sprintf("%.1f%% more likely", 100*math.Expm1(gain))
-	if gain > math.Ln2 {
-		by = fmt.Sprintf("%.3g times more likely", math.Exp(gain))
-	}
-	text := fmt.Sprintf("%.4f nats a subset: a typical training subset is %s than under independent items.", gain, by)
-	if heldBack, ok := t.HeldBackGain(); ok {
-		text += fmt.Sprintf(" On held-back subsets the gain was %.4f.", heldBack)
-	}
-	return text
+	return weights
 }
 
 func printRanks(p *page, m *model.Model, ranks []fisher.Result) {
@@ -143,7 +110,7 @@ func printRanks(p *page, m *model.Model, ranks []fisher.Result) {
 	}
 	p.field("Fisher ranks", "of each component by itself, not of the mixture")
 	for c, rank := range ranks {
-		p.field("", "component %d, of weight %.3f: %s", c+1, m.Components[c].Weight, rank)
+		p.field("", "component %d, of weight %.3f: %s", c+1, weightsOf(m)[c], rank)
 	}
 }
 

@@ -3,14 +3,9 @@
 package core
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/subset"
@@ -49,6 +44,20 @@ type Decomposed interface {
 	Entries() dense.Matrix // of the block
 	Vectors() dense.Matrix // of the block, with a column for each of its items' Lambda
 	Lambda() []float64     // an eigenvalue for each item
+}
+
+// ToItems turns the chance μ_a that each eigenvalue is chosen into each item's, Σ_a U_ia² μ_a, in place.
+func ToItems(k Decomposed, chances []float64) {
+	block := k.Block()
+	mu, weighted := make([]float64, len(block)), make([]float64, len(block))
+	for a, i := range block {
+		mu[a] = chances[i]
+	}
+	for a, i := range block {
+		u := k.Vectors().Row(a)
+		dense.MulTo(weighted, u, mu)
+		chances[i] = dense.Dot(weighted, u)
+	}
 }
 
 // ErrIndefinite is the error for a matrix with a negative eigenvalue.
@@ -111,13 +120,4 @@ func Diagonal(k Kernel) []float64 {
 		diagonal[i] = k.At(i, i)
 	}
 	return diagonal
-}
-
-// Fingerprint identifies a kernel by all its numbers.
-func Fingerprint(k Kernel) string {
-	hash, arrays := sha256.New(), k.Arrays()
-	for _, name := range slices.Sorted(maps.Keys(arrays)) {
-		_ = binary.Write(hash, binary.LittleEndian, arrays[name]) // a hash cannot fail
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

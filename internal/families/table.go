@@ -64,3 +64,15 @@ func stored(name string) (family.Family, error) {
 	}
 	return nil, fmt.Errorf("kernels of the family %q are unknown to this version", name)
 }
+
+// Like returns the family that would fit a model's kernels, or its other parameters, again.
+func Like(m family.Fitted) family.Family {
+	if components, ok := m.Params.(family.Kernels); ok {
+		m.Params = components[:1]
+	}
+	f, _ := stored(m.Params.Family()) // all parameters come from a family in the table
+	if repeater, ok := f.(family.Repeater); ok {
+		return repeater.Like(m)
+	}
+	return f
+}

@@ -5,6 +5,11 @@ package family
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"maps"
+	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/objective"
@@ -110,6 +115,17 @@ type Record struct {
 	BySize []float64
 	Arrays map[string][]float64
 	Texts  map[string]string
+}
+
+// Fingerprint identifies parameters by the numbers of their records.
+func Fingerprint(p Params) string {
+	hash := sha256.New()
+	for _, r := range p.Records() {
+		for _, name := range slices.Sorted(maps.Keys(r.Arrays)) {
+			_ = binary.Write(hash, binary.LittleEndian, r.Arrays[name]) // a hash cannot fail
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // Fitted is a model, as a family may read it.

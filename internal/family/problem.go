@@ -42,8 +42,10 @@ type Problem struct {
 	Law   likelihood.Law
 	// Custom, if set, makes the loss that takes the place of the likelihood.
 	Custom func(*subset.Table) kernel.Loss
-	Seed   uint64
-	Work   *core.Workspace
+	// Continues is set if the fit goes on from a given model, whose segments keep their numbers.
+	Continues bool
+	Seed      uint64
+	Work      *core.Workspace
 }
 
 // Subsets returns the data if that is a table of subsets, and otherwise nil.
@@ -70,6 +72,9 @@ func MeanSize(d Data) (mean float64) {
 	}
 	return mean
 }
+
+// LawDraws stands for the evidence in an exact law: far more draws than any test asks for.
+const LawDraws = 1e9
 
 // MaxComponents is the most kernels that a mixture may have.
 const MaxComponents = 256

@@ -149,16 +149,7 @@ func (s *spectralForm) marginals(_ context.Context, _ *dense.Engine, sizes sizeL
 	} else {
 		new(elementary.Recurrence).Gradient(p, s.lambda, sizes)
 	}
-	block := s.k.Block()
-	mu, weighted := make([]float64, len(block)), make([]float64, len(block))
-	for a, i := range block {
-		mu[a] = p[i]
-	}
-	for a, i := range block {
-		u := s.k.Vectors().Row(a)
-		dense.MulTo(weighted, u, mu)
-		p[i] = dense.Dot(weighted, u)
-	}
+	core.ToItems(s.k, p)
 	return p, nil
 }
 

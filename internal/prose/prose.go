@@ -2,6 +2,7 @@
 package prose
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -44,4 +45,16 @@ func Ratio(x float64) string {
 		return strconv.FormatFloat(x, 'f', 2, 64)
 	}
 	return Estimate(x)
+}
+
+// Likelier words a gain in log-likelihood, as in "22.5% more likely".
+func Likelier(gain float64) string {
+	switch digits := gain / math.Ln10; {
+	case gain <= math.Ln2:
+		return fmt.Sprintf("%.1f%% more likely", 100*math.Expm1(gain))
+	case digits < 3:
+		return fmt.Sprintf("%.3g times more likely", math.Exp(gain))
+	default:
+		return fmt.Sprintf("10^%.1f times more likely", digits)
+	}
 }

@@ -54,7 +54,7 @@ func (f Family) Configure(d family.Data, _ int) (family.Shape, error) {
 	if err != nil {
 		return family.Shape{}, fmt.Errorf("%w: %w", ErrFeatures, err)
 	}
-	return family.Shape{Interacting: k.Len(), Settings: map[string]string{"features": core.Fingerprint(k)[:16]}}, nil
+	return family.Shape{Interacting: k.Len(), Settings: map[string]string{"features": family.Fingerprint(family.One(k))[:16]}}, nil
 }
 
 // Search implements family.Family.

@@ -3,7 +3,6 @@
 package full
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -26,7 +25,8 @@ const (
 
 // Family is a dense block of the most frequent items, with the others independent.
 type Family struct {
-	// Interacting is the size of the block. Zero means at most DefaultInteracting.
+	// Interacting is the size of the block. Zero means at most DefaultInteracting
+	// of the items that the data shows beside others.
 	Interacting int
 }
 
@@ -34,13 +34,6 @@ type Family struct {
 func (Family) Traits() family.Traits {
 	return family.Traits{Name: "full", Stored: "spectral", Law: likelihood.KDPP, Prior: true, Mixes: true, Nests: true}
 }
-
-func (f Family) size(d family.Data) int {
-	return min(cmp.Or(f.Interacting, DefaultInteracting), d.Catalogue().Len())
-}
-
-// block returns the items that interact in a fit to any part of the data.
-func (f Family) block(all family.Data) []int32 { return mostFrequent(family.Subsets(all), f.size(all)) }
 
 // Configure implements family.Family.
 func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
@@ -50,7 +43,12 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	if err := family.CheckListed(d); err != nil {
 		return family.Shape{}, err
 	}
-	return shape(f.size(d)), checkMemory(d, len(f.block(d)), components)
+	s := shape(f.size(d))
+	block, pruned := f.block(d)
+	if pruned {
+		s.Interacting = len(block)
+	}
+	return s, checkMemory(d, len(block), components)
 }
 
 func shape(interacting int) family.Shape {
@@ -78,9 +76,19 @@ func (m method) Start(p family.Problem, from family.From) (family.Params, family
 // Independent implements family.KernelFamily.
 func (Family) Independent(p family.Problem) kernel.Kernel { return oddsKernel(p.Subsets(), p.Prior) }
 
-// Interact implements family.KernelFamily.
+// Interact implements family.KernelFamily. It takes the likelier of two starts.
 func (f Family) Interact(p family.Problem, independent kernel.Kernel, rng *rand.Rand) (kernel.Kernel, error) {
-	return correlate(p, independent.(*spectral.Kernel), f.block(p.All), rng), nil
+	diagonal := independent.(*spectral.Kernel)
+	block, _ := f.block(p.All)
+	if len(block) < 2 {
+		return diagonal, nil
+	}
+	loss := likelihood.Loss{Law: p.Law, Subsets: p.Subsets()}
+	start, other := fromPairs(p, diagonal, block, rng), fromTriples(p, diagonal, block)
+	if other != nil && family.Value(p.Work, loss, other) < family.Value(p.Work, loss, start) {
+		return other, nil
+	}
+	return start, nil
 }
 
 // Prior implements family.KernelFamily.

@@ -1,7 +1,6 @@
 package full
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -34,39 +33,21 @@ func oddsKernel(t *subset.Table, alpha float64) *spectral.Kernel {
 	return spectral.NewDiagonal(odds)
 }
 
-// mostFrequent returns up to size of the items that occur, in increasing order.
-func mostFrequent(t *subset.Table, size int) []int32 {
-	frequency := t.Frequencies()
-	var items []int32
-	for i, f := range frequency {
-		if f > 0 {
-			items = append(items, int32(i))
-		}
-	}
-	slices.SortStableFunc(items, func(i, j int32) int { return cmp.Compare(frequency[j], frequency[i]) })
-	items = items[:min(size, len(items))]
-	slices.Sort(items)
-	return items
-}
-
-// correlate gives the block of a diagonal kernel its first correlations.
+// fromPairs gives the block of a diagonal kernel its first correlations.
 //
 // Every diagonal kernel is a stationary point, and leaving its neighbourhood is
 // slow. So the start is mostly what the pairs say, and partly noise, which breaks
 // symmetries and keeps the kernel positive definite.
-func correlate(p family.Problem, diagonal *spectral.Kernel, block []int32, rng *rand.Rand) *spectral.Kernel {
+func fromPairs(p family.Problem, diagonal *spectral.Kernel, block []int32, rng *rand.Rand) *spectral.Kernel {
 	n, e := len(block), p.Work.Engine
-	if n < 2 {
-		return diagonal
-	}
 	l, noise := pairCorrelations(e, p.Subsets(), block, p.Law), dense.New(n, n)
 	for a := range n {
 		for b := range n {
 			noise.Set(a, b, rng.NormFloat64())
 		}
 	}
-	const fromPairs, fromNoise = 0.9, 0.03 // the rest is the identity
-	e.MulLower(l, fromNoise/float64(n), noise, dense.N, noise, dense.T, fromPairs)
+	const pairShare, noiseShare = 0.9, 0.03 // the rest is the identity
+	e.MulLower(l, noiseShare/float64(n), noise, dense.N, noise, dense.T, pairShare)
 	lambda := slices.Clone(diagonal.Lambda())
 	least := leastQuality * slices.Max(lambda)
 	for _, i := range block {
@@ -74,7 +55,7 @@ func correlate(p family.Problem, diagonal *spectral.Kernel, block []int32, rng *
 	}
 	for a, i := range block {
 		row := l.Row(a)
-		row[a] += 1 - fromPairs - fromNoise
+		row[a] += 1 - pairShare - noiseShare
 		for b, j := range block[:a+1] {
 			row[b] *= math.Sqrt(lambda[i] * lambda[j])
 		}
@@ -135,23 +116,14 @@ func pairCorrelations(e *dense.Engine, t *subset.Table, block []int32, law likel
 
 // pairCounts returns, in its lower triangle, the weight of the subsets that hold each pair of the block.
 func pairCounts(t *subset.Table, block []int32) dense.Matrix {
-	place := make([]int32, t.Catalogue().Len())
-	for a, i := range block {
-		place[i] = int32(a) + 1
-	}
 	counts := dense.New(len(block), len(block))
-	var earlier []int32
-	for r, w := range t.Weights() {
-		earlier = earlier[:0]
-		for _, i := range t.At(r) {
-			if a := place[i] - 1; a >= 0 {
-				row := counts.Row(int(a))
-				for _, b := range earlier {
-					row[b] += w
-				}
-				earlier = append(earlier, a)
+	eachInBlock(t, block, 1, func(places []int32, w float64) {
+		for x, a := range places {
+			row := counts.Row(int(a))
+			for _, b := range places[:x] {
+				row[b] += w
 			}
 		}
-	}
+	})
 	return counts
 }

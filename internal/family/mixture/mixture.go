@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/family"
 )
 
@@ -85,16 +87,30 @@ func (m em) Solve(ctx context.Context, r *family.Run) error {
 	return r.Repeat(ctx, interacting, func(ctx context.Context) error { return m.fitKernels(ctx, r, chart) })
 }
 
-// Finish drops the empty components, polishes the rest, and orders them by weight.
+// Carry implements family.Carrier.
+func (m em) Carry(p family.Problem, from family.Fitted) (family.Params, error) {
+	return family.CarryKernels(m.of, p, from)
+}
+
+// Finish drops the empty components, calibrates and polishes the rest, and orders them
+// by weight. The segments of a given model all stay, in their order.
 func (m em) Finish(p family.Problem, params family.Params, converged bool) family.Params {
-	components := dropEmpty(p, params.(family.Kernels))
+	components := slices.Clone(params.(family.Kernels))
+	if !p.Continues {
+		components = dropEmpty(p, components)
+	}
+	if f, ok := m.of.(rescaler); ok && p.Prior > 0 {
+		calibrate(p, f, components)
+	}
 	for c, o := range m.Objectives(p, components) {
 		own := p
 		own.Data = o.Subsets
-		components[c].Weight = o.Subsets.Total() / p.Data.Total()
+		components[c].Weight = floats.Sum(sizesOf(components[c], p.Data)) / p.Data.Total()
 		components[c].Kernel = m.of.Polish(own, components[c].Kernel, o.Loss(), converged)
 	}
-	slices.SortStableFunc(components, func(a, b family.Component) int { return cmp.Compare(b.Weight, a.Weight) })
+	if !p.Continues {
+		slices.SortStableFunc(components, func(a, b family.Component) int { return cmp.Compare(b.Weight, a.Weight) })
+	}
 	return components
 }
 

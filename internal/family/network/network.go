@@ -13,6 +13,7 @@ import (
 	"github.com/dppfit/dppfit/internal/structured"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
+	"github.com/dppfit/dppfit/subset"
 )
 
 // Family learns the quality ν of an edge, and the similarity ρ of two that meet. It takes no prior.
@@ -58,6 +59,11 @@ func (Family) Independent(p family.Problem) kernel.Kernel {
 // Interact implements family.KernelFamily.
 func (Family) Interact(p family.Problem, independent kernel.Kernel, _ *rand.Rand) (kernel.Kernel, error) {
 	return strength.Likeliest(p, independent.(structured.Kernel), startingRhos)
+}
+
+// CarryKernel implements family.KernelCarrier. Two parameters take no time to find afresh.
+func (f Family) CarryKernel(p family.Problem, _ kernel.Kernel, _ subset.Catalogue) (kernel.Kernel, error) {
+	return f.Interact(p, f.Independent(p), nil)
 }
 
 // Describe implements family.Family.

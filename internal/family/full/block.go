@@ -1,0 +1,74 @@
+package full
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/subset"
+)
+
+const (
+	// Up to cheapBlock items all interact, since a fit of so few is quick whatever the data.
+	cheapBlock = 200
+	// Otherwise the default block takes an item only if it is beside others in so many
+	// subsets. With fewer, no pair of it could be missed often enough to show.
+	leastPaired = 5
+)
+
+func (f Family) size(d family.Data) int {
+	return min(cmp.Or(f.Interacting, DefaultInteracting), d.Catalogue().Len())
+}
+
+// block returns the items that interact in a fit to any part of the data, in increasing
+// order. It also reports whether any was left out for want of evidence, and not of room.
+func (f Family) block(all family.Data) (block []int32, pruned bool) {
+	t := family.Subsets(all)
+	frequency := t.Frequencies()
+	for i, count := range frequency {
+		if count > 0 {
+			block = append(block, int32(i))
+		}
+	}
+	room := min(f.size(t), len(block))
+	if f.Interacting == 0 && len(block) > cheapBlock {
+		paired := pairedCounts(t.Draws())
+		block = slices.DeleteFunc(block, func(i int32) bool { return paired[i] < leastPaired })
+	}
+	slices.SortStableFunc(block, func(i, j int32) int { return cmp.Compare(frequency[j], frequency[i]) })
+	block = block[:min(room, len(block))]
+	slices.Sort(block)
+	return block, len(block) < room
+}
+
+// pairedCounts returns how many subsets hold each item beside another.
+func pairedCounts(t *subset.Table) []float64 {
+	counts := make([]float64, t.Catalogue().Len())
+	for r, w := range t.Weights() {
+		if len(t.At(r)) < 2 || w == 0 {
+			continue
+		}
+		for _, i := range t.At(r) {
+			counts[i] += max(w, 1) // a law's weights are less
+		}
+	}
+	return counts
+}
+
+// eachInBlock calls use for every stride-th subset, with the places of its items in the block.
+func eachInBlock(t *subset.Table, block []int32, stride int, use func(places []int32, weight float64)) {
+	place := slices.Repeat([]int32{-1}, t.Catalogue().Len())
+	for a, i := range block {
+		place[i] = int32(a)
+	}
+	var places []int32
+	for r := 0; r < t.Len(); r += stride {
+		places = places[:0]
+		for _, i := range t.At(r) {
+			if place[i] >= 0 {
+				places = append(places, place[i])
+			}
+		}
+		use(places, t.Weights()[r])
+	}
+}
