@@ -106,7 +106,7 @@ func TestFilesOfEachVersion(t *testing.T) {
 		got, err := checkpoints.Load(filepath.Join("testdata", name))
 		must(t, err)
 		got.Training.Chosen = want.Training.Chosen // version 1 has it from the best components
-		if !sameModel(got.Model, want.Model) || !sameComponents(got.Best.(family.Kernels), want.Best.(family.Kernels)) || got.Position != want.Position {
+		if !sameModel(got.Model, want.Model) || !sameComponents(got.Best.(family.Kernels), want.Best.(family.Kernels)) || !reflect.DeepEqual(got.Position, want.Position) {
 			t.Errorf("%s holds %+v", name, got)
 		}
 	}

@@ -27,6 +27,8 @@ type Position struct {
 	// Step counts the steps of this stage, and Idle those since the last gain.
 	Step int `json:"step"`
 	Idle int `json:"idle"`
+	// HeldBack is the held-back score after each step, where the fit under way is watched.
+	HeldBack []float64 `json:"held_back,omitempty"`
 	// Limit is a limit of iterations that cut short an earlier fit, or 0.
 	Limit int `json:"limit"`
 	// Probe is the value of a custom loss at the start, by which it is recognised.

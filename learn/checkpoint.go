@@ -32,7 +32,7 @@ func (l *learner) save() error {
 func (l *learner) state() *checkpoints.State {
 	r := l.run
 	state := &checkpoints.State{Params: r.Params, Best: l.best, Training: l.account(r.State), Position: checkpoints.Position{
-		Phase: r.Phase, Candidate: r.Candidate, Stage: r.Stage, Step: r.Step, Idle: r.Idle, Limit: l.limit, Probe: l.probe,
+		Phase: r.Phase, Candidate: r.Candidate, Stage: r.Stage, Step: r.Step, Idle: r.Idle, HeldBack: r.HeldBack, Limit: l.limit, Probe: l.probe,
 	}}
 	if l.all != nil {
 		state.Model = l.model(r.State)
@@ -60,7 +60,7 @@ func (l *learner) resume() (err error) {
 	l.run.Phase, l.run.Candidate = s.Phase, s.Candidate
 	l.run.State = family.State{
 		Params: s.Params, Stage: s.Stage, Step: s.Step, Idle: s.Idle,
-		Iterations: t.Iterations, Evaluations: t.Evaluations, Course: t.Objective, Stalled: t.Stalled,
+		Iterations: t.Iterations, Evaluations: t.Evaluations, Course: t.Objective, Stalled: t.Stalled, Early: t.StoppedEarly, HeldBack: s.HeldBack,
 	}
 	return nil
 }

@@ -55,14 +55,19 @@ func endEpoch(r *family.Run, step family.Step, epoch descent.Epoch, planned int)
 		epoch.Before = r.Loss()
 	}
 	r.Take(step)
+	if r.Judge != nil {
+		r.HeldBack = append(r.HeldBack, r.Judge(r.Params))
+	}
 	pace, tolerance := epoch.Pace(planned), r.Tolerance(epoch.Coordinates)
 	r.Estimate(pace, tolerance)
 	switch {
-	case pace >= tolerance:
-	case epoch.Stalled():
+	case pace < tolerance && epoch.Stalled():
 		r.Stalled = true
 		r.Enter(family.Done)
-	default:
+	case pace < tolerance:
 		r.Enter(family.Escape)
+	case paysNoMore(r, epoch):
+		r.Early = true
+		r.Enter(family.Done)
 	}
 }

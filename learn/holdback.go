@@ -33,36 +33,45 @@ func inDraws(t *subset.Table) (scaled *subset.Table, unit float64) {
 	return t.Reweighted(weights), unit
 }
 
-// holdBack shares out each subset's independent draws, so that neither the order of
-// rows nor their copies play any part. It returns nil if there are too few to choose by.
+// holdBack returns the subsets to fit and those to score by, or nil if there are too few to choose by.
 func holdBack(all, draws *subset.Table, rng *rand.Rand) (train, valid *subset.Table) {
-	kept, held := make([]float64, all.Len()), make([]float64, all.Len())
-	for r, count := range draws.Weights() {
-		if count > 0 {
-			each, back := all.Weights()[r]/count, heldBackOf(count, rng)
-			kept[r], held[r] = each*max(0, count-back), each*back
-		}
+	train, valid = split(all, draws, heldBackShare, rng)
+	valid = valid.Compact()
+	if all.Len() < manyRows { // a larger table is not worth its memory twice
+		train = train.Compact()
 	}
-	train, valid = all.Reweighted(kept).Compact(), all.Reweighted(held).Compact()
 	if train.MaxSize() == 0 || valid.MaxSize() == 0 {
 		return nil, nil
 	}
 	return train, valid
 }
 
-// heldBackOf tosses a coin for each of so many draws, and for any fraction of one.
-func heldBackOf(count float64, rng *rand.Rand) (held float64) {
+// split takes a share of each subset's independent draws, so that neither the order
+// of rows nor their copies play any part.
+func split(all, draws *subset.Table, share float64, rng *rand.Rand) (rest, taken *subset.Table) {
+	left, took := make([]float64, all.Len()), make([]float64, all.Len())
+	for r, count := range draws.Weights() {
+		if count > 0 {
+			each, some := all.Weights()[r]/count, someOf(count, share, rng)
+			left[r], took[r] = each*max(0, count-some), each*some
+		}
+	}
+	return all.Reweighted(left), all.Reweighted(took)
+}
+
+// someOf tosses a coin for each of so many draws, and for any fraction of one.
+func someOf(count, share float64, rng *rand.Rand) (held float64) {
 	whole, part := math.Modf(count)
 	switch {
 	case whole > exactCount:
-		held = heldBackShare * whole
+		held = share * whole
 	case whole > 1:
-		held = distuv.Binomial{N: whole, P: heldBackShare, Src: rng}.Rand()
+		held = distuv.Binomial{N: whole, P: share, Src: rng}.Rand()
 	default:
 		part = count
 	}
 	if part > 0 {
-		held += part * distuv.Bernoulli{P: heldBackShare, Src: rng}.Rand()
+		held += part * distuv.Bernoulli{P: share, Src: rng}.Rand()
 	}
 	return held
 }

@@ -42,7 +42,7 @@ func Minimize(ctx context.Context, start kernel.Kernel, loss kernel.Loss, c Cont
 		err = l.saveAfter(err)
 	case r.Stalled:
 		err = ErrStalled
-	case !r.converged:
+	case r.limited:
 		err = l.save()
 	}
 	if err == nil {

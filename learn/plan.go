@@ -18,6 +18,10 @@ type plan struct {
 	Settings
 	family      family.Family
 	interacting int
+	// pilotData, if set, is what smaller stand-ins for the family's candidates are fitted to.
+	pilotData family.Data
+	// underdetermined is the Shape's. continuesEarly is set if the fit goes on from one that stopped early.
+	underdetermined, continuesEarly bool
 	// all is the data. If there is anything to choose, candidates are fitted to train and scored on valid.
 	all, train, valid family.Data
 	// The weights of all are the caller's divided by unit, and hold the evidence of so many draws.
@@ -41,6 +45,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 	if err := s.Check(); err != nil {
 		return plan{}, err
 	}
+	keepsChoices := s.Start != nil && s.Prior == nil && s.Tolerance == 0
 	s, err := s.withDefaults().suitTo(t)
 	if err != nil {
 		return plan{}, err
@@ -49,6 +54,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 	if err != nil {
 		return p, err
 	}
+	p.continuesEarly = keepsChoices && s.Start.Training != nil && s.Start.Training.StoppedEarly
 	scaled, unit := inDraws(t)
 	p.draws = max(scaled.Total(), float64(t.Len()))
 	if t.IsLaw() {
@@ -68,6 +74,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 			p.train, p.valid = train, valid
 		}
 	}
+	p.pilotData = p.dataOfPilots()
 	return p, nil
 }
 
@@ -117,6 +124,7 @@ func configure(d family.Data, s Settings) (plan, error) {
 		return p, err
 	}
 	p.interacting = shape.Interacting
+	p.underdetermined = shape.Underdetermined && s.Tolerance == 0
 	maps.Copy(p.described, shape.Settings)
 	if s.Start != nil {
 		p.unchosen = p.continued()

@@ -14,10 +14,11 @@ func (l *learner) account(s family.State) *model.Training {
 	if c.Independent {
 		t.Interacting = 0
 	}
-	if l.run.Phase == family.Final {
+	if l.run.Phase == family.Final && !t.Chosen.Pilot {
 		t.Chosen = c
 	}
 	t.Iterations, t.Evaluations, t.Objective, t.Stalled = s.Iterations, s.Evaluations, s.Course, s.Stalled
+	t.StoppedEarly = s.Early
 	return &t
 }
 
@@ -38,7 +39,7 @@ func (l *learner) stopped(err error) (*model.Model, error) {
 
 // finish turns the final fit into the model. One that met its limit leaves a checkpoint.
 func (l *learner) finish(r result) (*model.Model, error) {
-	if !r.converged && !r.Stalled {
+	if r.limited {
 		if err := l.save(); err != nil {
 			return l.model(r.State), err
 		}

@@ -11,6 +11,7 @@ import (
 type result struct {
 	family.State
 	converged bool
+	limited   bool // it met the limit of iterations
 }
 
 // solve fits one candidate, or goes on with it if it is the fit under way.
@@ -23,9 +24,9 @@ func (l *learner) solve(ctx context.Context, p family.Problem) (result, error) {
 	err := advance(ctx, l.run, method)
 	reached := l.run.Reached()
 	if errors.Is(err, family.ErrLimit) {
-		return result{State: reached}, nil
+		return result{State: reached, limited: true}, nil
 	}
-	return result{reached, err == nil && !reached.Stalled}, err
+	return result{State: reached, converged: err == nil && !reached.Stalled && !reached.Early}, err
 }
 
 // advance takes a run through the stages that its method has.
@@ -58,8 +59,13 @@ func (l *learner) begin(p family.Problem, method family.Method) error {
 	switch p.Phase {
 	case family.Baseline: // it is cheap, and is the yardstick of the result
 		l.run.MaxIterations = max(l.MaxIterations, DefaultMaxIterations)
+	case family.Trying:
+		isFirstPilot := p.Pilot && p.Prior == l.unchosen.Prior // later ones start from it
+		if isFirstPilot && l.underdetermined {
+			l.run.Judge = func(params family.Params) float64 { return l.logLikelihood(params, l.valid) }
+		}
 	case family.Final:
-		l.best = nil
+		l.best, l.run.Epochs = nil, l.finalEpochs(p.Candidate)
 	}
 	return l.saveIfDue()
 }
@@ -82,7 +88,7 @@ func (l *learner) startOf(p family.Problem, method family.Method) (family.Params
 // nearest returns what the best and the last fit have to offer.
 func (l *learner) nearest(p family.Problem) family.From {
 	independent := p.Candidate
-	independent.Independent = true
+	independent.Independent, independent.Pilot = true, false
 	known := func(c family.Candidate) family.Params {
 		switch {
 		case l.best != nil && c.Like(l.training.Chosen):

@@ -86,7 +86,7 @@ func (m *Model) Fitted() family.Fitted {
 	}
 	if t := m.Training; t != nil {
 		f.Interacting, f.Candidate = t.Interacting, t.Chosen
-		f.Candidate.Prior, f.Candidate.Independent = t.Prior, t.Interacting == 0
+		f.Candidate.Prior, f.Candidate.Independent, f.Candidate.Pilot = t.Prior, t.Interacting == 0, false
 	}
 	f.Candidate.Components = max(1, len(m.Components))
 	return f

@@ -35,13 +35,15 @@ type Training struct {
 	LogLikelihood            float64 `json:"log_likelihood"`
 	IndependentLogLikelihood float64 `json:"independent_log_likelihood"`
 
-	// A fit that has not converged met its limit of iterations, unless it is
-	// Stalled: no step lowered the loss, although the gradient was not small.
-	Converged   bool      `json:"converged"`
-	Stalled     bool      `json:"stalled,omitempty"`
-	Iterations  int       `json:"iterations"`  // of the final fit
-	Evaluations int       `json:"evaluations"` // of all the fits
-	Objective   []float64 `json:"objective"`   // the penalised mean log-likelihood after each epoch of the final fit
+	// A fit that has not converged met its limit of iterations, unless it is Stalled: no step
+	// lowered the loss, although the gradient was not small. Or it StoppedEarly: held-back
+	// subsets showed that more iterations would only fit noise.
+	Converged    bool      `json:"converged"`
+	Stalled      bool      `json:"stalled,omitempty"`
+	StoppedEarly bool      `json:"stopped_early,omitempty"`
+	Iterations   int       `json:"iterations"`  // of the final fit
+	Evaluations  int       `json:"evaluations"` // of all the fits
+	Objective    []float64 `json:"objective"`   // the penalised mean log-likelihood after each epoch of the final fit
 }
 
 // weightOfDraw returns the weight of one independent draw, given the sum of all the weights.
@@ -66,12 +68,15 @@ type Settings map[string]string
 
 // A Candidate is one of the models that a search chooses among: its Prior, its
 // number of Components, and whether its kernels are Independent, that is, diagonal.
+// Pilot is set if a smaller model stood in for it in the search.
 type Candidate = family.Candidate
 
 // A Trial is a candidate that was scored on held-back subsets.
 type Trial struct {
 	Candidate
 	HeldBack float64 `json:"held_back"` // the mean log-likelihood; −math.MaxFloat64 if a subset was impossible
+	// PayingEpochs is after how many epochs that stopped rising, if it was watched.
+	PayingEpochs int `json:"paying_epochs,omitempty"`
 }
 
 // HeldBackGain returns by how much the chosen candidate predicted the held-back subsets better
@@ -127,4 +132,4 @@ func orUnset(value string) string {
 }
 
 // Unfinished reports whether the fit was cut short, so that its checkpoint can go on.
-func (t *Training) Unfinished() bool { return !t.Converged && !t.Stalled }
+func (t *Training) Unfinished() bool { return !t.Converged && !t.Stalled && !t.StoppedEarly }

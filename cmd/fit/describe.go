@@ -32,6 +32,9 @@ func convergenceInWords(t *model.Training) string {
 	switch {
 	case t.Converged:
 		return "yes, after " + counted(t.Iterations, "iteration")
+	case t.StoppedEarly:
+		return fmt.Sprintf("no need: it stopped after %s, since held-back subsets showed that more would only fit noise. "+
+			"Intervals need a converged fit, which --prior %.4g gives", counted(t.Iterations, "iteration"), t.Prior)
 	case t.Stalled:
 		return fmt.Sprintf("no: after %s no step gained any more, although the gradient was not small. "+
 			"A stronger --prior or another --seed may help", counted(t.Iterations, "iteration"))

@@ -21,6 +21,7 @@ type trainResult struct {
 	IndependentLogLikelihood number            `json:"independent_log_likelihood"`
 	HeldBackGain             *number           `json:"held_back_gain"`
 	Converged                bool              `json:"converged"`
+	StoppedEarly             bool              `json:"stopped_early"`
 	Iterations               int               `json:"iterations"`
 	Evaluations              int               `json:"evaluations"`
 	Seconds                  float64           `json:"seconds"`
@@ -47,7 +48,7 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		Output: f.output.path, Items: m.Catalogue.Len(), Subsets: number(table.Total()), Model: m.Law,
 		LogLikelihood:            number(t.LogLikelihood),
 		IndependentLogLikelihood: number(t.IndependentLogLikelihood),
-		Converged:                t.Converged, Iterations: t.Iterations, Evaluations: t.Evaluations, Seconds: took.Seconds(),
+		Converged:                t.Converged, StoppedEarly: t.StoppedEarly, Iterations: t.Iterations, Evaluations: t.Evaluations, Seconds: took.Seconds(),
 		structuredResult: parameters,
 	}
 	if !t.Independent {

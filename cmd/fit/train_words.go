@@ -61,6 +61,8 @@ func gainInWords(t *model.Training) string {
 	switch {
 	case !(gain >= leastGain):
 		return "none over independent items"
+	case heldBack && t.Chosen.Pilot:
+		return fmt.Sprintf("%.4f nats a subset on held-back subsets, for a smaller fit that chose the prior. The saved model should gain more.", gain)
 	case heldBack:
 		return fmt.Sprintf("%.4f nats a subset on held-back subsets: a typical new one is %s than under independent items.", gain, prose.Likelier(gain))
 	}

@@ -48,8 +48,11 @@ type Traits struct {
 
 // A Shape is what a family makes of one set of data.
 type Shape struct {
-	Interacting int               // how many items may interact
-	Settings    map[string]string // the family's own, as the model records them
+	Interacting int // how many items may interact
+	// Underdetermined is set if the parameters are costly and far outnumber the subsets.
+	// The family must then fit a smaller model for a Pilot candidate.
+	Underdetermined bool
+	Settings        map[string]string // the family's own, as the model records them
 }
 
 // A Method fits one candidate. It is also Charted or a Solver.

@@ -15,6 +15,8 @@ type Candidate struct {
 	Prior       float64 `json:"prior"`
 	Components  int     `json:"components"`
 	Independent bool    `json:"independent"` // its kernels are diagonal
+	// Pilot is set if a smaller model stands in for it in the search.
+	Pilot bool `json:"pilot,omitempty"`
 }
 
 // Like reports whether two candidates differ in their priors alone.
@@ -83,6 +85,7 @@ const MaxComponents = 256
 const (
 	HoldBackStream = 0
 	EscapeStream   = 1
+	PilotStream    = -1
 	StartStream    = 2                           // and up, one for each component
 	SeedStream     = StartStream + MaxComponents // and up, one for each start of a mixture
 )

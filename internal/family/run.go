@@ -29,7 +29,11 @@ type State struct {
 	Iterations  int
 	Evaluations int       // of earlier fits too
 	Course      []float64 // the loss negated, after each step
-	Stalled     bool      // no step lowered the loss, although the gradient was not small
+	// HeldBack has the score after each step, if the run has a Judge.
+	HeldBack []float64
+	// Early is set if the fit stopped because further steps would not pay on new data.
+	Early   bool
+	Stalled bool // no step lowered the loss, although the gradient was not small
 }
 
 // A Step is the outcome of one step of a fit.
@@ -65,6 +69,10 @@ type Run struct {
 	// GivenTolerance is the user's, or 0. MaxIterations is the limit for this fit.
 	GivenTolerance float64
 	MaxIterations  int
+	// Judge, if set, scores parameters on held-back data.
+	Judge func(Params) float64
+	// Epochs, if set, is how many the held-back data has shown to pay.
+	Epochs int
 	// Save writes the checkpoint if one is due.
 	Save func() error
 	// Report tells the user of a step under way. Its Params are not read.

@@ -14,6 +14,11 @@ const (
 	// Otherwise the default block takes an item only if it is beside others in so many
 	// subsets. With fewer, no pair of it could be missed often enough to show.
 	leastPaired = 5
+	// From costlyBlock items on, a fit takes minutes to converge. If it also has more than
+	// parametersEach parameters for each subset, most of that time fits noise.
+	costlyBlock, parametersEach = 450, 2
+	// pilotBlock is the block of a pilot, which is 64 times as quick as one of 1,000.
+	pilotBlock = 250
 )
 
 func (f Family) size(d family.Data) int {
@@ -39,6 +44,20 @@ func (f Family) block(all family.Data) (block []int32, pruned bool) {
 	block = block[:min(room, len(block))]
 	slices.Sort(block)
 	return block, len(block) < room
+}
+
+// blockOf returns the block of a problem's candidate.
+func (f Family) blockOf(p family.Problem) []int32 {
+	if block, _ := f.block(p.All); !p.Pilot || !isUnderdetermined(len(block), p.All) {
+		return block
+	}
+	f.Interacting = pilotBlock
+	block, _ := f.block(p.All)
+	return block
+}
+
+func isUnderdetermined(block int, d family.Data) bool {
+	return block >= costlyBlock && float64(block*block/2) > parametersEach*family.Subsets(d).Draws().Total()
 }
 
 // pairedCounts returns how many subsets hold each item beside another.

@@ -26,7 +26,7 @@ func (Family) Like(f family.Fitted) family.Family {
 func (f Family) CarryKernel(p family.Problem, k kernel.Kernel, old subset.Catalogue) (kernel.Kernel, error) {
 	places := family.OldPlaces(p.All.Catalogue(), old)
 	diagonal := spectral.NewDiagonal(family.CarryDiagonal(k, places, f.Independent(p)))
-	block, _ := f.block(p.All)
+	block := f.blockOf(p)
 	if p.Independent || len(block) < 2 {
 		return diagonal, nil
 	}

@@ -45,6 +45,7 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	}
 	s := shape(f.size(d))
 	block, pruned := f.block(d)
+	s.Underdetermined = isUnderdetermined(len(block), d)
 	if pruned {
 		s.Interacting = len(block)
 	}
@@ -79,7 +80,7 @@ func (Family) Independent(p family.Problem) kernel.Kernel { return oddsKernel(p.
 // Interact implements family.KernelFamily. It takes the likelier of two starts.
 func (f Family) Interact(p family.Problem, independent kernel.Kernel, rng *rand.Rand) (kernel.Kernel, error) {
 	diagonal := independent.(*spectral.Kernel)
-	block, _ := f.block(p.All)
+	block := f.blockOf(p)
 	if len(block) < 2 {
 		return diagonal, nil
 	}
