@@ -125,20 +125,28 @@ func TestFinalFitUsesAllTheSubsets(t *testing.T) {
 	}
 }
 
-// The same validation subsets show the same gain under any weight, but only many of them show it surely.
+// A few validation subsets may favour interactions, and yet not by the factor of 20 that is asked.
 func TestInteractionsMustEarnTheirPlace(t *testing.T) {
-	train, valid := samples(repelling(15), 1, 1500), samples(repelling(15), 2, 1500)
-	sure := fit(t, train, learn.Settings{Valid: valid})
-	gain := heldOut(sure, valid) - heldOut(fit(t, train, learn.Settings{Family: learn.Diagonal{}, Valid: valid}), valid)
-	for nats, independent := range map[float64]bool{1.5: true, 6: false} {
-		weights := slices.Clone(valid.Weights())
-		for r := range weights {
-			weights[r] *= nats / gain / valid.Total()
+	train := samples(repelling(15), 1, 1500)
+	var slight, sure int
+	for seed := range uint64(12) {
+		valid := samples(repelling(15), 2+seed, 20)
+		m := fit(t, train, learn.Settings{Valid: valid})
+		best := map[bool]float64{true: math.Inf(-1), false: math.Inf(-1)}
+		for _, trial := range m.Training.Trials {
+			best[trial.Independent] = max(best[trial.Independent], trial.HeldBack*valid.Total())
 		}
-		m := fit(t, train, learn.Settings{Valid: valid.Reweighted(weights)})
-		if m.Training.Independent != independent {
-			t.Errorf("with a gain of %v nats in all, Independent is %v after %+v", nats, m.Training.Independent, m.Training.Trials)
+		switch nats := best[false] - best[true]; {
+		case m.Training.Independent != (nats <= 3):
+			t.Errorf("with a gain of %v nats in all, Independent is %v", nats, m.Training.Independent)
+		case nats > 3:
+			sure++
+		case nats > 0:
+			slight++
 		}
+	}
+	if slight == 0 || sure == 0 {
+		t.Errorf("%d gains were slight and %d sure, and the test needs both", slight, sure)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -12,7 +14,7 @@ const (
 	// The rarest subsets are the least likely fifth, among at most judgedRows.
 	rarestShare, judgedRows = 0.2, 20_000
 	// Among independent draws, more than this share of the rarest are single.
-	mostly = 0.5
+	mostly = 2.0 / 3
 	// multipleSlack is how near a weight lies to a multiple of the least, if counts were scaled and rounded.
 	multipleSlack = 0.01
 	// A draw may weigh as much as this quantile of the rarest subsets do.
@@ -42,15 +44,16 @@ func (t *Table) countDraws() *Table {
 		return t
 	}
 	unit, rarest := commonUnit(t.weights), t.rarestWeights()
-	missing := shareOfSingles(rarest, 1)
-	if unit == 1 && missing > mostly {
+	mostlySingle := unit > 0 && singles(rarest, unit) > mostly*float64(len(rarest))
+	if unit == 1 && mostlySingle {
 		return t
 	}
-	complete := t.isComplete(missing)
+	// Good and Turing: the share of single draws is the chance that the next one is new.
+	complete := t.isComplete(singles(rarest, 1) / floats.Sum(rarest))
 	switch {
 	case complete && (unit <= 1 || slices.Max(t.weights) == unit):
 		return t
-	case complete, unit > 0 && shareOfSingles(rarest, unit) > mostly:
+	case complete, mostlySingle:
 		return t.inUnits(unit, math.Round)
 	}
 	// Up to twice the unit is one draw, so few rare subsets pass for two.
@@ -108,17 +111,9 @@ func commonUnit(weights []float64) float64 {
 	return 0
 }
 
-// shareOfSingles returns the share of some subsets' weight that is in subsets of one unit.
-// It is Good and Turing's estimate of the chance that the next draw like them is new.
-func shareOfSingles(weights []float64, unit float64) float64 {
-	var singles, total float64
-	for _, w := range weights {
-		total += w
-		if math.Abs(w/unit-1) <= multipleSlack {
-			singles += w
-		}
-	}
-	return singles / total
+// singles returns how many of the weights are one unit.
+func singles(weights []float64, unit float64) float64 {
+	return float64(floats.Count(func(w float64) bool { return math.Abs(w/unit-1) <= multipleSlack }, weights))
 }
 
 // rarestWeights returns, in increasing order, the weights of the subsets that

@@ -3,11 +3,13 @@
 package full
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
 
 	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/descent"
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/objective"
 	"github.com/dppfit/dppfit/internal/prose"
@@ -77,19 +79,35 @@ func (m method) Start(p family.Problem, from family.From) (family.Params, family
 // Independent implements family.KernelFamily.
 func (Family) Independent(p family.Problem) kernel.Kernel { return oddsKernel(p.Subsets(), p.Prior) }
 
-// Interact implements family.KernelFamily. It takes the likelier of two starts.
+// Interact implements family.KernelFamily. It takes the more promising of two starts.
 func (f Family) Interact(p family.Problem, independent kernel.Kernel, rng *rand.Rand) (kernel.Kernel, error) {
 	diagonal := independent.(*spectral.Kernel)
 	block := f.blockOf(p)
 	if len(block) < 2 {
 		return diagonal, nil
 	}
-	loss := likelihood.Loss{Law: p.Law, Subsets: p.Subsets()}
-	start, other := fromPairs(p, diagonal, block, rng), fromTriples(p, diagonal, block)
-	if other != nil && family.Value(p.Work, loss, other) < family.Value(p.Work, loss, start) {
+	start := fromPairs(p, diagonal, block, rng)
+	if p.Components > 1 { // the moments of a share are biased until the shares have settled
+		return start, nil
+	}
+	other := fromTriples(p, diagonal, block)
+	if other != nil && f.promise(p, other) < f.promise(p, start) {
 		return other, nil
 	}
 	return start, nil
+}
+
+// trialEpochs is enough to show which of two starts leads to the better optimum.
+const trialEpochs = 5
+
+// promise returns the loss that a short descent reaches from a start.
+func (f Family) promise(p family.Problem, k kernel.Kernel) float64 {
+	p.Custom = nil
+	optimiser, chart, loss := descent.New(p.Work.Engine), f.Coordinates(k, p.Work), p.Objective(f.Prior(p)).Loss()
+	for epochs := range trialEpochs {
+		k, _, _ = optimiser.Improve(context.Background(), chart, k, loss, descent.Length(epochs)) // a failure leaves k as it was
+	}
+	return family.Value(p.Work, loss, k)
 }
 
 // Prior implements family.KernelFamily.
