@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -160,7 +161,7 @@ func (p *progress) text(now time.Time) string {
 
 func (p *progress) draw(text string) {
 	if p.columns > barRoom { // a line that wraps cannot be drawn over
-		text = fmt.Sprintf("%.*s", p.columns-barRoom, text)
+		text = shortened(text, p.columns-barRoom)
 	}
 	bar := p.spinner
 	if p.status.fraction > 0 {
@@ -175,6 +176,15 @@ func (p *progress) draw(text string) {
 		// A bar that has once been full is finished for good, so it stays one step short.
 		_ = bar.Set(min(int(p.status.fraction*barSteps), barSteps-1))
 	}
+}
+
+// shortened cuts text to a width, at a comma if it can: half a number would mislead.
+func shortened(text string, width int) string {
+	cut := fmt.Sprintf("%.*s", width, text)
+	if comma := strings.LastIndex(cut, ", "); cut != text && comma > 0 {
+		return cut[:comma]
+	}
+	return cut
 }
 
 // erase takes the bar off the terminal. Finish would fill it, even after a failure.

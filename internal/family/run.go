@@ -122,13 +122,26 @@ func (r *Run) Repeat(ctx context.Context, stage Stage, step func(context.Context
 	return nil
 }
 
-// Estimate updates Fraction. A step's gain falls roughly geometrically from its first value to the tolerance.
+// Estimate updates Fraction, from how far the gain of a step has fallen towards the tolerance.
 func (r *Run) Estimate(gain, tolerance float64) {
 	if r.Step <= 1 {
 		r.firstGain, r.Fraction = 0, 0
 	}
 	r.firstGain = max(r.firstGain, gain)
 	if gain > tolerance {
-		r.Fraction = max(r.Fraction, math.Log(r.firstGain/gain)/math.Log(r.firstGain/tolerance))
+		fallen := math.Log(r.firstGain/gain) / math.Log(r.firstGain/tolerance)
+		r.Fraction = max(r.Fraction, shareOfIterations(r.Iterations, fallen))
 	}
+}
+
+// shareOfIterations returns the share of a fit's iterations that are done, once its gain has
+// fallen by that share of the way on a logarithmic scale. On real data the gain falls as a
+// power of the iteration t, from about t₀ on, so the fit ends at t₀ (t/t₀)^(1/fallen).
+func shareOfIterations(t int, fallen float64) float64 {
+	const t0 = 12
+	const leastShare = 0.2 // of fallen: early on, the power is too unsure to believe in full
+	if t <= t0 || fallen <= 0 {
+		return leastShare * fallen
+	}
+	return min(max(math.Pow(float64(t)/t0, 1-1/fallen), leastShare*fallen), fallen)
 }
