@@ -158,10 +158,10 @@ func (m *embedding) rowsOf(scratch dense.Matrix, items []int32) dense.Matrix {
 }
 
 func (m *embedding) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
-	return m.cache.get(e, rows, m.solve)
+	return m.cache.get(e, rows, m)
 }
 
-// solve is a solver.
+// solve implements solver.
 func (m *embedding) solve(s *solverSpace, dst []float64, items []int32) {
 	const few = 64 // items whose products repay no copy of their features
 	k := len(items)

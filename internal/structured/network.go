@@ -102,7 +102,7 @@ func (k *Network) LogMinorsOn(work *core.Workspace, dst []float64, t *subset.Tab
 }
 
 func (k *Network) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
-	return k.cache.get(e, rows, lineSpectrum)
+	return k.cache.get(e, rows, k)
 }
 
 // Eigenvalues returns the three eigenvalues of L, largest first, and how many times each occurs.

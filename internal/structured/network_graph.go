@@ -100,11 +100,11 @@ func (g *graph) parts(yield func(part) bool) {
 	}
 }
 
-// lineSpectrum is the solver for a graph's edges. With the incidence matrix N,
+// solve is the solver for a graph's edges. With the incidence matrix N,
 // B + 2I = NᵀN has the same non-zero eigenvalues as the signless Laplacian NNᵀ.
 // A connected part has as many of those as nodes, less one if it is bipartite,
 // so the eigenvalues that make a minor singular at ρ = 1/2 are exact.
-func lineSpectrum(space *solverSpace, dst []float64, edges []int32) {
+func (*Network) solve(space *solverSpace, dst []float64, edges []int32) {
 	g := newGraph(edges)
 	for part := range g.parts {
 		values := dst[:part.edges]

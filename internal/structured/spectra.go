@@ -43,7 +43,9 @@ type spectraCache struct {
 }
 
 // A solver sets dst to the eigenvalues of one subset's overlaps.
-type solver func(s *solverSpace, dst []float64, items []int32)
+type solver interface {
+	solve(s *solverSpace, dst []float64, items []int32)
+}
 
 // A solverSpace is one worker's memory for spectra.
 type solverSpace struct {
@@ -52,7 +54,7 @@ type solverSpace struct {
 	buffer []float64
 }
 
-func (c *spectraCache) get(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
+func (c *spectraCache) get(e *dense.Engine, rows *subset.Rows, of solver) *spectra {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	key := weak.Make(rows)
@@ -67,11 +69,11 @@ func (c *spectraCache) get(e *dense.Engine, rows *subset.Rows, solve solver) *sp
 	if c.known == nil {
 		c.known = map[weak.Pointer[subset.Rows]]*spectra{}
 	}
-	c.known[key] = newSpectra(e, rows, solve)
+	c.known[key] = newSpectra(e, rows, of)
 	return c.known[key]
 }
 
-func newSpectra(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
+func newSpectra(e *dense.Engine, rows *subset.Rows, of solver) *spectra {
 	s := &spectra{starts: make([]int, rows.Len()+1)}
 	for r := range rows.Len() {
 		s.starts[r+1] = s.starts[r] + len(rows.At(r))
@@ -82,7 +84,7 @@ func newSpectra(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
 	const large, piece = 2000, 16
 	small := rows.Len()
 	for ; small > 0 && len(rows.At(small-1)) > large; small-- {
-		solve(&solverSpace{engine: e}, s.at(small-1), rows.At(small-1))
+		of.solve(&solverSpace{engine: e}, s.at(small-1), rows.At(small-1))
 	}
 	spaces := make([]solverSpace, e.Pool().Threads())
 	for worker := range spaces {
@@ -91,7 +93,7 @@ func newSpectra(e *dense.Engine, rows *subset.Rows, solve solver) *spectra {
 	}
 	e.Pool().Run((small+piece-1)/piece, parallel.Func(func(p, worker int) {
 		for r := p * piece; r < min((p+1)*piece, small); r++ {
-			solve(&spaces[worker], s.at(r), rows.At(r))
+			of.solve(&spaces[worker], s.at(r), rows.At(r))
 		}
 	}))
 	return s
