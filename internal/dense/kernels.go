@@ -77,6 +77,8 @@ func addRowsGo(x, a []float64, rows []int32, lda int) {
 	}
 }
 
+func prefetchRowsGo(_ []float64, _ []int32, _ int) {}
+
 func addToRowsGo(x, a []float64, rows []int32, lda int, alpha float64) {
 	for _, i := range rows {
 		axpyGo(x, a[int(i)*lda:], alpha)

@@ -192,6 +192,23 @@ func addRows(x, a []float64, rows []int32, lda int) {
 }
 
 //go:noescape
+func prefetchRowsAVX512(a []float64, rows []int32, lda int)
+
+//go:noescape
+func prefetchRowsAVX2(a []float64, rows []int32, lda int)
+
+func prefetchRows(a []float64, rows []int32, lda int) {
+	switch lanes {
+	case 8:
+		prefetchRowsAVX512(a, rows, lda)
+	case 4:
+		prefetchRowsAVX2(a, rows, lda)
+	default:
+		prefetchRowsGo(a, rows, lda)
+	}
+}
+
+//go:noescape
 func addToRowsAVX512(x, a []float64, rows []int32, lda int, alpha float64)
 
 //go:noescape

@@ -2291,6 +2291,48 @@ skip13:
 	VZEROUPPER
 	RET
 
+// func prefetchRowsAVX512(a []float64, rows []int32, lda int)
+// Requires: AVX, MMX+
+TEXT ·prefetchRowsAVX512(SB), NOSPLIT, $0-56
+	MOVQ a_base+0(FP), AX
+	MOVQ lda+48(FP), CX
+	SHLQ $0x03, CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ rows_len+32(FP), BX
+	LEAQ (DX)(BX*4), BX
+
+loop1:
+	MOVL       (DX), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	ADDQ       $+4, DX
+	CMPQ       DX, BX
+	JLT        loop1
+	VZEROUPPER
+	RET
+
+// func prefetchRowsAVX2(a []float64, rows []int32, lda int)
+// Requires: AVX, MMX+
+TEXT ·prefetchRowsAVX2(SB), NOSPLIT, $0-56
+	MOVQ a_base+0(FP), AX
+	MOVQ lda+48(FP), CX
+	SHLQ $0x03, CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ rows_len+32(FP), BX
+	LEAQ (DX)(BX*4), BX
+
+loop1:
+	MOVL       (DX), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	ADDQ       $+4, DX
+	CMPQ       DX, BX
+	JLT        loop1
+	VZEROUPPER
+	RET
+
 // func addToRowsAVX512(x []float64, a []float64, rows []int32, lda int, alpha float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-88

@@ -137,6 +137,18 @@ func addRows(x, a []float64, rows []int32, lda int) {
 }
 
 //go:noescape
+func prefetchRowsNEON(a []float64, rows []int32, lda int)
+
+func prefetchRows(a []float64, rows []int32, lda int) {
+	switch lanes {
+	case 4:
+		prefetchRowsNEON(a, rows, lda)
+	default:
+		prefetchRowsGo(a, rows, lda)
+	}
+}
+
+//go:noescape
 func addToRowsNEON(x, a []float64, rows []int32, lda int, alpha float64)
 
 func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {

@@ -1974,6 +1974,24 @@ lanes227:
 skip13:
 	RET
 
+TEXT ·prefetchRowsNEON(SB), NOSPLIT, $0-56
+	MOVD a_base+0(FP), R0
+	MOVD lda+48(FP), R1
+	LSL $3, R1
+	MOVD rows_base+24(FP), R2
+	MOVD rows_len+32(FP), R3
+	ADD R3<<2, R2, R4
+
+loop1:
+	MOVWU 0(R2), R3
+	MUL R1, R3
+	ADD R0, R3
+	PRFM 0(R3), PLDL1KEEP
+	ADD $4, R2
+	CMP R4, R2
+	BLT loop1
+	RET
+
 TEXT ·addToRowsNEON(SB), NOSPLIT, $0-88
 	MOVD x_base+0(FP), R0
 	FMOVD alpha+80(FP), F0

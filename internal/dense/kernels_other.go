@@ -48,6 +48,10 @@ func addRows(x, a []float64, rows []int32, lda int) {
 	addRowsGo(x, a, rows, lda)
 }
 
+func prefetchRows(a []float64, rows []int32, lda int) {
+	prefetchRowsGo(a, rows, lda)
+}
+
 func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
 	addToRowsGo(x, a, rows, lda, alpha)
 }

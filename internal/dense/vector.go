@@ -63,6 +63,14 @@ func AddRows(x []float64, a Matrix, rows []int32) {
 	}
 }
 
+// PrefetchRows starts to bring the listed rows of a large matrix into the cache. It changes no result.
+func PrefetchRows(a *Matrix, rows []int32) {
+	const cached = 1 << 15 // entries that stay in the second cache anyway
+	if len(rows) > 0 && len(a.Data) > cached {
+		prefetchRows(a.Data, rows, a.Stride)
+	}
+}
+
 // AddToRows adds alpha x to each of the listed rows of a.
 func AddToRows(a Matrix, rows []int32, alpha float64, x []float64) {
 	a.mustHave(rows, len(x))

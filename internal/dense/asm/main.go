@@ -33,6 +33,7 @@ var kernels = []kernel{
 	{"exps", "dst, x []float64, shift float64", "float64", program.exps},
 	{"logs", "dst, x []float64", "", program.logs},
 	{"addRows", "x, a []float64, rows []int32, lda int", "", program.addRows},
+	{"prefetchRows", "a []float64, rows []int32, lda int", "", program.prefetchRows},
 	{"addToRows", "x, a []float64, rows []int32, lda int, alpha float64", "", program.addToRows},
 	{"mulRows", "x, a []float64, rows []int32, lda int", "", program.mulRows},
 	{"addProducts", "dst, x, y []float64", "", program.addProducts},

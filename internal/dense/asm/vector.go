@@ -135,6 +135,10 @@ func (v program) listedRows(body func(row integer)) {
 	})
 }
 
+func (v program) prefetchRows() {
+	v.listedRows(func(row integer) { v.prefetch(at(row)) })
+}
+
 // rowPasses keep much of a short row in registers, so that the list of rows is read few times.
 var rowPasses = []int{8, 4, 2, 1}
 

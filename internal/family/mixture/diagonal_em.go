@@ -19,8 +19,8 @@ const (
 	// Each piece of the E step has its own counts to clear and add up, which
 	// subsetsPerItem subsets for each item repay.
 	fewestPieces, mostPieces, subsetsPerItem = 2, 16, 4
-	// Each part of the E step is done for a few subsets in turn, so that their waits for memory overlap.
-	subsetsAtOnce = 16
+	// The E step asks for the rows of a subset lookAhead subsets before it needs them, which hides the wait for memory.
+	lookAhead = 4
 	// Without a prior a quality may fall for ever. This share of the trace keeps every subset possible.
 	leastQuality = 1e-12
 )
@@ -103,23 +103,19 @@ func (s *diagonalEM) count(piece, _ int) {
 	counts, weights := s.pieces[piece], s.subsets.Weights()
 	counts.items.Zero()
 	counts.sizes.Zero()
-	shares := dense.New(subsetsAtOnce, len(s.parts))
+	share := make([]float64, len(s.parts))
 	var logLikelihood float64
-	for first, step := piece, len(s.pieces); first < len(weights); first += subsetsAtOnce * step {
-		count := min(subsetsAtOnce, (len(weights)-first+step-1)/step)
-		for a := range count {
-			items := s.subsets.At(first + a*step)
-			copy(shares.Row(a), s.base.Row(len(items)))
-			dense.AddRows(shares.Row(a), s.theta, items)
+	for r := piece; r < len(weights); r += len(s.pieces) {
+		if soon := r + lookAhead*len(s.pieces); soon < len(weights) {
+			dense.PrefetchRows(&s.theta, s.subsets.At(soon))
+			dense.PrefetchRows(&counts.items, s.subsets.At(soon))
 		}
-		for a := range count {
-			logLikelihood += weights[first+a*step] * dense.Softmax(shares.Row(a))
-		}
-		for a := range count {
-			items, w := s.subsets.At(first+a*step), weights[first+a*step]
-			dense.Axpy(w, shares.Row(a), counts.sizes.Row(len(items)))
-			dense.AddToRows(counts.items, items, w, shares.Row(a))
-		}
+		items := s.subsets.At(r)
+		copy(share, s.base.Row(len(items)))
+		dense.AddRows(share, s.theta, items)
+		logLikelihood += weights[r] * dense.Softmax(share)
+		dense.Axpy(weights[r], share, counts.sizes.Row(len(items)))
+		dense.AddToRows(counts.items, items, weights[r], share)
 	}
 	s.pieces[piece].logLikelihood = logLikelihood
 }
