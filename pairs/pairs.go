@@ -62,8 +62,10 @@ type Findings struct {
 	// Groups are sets of three or more items, any two of which are substitutes.
 	Groups []Group `json:"groups"`
 	// Segments is the number that were allowed for, or 0 if the subsets could show nothing.
-	Segments int     `json:"segments"`
-	FDR      float64 `json:"fdr"`
+	Segments int `json:"segments"`
+	// Profiles describe the segments of the first start, if there are several, heaviest first.
+	Profiles []Profile `json:"profiles"`
+	FDR      float64   `json:"fdr"`
 	// Subsets is the number of independent draws, in which all the counts are given.
 	Subsets float64 `json:"subsets"`
 	// Tested is the number of pairs that are expected often enough to show as substitutes.
@@ -79,7 +81,8 @@ func Find(ctx context.Context, subsets *subset.Table, o Options) (*Findings, err
 		return nil, err
 	}
 	draws := subsets
-	f := &Findings{Substitutes: []Pair{}, Complements: []Pair{}, Groups: []Group{}, FDR: cmp.Or(o.FDR, DefaultFDR), Subsets: draws.Total()}
+	f := &Findings{Substitutes: []Pair{}, Complements: []Pair{}, Groups: []Group{}, Profiles: []Profile{}}
+	f.FDR, f.Subsets = cmp.Or(o.FDR, DefaultFDR), draws.Total()
 	table := withoutRareItems(draws)
 	if table.MaxSize() < 2 {
 		return f, nil // subsets of one item keep all items apart, whatever they are
@@ -104,7 +107,8 @@ func Find(ctx context.Context, subsets *subset.Table, o Options) (*Findings, err
 	f.Substitutes = d.pick(tests.low, tests.couldBeLow)
 	f.Complements = d.pick(tests.high, tests.couldBeHigh)
 	f.Groups, f.substitutes = gather(f.Substitutes), newIndex(f.Substitutes)
-	return f, nil
+	f.Profiles, err = profiles(ctx, mixtures[0], o.Threads)
+	return f, err
 }
 
 func check(subsets *subset.Table, o Options) error {

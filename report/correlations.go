@@ -55,7 +55,7 @@ func mapsOf(m *model.Model, marginals []float64) (maps []correlationMap) {
 		if top > 1e-100 {
 			unit := math.Pow(10, math.Floor(math.Log10(top)))
 			top = max(top, math.Ceil(top/unit)*unit) // one digit, for the key
-			maps = append(maps, correlationMap{mapFigure(similarity, m.Catalogue.Labels(items), top), len(items), c, top})
+			maps = append(maps, correlationMap{mapFigure(similarity, m, items, top), len(items), c, top})
 		}
 	}
 	return maps
@@ -72,7 +72,8 @@ func itemsToMap(k kernel.Kernel, marginals []float64, most int) (items []int32) 
 	case core.Decomposed:
 		scores := make([]float64, k.Len())
 		for _, i := range k.Block() {
-			if scores[i] = k.At(int(i), int(i)); marginals != nil {
+			scores[i] = k.At(int(i), int(i))
+			if marginals != nil {
 				scores[i] = marginals[i]
 			}
 		}
@@ -81,11 +82,11 @@ func itemsToMap(k kernel.Kernel, marginals []float64, most int) (items []int32) 
 	return bestItems(k, marginals, most)
 }
 
-func mapFigure(similarity *mat.SymDense, labels []string, top float64) template.HTML {
+func mapFigure(similarity *mat.SymDense, m *model.Model, items []int32, top float64) template.HTML {
 	order := clustered(similarity)
 	names := make([]string, len(order))
 	for place, a := range order {
-		names[place] = shortened(labels[a], figureLabel)
+		names[place] = inFigure(m, items[a])
 	}
 	f := newFigure("", "")
 	f.Add(&plotter.HeatMap{GridXYZ: cells{similarity, order}, Palette: shades{}, Max: top, Underflow: sand})
@@ -147,7 +148,8 @@ func (g cells) X(c int) float64  { return float64(c) }
 func (g cells) Y(r int) float64  { return float64(r + 1 - len(g.order)) }
 
 func (g cells) Z(c, r int) float64 {
-	if r = len(g.order) - 1 - r; r == c {
+	r = len(g.order) - 1 - r
+	if r == c {
 		return -1 // the diagonal has a colour of its own
 	}
 	return g.similarity.At(g.order[r], g.order[c])

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -39,7 +41,6 @@ func courseFigure(objective []float64) template.HTML {
 func trialsFigure(trials []model.Trial) template.HTML {
 	var labels []string
 	var points plotter.XYs
-	var best int
 	for row, t := range trials {
 		label := fmt.Sprintf("prior %g", t.Prior)
 		switch {
@@ -50,20 +51,21 @@ func trialsFigure(trials []model.Trial) template.HTML {
 		case t.Independent:
 			label = "independent items, " + label
 		}
-		if !(t.HeldBack > -math.MaxFloat64) {
+		if t.HeldBack > -math.MaxFloat64 {
+			points = append(points, plotter.XY{X: t.HeldBack, Y: -float64(row)})
+		} else {
 			label += " (impossible)"
-		} else if points = append(points, plotter.XY{X: t.HeldBack, Y: -float64(row)}); t.HeldBack > points[best].X {
-			best = len(points) - 1
 		}
 		labels = append(labels, label)
 	}
 	if points == nil {
 		return ""
 	}
+	best := slices.MaxFunc(points, func(p, q plotter.XY) int { return cmp.Compare(p.X, q.X) })
 	f := newFigure("Log-likelihood of held-back subsets", "")
 	f.grid(false, true)
 	f.dots(points, blue, 3.2)
-	f.dots(points[best:best+1], orange, 4.2)
+	f.dots(plotter.XYs{best}, orange, 4.2)
 	f.rows(labels)
 	widen(&f.X)
 	f.X.Tick.Marker = roundTicks{least: (f.X.Max - f.X.Min) / 5}

@@ -155,7 +155,8 @@ type decades struct{}
 func (decades) Ticks(low, high float64) []plot.Tick {
 	ticks := roundTicks{least: 1}.Ticks(low, high)
 	for i, tick := range ticks {
-		if ticks[i].Label = "1e" + tick.Label; math.Abs(tick.Value) <= 4 {
+		ticks[i].Label = "1e" + tick.Label
+		if math.Abs(tick.Value) <= 4 {
 			ticks[i].Label = strconv.FormatFloat(math.Pow10(int(tick.Value)), 'f', -1, 64)
 		}
 	}

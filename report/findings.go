@@ -2,77 +2,108 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/dppfit/dppfit/fisher"
+	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/pairs"
 )
 
-// mostEstimated is the most interacting items that get standard errors, whose cost is cubic in them.
-const mostEstimated = 300
+// mostFolded is how many more rows a list holds behind its fold, which keeps the page small.
+const mostFolded = 90
 
-// findings are what package fisher says of the model.
-type findings struct {
-	Ranks  []fisher.Result     // of each component
-	Errors *fisher.Uncertainty // nil if they were not sought
-	Why    string              // they were not
+// A list is the rows that are shown, those that a click unfolds, and the number of the rest.
+type list[T any] struct {
+	Shown, Folded []T
+	Rest          int
 }
 
-func (p *page) findRanks(ctx context.Context) error {
-	m := p.Model
-	var options []fisher.Option
-	if len(m.Components) == 1 {
-		options = append(options, fisher.Thorough())
+func listOf[T any](all []T, shown int) list[T] {
+	shown = min(shown, len(all))
+	end := min(shown+mostFolded, len(all))
+	return list[T]{all[:shown], all[shown:end], len(all) - end}
+}
+
+// findPairs asks the subsets alone, so its findings do not depend on the model.
+func (p *page) findPairs(ctx context.Context) (err error) {
+	if p.Data == nil {
+		return nil
 	}
-	ranks, err := fisher.ModelRanks(ctx, m, options...)
-	p.Ranks = ranks
+	p.Found, err = pairs.Find(ctx, p.Data, pairs.Options{Threads: p.Model.Threads})
+	if errors.Is(err, pairs.ErrTooLarge) {
+		return nil
+	}
 	return err
 }
 
-// Rank returns that of the first component, or nil for a kind of model that has none.
-func (p *page) Rank() *fisher.Result {
-	if len(p.Ranks) == 0 {
-		return nil
+func (p *page) Substitutes() list[pairs.Pair] { return listOf(p.Found.Substitutes, p.Top) }
+func (p *page) Complements() list[pairs.Pair] { return listOf(p.Found.Complements, p.Top) }
+func (p *page) Groups() list[pairs.Group]     { return listOf(p.Found.Groups, p.Top) }
+
+// shownSegments fills two rows of the page.
+const shownSegments = 6
+
+// AllSegments returns the model's segments or, if it has none, those that the search for pairs allowed for.
+func (p *page) AllSegments() []model.Segment {
+	if len(p.segments) > 1 {
+		return p.segments
 	}
-	return &p.Ranks[0]
+	var segments []model.Segment
+	if p.Found != nil {
+		for c, s := range p.Found.Profiles {
+			segments = append(segments, model.Segment{Component: c, Weight: s.Weight, Typical: s.Typical[:min(segmentListed, len(s.Typical))]})
+		}
+	}
+	return segments
 }
 
-// findErrors seeks standard errors only where they would hold: at the peak of these subsets' likelihood.
-func (p *page) findErrors(ctx context.Context) error {
-	switch m, t := p.Model, p.Model.Training; {
-	case len(m.Components) > 1:
-	case len(m.Describe().Parameters) == 0 && m.Fitted().Interacting > mostEstimated:
-		p.Why = "Intervals for so many interacting items take minutes, and are left to dppfit fisher --data."
-	case p.Data == nil:
-		p.Why = "For intervals, and to see what the data supports, give the subsets of the fit with --data."
-	case t != nil && !p.OwnData:
-		p.Why = "There are no intervals, for these are not the subsets that the model was fitted to."
-	case t != nil && t.Unfinished():
-		p.Why = "There are no intervals, for the fit stopped before it converged."
-	default:
-		u, err := fisher.ModelErrors(ctx, m, 0, p.Data, 0)
-		p.Errors = &u
-		return err
-	}
-	return nil
+func (p *page) Segments() list[model.Segment] { return listOf(p.AllSegments(), shownSegments) }
+
+// Segmented reports whether the segments are the model's own.
+func (p *page) Segmented() bool { return len(p.segments) > 1 }
+
+// A section is a family's own table, folded.
+type section struct {
+	family.Section
+	List list[family.Row]
 }
 
-// Parameters returns those of a structured kernel, with their errors if there are any.
-func (p *page) Parameters() []fisher.Parameter {
-	if p.Errors != nil && p.Errors.Parameters != nil {
-		return p.Errors.Parameters
+func (p *page) Sections() (all []section) {
+	for _, s := range p.Model.Describe().Sections {
+		all = append(all, section{s, listOf(s.Rows, p.Top)})
 	}
-	return p.Model.Describe().Estimates()
+	return all
 }
 
-// Estimates returns the strongest repulsions that have intervals.
-func (p *page) Estimates() []fisher.Pair {
-	if p.Errors == nil {
-		return nil
-	}
-	return p.Errors.Pairs[:min(listed, len(p.Errors.Pairs))]
+// An apart is a pair that the model keeps apart, with what the subsets say of it.
+type apart struct {
+	model.Repulsion
+	Interval  *fisher.Pair // nil if it has none
+	Supported bool
 }
 
-// Supported returns those of the Estimates that the data supports.
-func (p *page) Supported() []fisher.Pair {
-	return slices.DeleteFunc(slices.Clone(p.Estimates()), func(pair fisher.Pair) bool { return !pair.Supported })
+func (p *page) KeptApart() (all []apart) {
+	for _, r := range p.repulsions {
+		row := apart{Repulsion: r}
+		if p.Found != nil {
+			_, row.Supported = p.Found.Substitute(r.Items[0], r.Items[1])
+		}
+		if p.Errors != nil {
+			at := slices.IndexFunc(p.Errors.Pairs, func(e fisher.Pair) bool {
+				return e.Labels == r.Items || e.Labels == [2]string{r.Items[1], r.Items[0]}
+			})
+			if at >= 0 && p.Errors.Pairs[at].Upper-p.Errors.Pairs[at].Lower < 1 {
+				row.Interval = &p.Errors.Pairs[at]
+			}
+		}
+		all = append(all, row)
+	}
+	return all
+}
+
+// HasIntervals reports whether any pair that is kept apart has one.
+func (p *page) HasIntervals() bool {
+	return slices.ContainsFunc(p.KeptApart(), func(a apart) bool { return a.Interval != nil })
 }

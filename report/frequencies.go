@@ -67,7 +67,7 @@ func bulk(weights []float64) (low, high int) {
 }
 
 // likeliestFigure names the likeliest items or, with subsets, the most frequent.
-func likeliestFigure(c subset.Catalogue, marginals []float64, t *subset.Table) template.HTML {
+func likeliestFigure(m *model.Model, marginals []float64, t *subset.Table) template.HTML {
 	scores := marginals
 	if t != nil {
 		scores = t.Frequencies()
@@ -76,7 +76,7 @@ func likeliestFigure(c subset.Catalogue, marginals []float64, t *subset.Table) t
 	var fitted plotter.XYs
 	bars := &plotter.BarChart{Horizontal: true, Color: sand, Width: 9}
 	for row, best := range highest.Of(scores, 16) {
-		labels = append(labels, shortened(c.Label(int(best.Value)), figureLabel))
+		labels = append(labels, inFigure(m, best.Value))
 		fitted = append(fitted, plotter.XY{X: 100 * marginals[best.Value], Y: -float64(row)})
 		if t != nil {
 			bars.Values = append(plotter.Values{100 * best.Score / t.Total()}, bars.Values...) // bars run upwards
@@ -87,16 +87,19 @@ func likeliestFigure(c subset.Catalogue, marginals []float64, t *subset.Table) t
 	}
 	f := newFigure("Share of subsets that hold the item", "")
 	f.grid(true, t == nil)
-	if f.Legend.Top = false; t != nil {
+	f.Legend.Top = false
+	if t != nil {
 		bars.XMin = float64(1 - len(labels))
 		f.Add(bars)
 	}
-	if dots := f.dots(fitted, blue, 2.8); t != nil && len(labels) > 4 {
+	dots := f.dots(fitted, blue, 2.8)
+	if t != nil && len(labels) > 4 {
 		f.Legend.Add("Observed", bars)
 		f.Legend.Add("Model", dots)
 	}
 	f.rows(labels)
-	if f.X.Max *= 1.04; fitted[len(fitted)-1].X > 0.6*f.X.Max {
+	f.X.Max *= 1.04
+	if fitted[len(fitted)-1].X > 0.6*f.X.Max {
 		f.X.Max *= 1.4 // room for the legend
 	}
 	f.X.Min, f.X.Tick.Marker = 0, roundTicks{suffix: "%"}

@@ -6,39 +6,49 @@ package report
 import (
 	"cmp"
 	"context"
-	_ "embed" // for the page's template
+	"embed"
 	"errors"
 	"html/template"
 	"io"
 	"sync"
 
 	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/pairs"
 	"github.com/dppfit/dppfit/subset"
 )
 
-// The lengths of the page's lists.
 const (
-	listed        = 10 // pairs in a table
-	segmentListed = 5  // items and pairs of a segment
+	// DefaultTop is the usual number of rows that a list shows.
+	DefaultTop = 10
+	// segmentListed is the number of a segment's typical items, and of its pairs.
+	segmentListed = 5
 )
 
 // Options are what a page may hold besides the model.
 type Options struct {
 	Title string
-	// Subsets, of any catalogue, are compared with the model. If they are the
-	// ones that it was fitted to, they also give intervals.
+	// Subsets, of any catalogue, give the substitutes and the complements, and are compared
+	// with the model. If they are the ones that it was fitted to, they also give intervals.
 	Subsets *subset.Table
+	// Top is the number of rows that a list shows before it is folded. Zero means DefaultTop.
+	Top int
 }
 
-//go:embed page.html
-var layout string
+//go:embed *.html
+var templates embed.FS
 
 // Write writes the page of a model. The same model and options give the same bytes.
 func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	if err := m.Check(); err != nil {
 		return err
 	}
-	p := &page{Title: cmp.Or(o.Title, "A determinantal point process"), Model: m}
+	if o.Top < 0 {
+		return errors.New("Options.Top cannot be negative")
+	}
+	p := &page{Title: cmp.Or(o.Title, "A determinantal point process"), Model: m, Top: cmp.Or(o.Top, DefaultTop)}
+	if m.Training.Scored() {
+		p.Gain, p.HasGain = m.Training.HeldBackGain()
+	}
 	if o.Subsets != nil {
 		p.Data, p.Skipped = o.Subsets.In(m.Catalogue)
 		if p.Data.Total() == 0 && p.Skipped > 0 {
@@ -47,13 +57,14 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 			return errors.New("there are no subsets")
 		}
 		var err error
-		if p.Score, err = m.Score(p.Data); err != nil {
+		p.Score, err = m.Score(p.Data)
+		if err != nil {
 			return err
 		}
 		p.OwnData = m.Training != nil && m.Training.Data == p.Data.Fingerprint()
 	}
 
-	// The standard errors take longest, and each task fills its own fields.
+	// Each task fills its own fields.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var tasks sync.WaitGroup
@@ -64,9 +75,11 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	}
 	tasks.Go(func() { run(p.findErrors) })
 	tasks.Go(func() { run(p.findRanks) })
+	tasks.Go(func() { run(p.findPairs) })
 	run(p.describe)
-	t := template.Must(template.New("page").Funcs(words()).Parse(layout))
-	if tasks.Wait(); ctx.Err() != nil {
+	t := template.Must(template.New("page.html").Funcs(words(m.Names)).ParseFS(templates, "*.html"))
+	tasks.Wait()
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return t.Execute(w, p)
@@ -76,16 +89,20 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 type page struct {
 	Title string
 	Model *model.Model
+	Top   int
 
 	Data    *subset.Table // of the model's catalogue; nil without subsets
 	OwnData bool          // the model was fitted to it
 	Skipped float64
 	Score   model.Score
+	Gain    float64 // on held-back subsets
+	HasGain bool
 
-	findings
+	Found *pairs.Findings // nil without subsets
+	identifiability
 
-	Repulsions []model.Repulsion
-	Segments   []model.Segment
+	repulsions []model.Repulsion
+	segments   []model.Segment
 	Attracting []model.PairCount
 	Paired     int  // the number of pairs that were counted
 	TooLarge   bool // for inclusion probabilities
@@ -99,11 +116,13 @@ type page struct {
 func (p *page) describe(ctx context.Context) (err error) {
 	m := p.Model
 	marginals, err := p.infer(ctx)
-	if p.TooLarge = errors.Is(err, model.ErrTooLarge); err != nil && !p.TooLarge {
+	p.TooLarge = errors.Is(err, model.ErrTooLarge)
+	if err != nil && !p.TooLarge && !errors.Is(err, model.ErrNeedsCandidates) {
 		return err
 	}
 	if len(m.Components) == 1 && !m.Catalogue.IsNetwork() {
-		if p.Repulsions, err = m.Repulsions(ctx, 0, listed); err != nil {
+		p.repulsions, err = m.Repulsions(ctx, 0, p.Top)
+		if err != nil {
 			return err
 		}
 	}
@@ -132,26 +151,27 @@ func (p *page) infer(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Components) > 1 {
-		if p.Segments, err = d.Segments(ctx, segmentListed); err != nil {
+	if len(m.Components) != 1 {
+		p.segments, err = d.Segments(ctx, segmentListed)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if p.Data != nil || !m.Catalogue.IsNetwork() { // whose edges are all alike
-		p.Likeliest = likeliestFigure(m.Catalogue, marginals, p.Data)
+		p.Likeliest = likeliestFigure(m, marginals, p.Data)
 	}
 	if p.Data == nil {
 		return marginals, nil
 	}
-	pairs, err := m.PairCounts(ctx, p.Data)
-	for _, pair := range pairs {
+	counts, err := m.PairCounts(ctx, p.Data)
+	for _, pair := range counts {
 		if pair.Attracts {
 			p.Attracting = append(p.Attracting, pair)
 		}
 	}
-	p.Paired, p.Items, p.Pairs = len(pairs), itemsFigure(marginals, p.Data), pairsFigure(pairs)
+	p.Paired, p.Items, p.Pairs = len(counts), itemsFigure(marginals, p.Data), pairsFigure(counts)
 	return marginals, err
 }
 
 // Clearest returns the attracting pairs that the page lists.
-func (p *page) Clearest() []model.PairCount { return p.Attracting[:min(listed, len(p.Attracting))] }
+func (p *page) Clearest() []model.PairCount { return p.Attracting[:min(p.Top, len(p.Attracting))] }

@@ -109,7 +109,7 @@ func TestEveryFamilyAndLaw(t *testing.T) {
 				holds(t, written(t, m, Options{}), "<h3>Sizes", "<h3>Spectrum", "What can be identified")
 				html := written(t, m, Options{Subsets: draws(t, m, 200)})
 				holds(t, html, "Item frequencies", "200 given subsets")
-				if !slices.Contains(figureTexts(t, html), "Observed") || strings.Contains(html, "show <a") {
+				if !slices.Contains(figureTexts(t, html), "Observed") || strings.Contains(html, "The pairs that attract") {
 					t.Error("the model's own draws are not plotted, or they attract")
 				}
 			})
@@ -126,7 +126,7 @@ func TestTwoMillionEdges(t *testing.T) {
 
 func TestALargeBlockHasNoIntervals(t *testing.T) {
 	m := enumerate.Must(model.New(subset.Numbered(mostEstimated+1), likelihood.KDPP, kernel.Random(mostEstimated+1, 1), 3))
-	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "left to dppfit fisher", "The strongest repulsions", "The 36 likeliest")
+	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "left to dppfit fisher", "The largest effects", "The 36 likeliest")
 }
 
 func TestLabelsStayText(t *testing.T) {
@@ -151,28 +151,33 @@ func TestLabelsStayText(t *testing.T) {
 }
 
 func TestTheFindingsOfAFit(t *testing.T) {
-	l := mat.NewDense(6, 6, nil)
-	for i := range 6 {
+	c := subset.NewCatalogue(append(subset.Numbered(26).Names(), "butter", "butterine", "gin", "tonic"))
+	l := mat.NewDense(c.Len(), c.Len(), nil)
+	for i := range c.Len() {
 		l.Set(i, i, 1)
 	}
-	l.Set(0, 1, 0.9)
-	l.Set(1, 0, 0.9)
-	c := subset.NewCatalogue([]string{"butter", "butterine", "gin", "jam", "salt", "tonic"})
-	source := draws(t, enumerate.Must(model.New(c, likelihood.KDPP, enumerate.Must(kernel.FromMatrix(l)), 1, 2, 3)), 4000)
+	for _, entry := range [][3]int{{26, 26, 5}, {27, 27, 5}, {26, 27, 5}, {27, 26, 5}} {
+		l.Set(entry[0], entry[1], float64(entry[2]))
+	}
+	source := draws(t, enumerate.Must(model.New(c, likelihood.KDPP, enumerate.Must(kernel.FromMatrix(l)), 2, 3, 4)), 2900)
 	b := subset.NewBuilder(c)
 	for r, w := range source.Weights() {
 		b.Add(source.At(r), w)
 	}
-	b.Add([]int32{2, 5}, 1000)
-	b.Add([]int32{3, 4}, 1000)
+	b.Add([]int32{28, 29}, 100)
 	table := b.Table()
 	m := enumerate.Must(learn.Fit(t.Context(), table, learn.Settings{}))
+	m.Names = map[string]string{"butter": "Salted <butter>"}
 
 	html := written(t, m, Options{Subsets: table})
-	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--components auto", "fitted to 6,000 subsets",
-		`led by <bdi>butter</bdi> <span class="and">and</span> <bdi>butterine</bdi>`)
-	if !regexp.MustCompile(`(gin.*tonic|tonic.*gin).*class="hot"`).MatchString(html) {
-		t.Error("gin and tonic do not attract")
+	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--components auto", "Learnt from 3,000 subsets", "<dt>Gain on held-back",
+		`substitutes are <bdi>Salted &lt;butter&gt;</bdi> <bdi class="code">butter</bdi> <span class="and">and</span> <bdi>butterine</bdi>`,
+		`complements are <bdi>gin</bdi> <span class="and">and</span> <bdi>tonic</bdi>`)
+	if !slices.Contains(figureTexts(t, html), "Salted <butter> (butter)") {
+		t.Error("no figure has the name")
+	}
+	if !regexp.MustCompile(`(?s)<h2>Substitutes.*<h2>Complements.*<h2>Pairs that the model keeps apart.*<h2>What can be identified`).MatchString(html) {
+		t.Error("the findings do not come first")
 	}
 	if html != written(t, m, Options{Subsets: table}) {
 		t.Error("a second page differs")
@@ -182,7 +187,8 @@ func TestTheFindingsOfAFit(t *testing.T) {
 
 	m.Training.Converged, m.Training.LogLikelihood = false, 0 // as in a checkpoint
 	html = written(t, m, Options{Subsets: table})
-	if holds(t, html, "has not converged", "There are no intervals", "6,000 given subsets"); strings.Contains(html, "<dt>Gain") {
+	holds(t, html, "has not converged", "There are no intervals", "3,000 given subsets")
+	if strings.Contains(html, "<dt>Gain") {
 		t.Error("a checkpoint has a gain")
 	}
 
@@ -190,6 +196,28 @@ func TestTheFindingsOfAFit(t *testing.T) {
 	cancel()
 	if err := Write(ctx, io.Discard, m, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context gave %v", err)
+	}
+}
+
+func TestAMixtureSaysEachThingOnce(t *testing.T) {
+	m := enumerate.Must(model.New(subset.Numbered(8), likelihood.KDPP, kernel.Random(8, 1), 2, 3))
+	m.Components = nil
+	for c := range 32 {
+		qualities := slices.Repeat([]float64{1}, 8)
+		qualities[c%8] += float64(c + 1)
+		m.Components = append(m.Components, model.Component{Kernel: kernel.NewDiagonal(qualities), Weight: 1.0 / 32})
+	}
+	html := written(t, m, Options{})
+	holds(t, html, "Segment 32", "<summary>The next 26", "<dt>Each segment")
+	said := map[string]bool{}
+	for _, sentence := range regexp.MustCompile(`[A-Z][a-z]+ [^<>{};]{12,}?\.[ <]`).FindAllString(html, -1) {
+		if said[sentence] {
+			t.Fatalf("the page repeats %q", sentence)
+		}
+		said[sentence] = true
+	}
+	if got := runs([]int{1, 2, 3, 5, 7, 8}); got != "1 to 3, 5, 7 to 8" {
+		t.Error(got)
 	}
 }
 

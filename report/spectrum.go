@@ -16,6 +16,9 @@ import (
 // mostDecomposed is the most items of a kernel that does not know its eigenvalues.
 const mostDecomposed = 300
 
+// mostLinear is the most eigenvalues whose ranks are on a linear axis.
+const mostLinear = 500
+
 // A spectrum is the figure of the kernels' eigenvalues.
 type spectrum struct {
 	SVG   template.HTML
@@ -35,18 +38,21 @@ func spectrumOf(m *model.Model) (s spectrum, err error) {
 		if len(points) == 0 {
 			continue
 		}
-		if long = m.Catalogue.Len() > 500 && s.Of == 0; long { // the few that matter would hug the axis
+		long = m.Catalogue.Len() > mostLinear && s.Of == 0
+		if long { // the few that matter would hug the axis
 			for i := range points {
 				points[i].X = math.Log10(points[i].X)
 			}
 		}
-		if f.line(points, seriesColour(c)); len(points) <= 40 {
+		f.line(points, seriesColour(c))
+		if len(points) <= 40 {
 			f.dots(points, seriesColour(c), 2.2)
 		}
 		drawn = true
 	}
 	if drawn {
-		if f.X.Min, f.X.Tick.Marker = 0, (decades{}); !long {
+		f.X.Min, f.X.Tick.Marker = 0, decades{}
+		if !long {
 			f.X.Max, f.X.Tick.Marker = f.X.Max+0.5, roundTicks{least: 1}
 		}
 		f.Y.Min, f.Y.Max, f.Y.Tick.Marker = math.Floor(f.Y.Min-1e-9), math.Ceil(f.Y.Max+1e-9), decades{}
@@ -67,7 +73,8 @@ func (s *spectrum) eigenvalues(k kernel.Kernel) (points plotter.XYs, err error) 
 		if len(items) == 0 {
 			return nil, nil
 		}
-		if known, err = kernel.FromMatrix(entries(items, k.At)); err != nil {
+		known, err = kernel.FromMatrix(entries(items, k.At))
+		if err != nil {
 			return nil, err
 		}
 		if len(items) < k.Len() {

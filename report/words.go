@@ -9,28 +9,35 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dppfit/dppfit/internal/naming"
 	"github.com/dppfit/dppfit/internal/prose"
+	"github.com/dppfit/dppfit/model"
 )
 
 // The most characters of a label, in a figure and elsewhere.
 const (
 	figureLabel = 24
+	figureName  = 34 // with its name
 	textLabel   = 80
 )
 
 // words returns the template's functions.
-func words() template.FuncMap {
+func words(names naming.Names) template.FuncMap {
 	return template.FuncMap{
-		"count":   count,
-		"counted": counted,
-		"label":   func(label string) string { return shortened(label, textLabel) },
-		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
-		"nats":    nats,
-		"ratio":   ratio,
-		"square":  func(x float64) float64 { return x * x },
-		"minus":   func(x, y float64) float64 { return x - y },
-		"next":    func(i int) int { return i + 1 },
-		"colour":  func(c int) string { r := seriesColour(c); return fmt.Sprintf("#%02x%02x%02x", r.R, r.G, r.B) },
+		"count":    count,
+		"counted":  counted,
+		"label":    func(label string) string { return shortened(label, textLabel) },
+		"name":     func(label string) string { return shortened(names.Of(label), textLabel) },
+		"lift":     prose.Ratio,
+		"number":   func(x float64) string { return strings.Replace(prose.Number(x), "-", "−", 1) },
+		"likelier": prose.Likelier,
+		"runs":     runs,
+		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+		"nats":     nats,
+		"ratio":    ratio,
+		"square":   func(x float64) float64 { return x * x },
+		"next":     func(i int) int { return i + 1 },
+		"colour":   func(c int) string { r := seriesColour(c); return fmt.Sprintf("#%02x%02x%02x", r.R, r.G, r.B) },
 	}
 }
 
@@ -64,6 +71,32 @@ func ratio(x, y float64) string {
 		return "> 1,000×"
 	}
 	return fmt.Sprintf("%.1f×", x/y)
+}
+
+// runs words increasing numbers, as in "1 to 4, 7".
+func runs(numbers []int) string {
+	var parts []string
+	for len(numbers) > 0 {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[0]+n {
+			n++
+		}
+		part := fmt.Sprint(numbers[0])
+		if n > 1 {
+			part += fmt.Sprint(" to ", numbers[n-1])
+		}
+		parts, numbers = append(parts, part), numbers[n:]
+	}
+	return strings.Join(parts, ", ")
+}
+
+// inFigure returns an item as an axis shows it.
+func inFigure(m *model.Model, item int32) string {
+	label, names := m.Catalogue.Label(int(item)), naming.Names(m.Names)
+	if names.Of(label) == "" {
+		return shortened(label, figureLabel)
+	}
+	return shortened(names.Show(label), figureName)
 }
 
 // shortened returns a label on one line of at most that many characters. It cuts

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,16 +9,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/highest"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
 
-// The lengths of inspect's lists: in its JSON and its tables, and on a segment's line.
-const (
-	inspectTop = 10
-	segmentTop = 5
-)
+// segmentTop is the most items or pairs on a segment's line.
+const segmentTop = 5
 
 type modelResult struct {
 	Kind       string            `json:"kind"`
@@ -30,19 +30,21 @@ type modelResult struct {
 	Likeliest  []model.Item      `json:"likeliest"`
 	Repulsions []model.Repulsion `json:"repulsions,omitzero"`
 	Components []model.Segment   `json:"components,omitempty"`
+	Sections   []family.Section  `json:"sections,omitempty"`
 	structuredResult
 }
 
 type trainingResult struct {
 	LogLikelihood            number         `json:"log_likelihood"`
 	IndependentLogLikelihood number         `json:"independent_log_likelihood"`
+	HeldBackGain             *number        `json:"held_back_gain"`
 	Prior                    number         `json:"prior"`
 	Converged                bool           `json:"converged"`
 	Data                     string         `json:"data"`
 	Settings                 model.Settings `json:"settings"`
 }
 
-func (a *app) inspectModel(ctx context.Context, path string) error {
+func (a *app) inspectModel(ctx context.Context, path string, top int) error {
 	m, err := a.loadModel(path)
 	if err != nil {
 		return err
@@ -50,7 +52,10 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	a.phase("describing the model")
 	r, law := modelResult{Kind: "model", Items: m.Catalogue.Len(), Model: m.Law, Rank: m.Rank(), structuredResult: parametersOf(m)}, m.SizeLaw()
 	if t := m.Training; t != nil {
-		r.Training = &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), number(t.Prior), t.Converged, t.Data, t.Settings}
+		r.Training = &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), nil, number(t.Prior), t.Converged, t.Data, t.Settings}
+		if gain, ok := t.HeldBackGain(); ok {
+			r.Training.HeldBackGain = new(number(gain))
+		}
 		if !t.Scored() {
 			r.Training.LogLikelihood, r.Training.IndependentLogLikelihood = number(math.NaN()), number(math.NaN())
 		}
@@ -58,9 +63,11 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	for size, p := range law {
 		r.SizeLaw, r.MeanSize = append(r.SizeLaw, number(p)), r.MeanSize+number(p*float64(size))
 	}
-	if err := r.describe(ctx, m); errors.Is(err, model.ErrTooLarge) {
+	r.Sections = m.Describe().Sections
+	err = r.describe(ctx, m, cmp.Or(top, math.MaxInt32))
+	if errors.Is(err, model.ErrTooLarge) {
 		a.notice("No items are listed: %v.", err)
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, model.ErrNeedsCandidates) {
 		return err
 	}
 	return a.print(r, func(p *page) {
@@ -70,6 +77,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			p.field("Rank", "%s, the size of the largest possible subset", count(r.Rank))
 		}
 		if m.Training.Scored() {
+			p.field("Gain", "%s", gainInWords(m.Training))
 			p.field("Log-likelihood", "%s", nats(m.Training.LogLikelihood, m.Law))
 		}
 		if t := m.Training; t != nil {
@@ -77,13 +85,14 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			p.field("Settings", "%s", settingsInWords(t.Settings))
 		}
 		p.field("Sizes", "%.2f on average. Likeliest: %s", r.MeanSize, sizesInWords(law))
-		r.printLists(p)
+		r.printLists(p, top)
 	})
 }
 
-func (r *modelResult) describe(ctx context.Context, m *model.Model) (err error) {
+func (r *modelResult) describe(ctx context.Context, m *model.Model, top int) (err error) {
 	if len(m.Components) == 1 {
-		if r.Repulsions, err = m.Repulsions(ctx, 0, inspectTop); err != nil {
+		r.Repulsions, err = m.Repulsions(ctx, 0, top)
+		if err != nil {
 			return err
 		}
 	}
@@ -91,42 +100,85 @@ func (r *modelResult) describe(ctx context.Context, m *model.Model) (err error) 
 	if err != nil {
 		return err
 	}
-	if r.Likeliest, err = d.Likeliest(ctx, inspectTop); err == nil && len(m.Components) > 1 {
-		r.Components, err = d.Segments(ctx, inspectTop)
+	r.Likeliest, err = d.Likeliest(ctx, top)
+	if err != nil || len(m.Components) == 1 {
+		return err
 	}
+	r.Components, err = d.Segments(ctx, top)
 	return err
 }
 
-func (r *modelResult) printLists(p *page) {
+func (r *modelResult) printLists(p *page, top int) {
 	if len(r.Likeliest) > 0 {
 		p.row()
 		p.items("Likeliest items", r.Likeliest)
 	}
-	if len(r.Repulsions) > 0 {
-		p.row()
-		p.row("Pairs that repel most", "", "Similarity")
-		for _, pair := range r.Repulsions {
-			p.row(p.label(pair.Items[0]), p.label(pair.Items[1]), chance(pair.Similarity))
-		}
-	} else if r.Repulsions != nil {
-		p.paragraph("No pair repels: the items are independent.")
+	if r.Repulsions != nil {
+		p.repulsions(r.Repulsions)
 	}
-	for _, s := range r.Components {
+	if len(r.Components) > 1 {
+		p.segments(r.Components, top)
+	}
+	for _, s := range r.Sections {
+		p.section(s, top)
+	}
+}
+
+func (p *page) repulsions(all []model.Repulsion) {
+	if len(all) == 0 {
+		p.paragraph("No pair is kept apart: the items are independent.")
+		return
+	}
+	p.row()
+	p.row("Pairs kept apart", "", "Lift", "Effect", "Similarity")
+	for _, pair := range all {
+		p.row(p.label(pair.Items[0]), p.label(pair.Items[1]), prose.Ratio(pair.Lift), chance(pair.Effect), chance(pair.Similarity))
+	}
+	p.paragraph("Lift is how often the model puts a pair together, against independent items. " +
+		"Different kinds of subset keep items apart too: dppfit pairs allows for that.")
+}
+
+func (p *page) segments(all []model.Segment, top int) {
+	p.row()
+	p.row("Component", "Share", "Typical items, and how many times likelier they are than overall")
+	for _, s := range first(all, top) {
 		var typical, pairs []string
-		for _, item := range s.Typical[:min(segmentTop, len(s.Typical))] {
-			typical = append(typical, fmt.Sprintf("%s (%.1f×)", p.label(item.Label), item.Probability/item.Overall))
+		for _, item := range first(s.Typical, segmentTop) {
+			typical = append(typical, fmt.Sprintf("%s %.1f×", p.label(item.Label), item.Probability/item.Overall))
 		}
-		for _, pair := range s.Repulsions[:min(segmentTop, len(s.Repulsions))] {
-			pairs = append(pairs, fmt.Sprintf("%s / %s (%.2f)", p.label(pair.Items[0]), p.label(pair.Items[1]), pair.Similarity))
+		for _, pair := range first(s.Repulsions, segmentTop) {
+			pairs = append(pairs, strings.Join(p.labels(pair.Items[:]), " / "))
 		}
-		p.paragraph("Component %d, with %.1f%% of the subsets", s.Component+1, 100*s.Weight)
-		if len(typical) > 0 {
-			p.field("  Typical", "%s", strings.Join(typical, ", "))
+		lines := wrap(strings.Join(typical, ", "), fieldWidth)
+		if pairs != nil {
+			lines = append(lines, wrap("Kept apart: "+strings.Join(pairs, ", "), fieldWidth)...)
 		}
-		if len(pairs) > 0 {
-			p.field("  Repel", "%s", strings.Join(pairs, ", "))
+		p.row(fmt.Sprint(s.Component+1), fmt.Sprintf("%.1f%%", 100*s.Weight), lines[0])
+		for _, line := range lines[1:] {
+			p.row("", "", line)
 		}
 	}
+	p.more(len(all), top)
+}
+
+// section adds a family's own table. Its lists of items come last, where they have room.
+func (p *page) section(s family.Section, top int) {
+	p.paragraph("%s. %s", s.Title, s.Lead)
+	if len(s.Rows) == 0 {
+		return
+	}
+	p.row(slices.Concat(s.Columns[1:], s.Columns[:1])...)
+	for _, row := range first(s.Rows, top) {
+		var cells []string
+		for _, value := range row.Values {
+			cells = append(cells, prose.Number(value))
+		}
+		for _, line := range wrap(cmp.Or(strings.Join(p.labels(row.Items), ", "), shown(row.Text)), fieldWidth) {
+			p.row(append(cells, line)...)
+			clear(cells)
+		}
+	}
+	p.more(len(s.Rows), top)
 }
 
 // sizesInWords lists the likeliest sizes, as in "2 (60.0%), 3 (40.0%)".

@@ -123,21 +123,6 @@ func (p *page) groups(all []pairs.Group, top int) {
 	p.more(len(all), top)
 }
 
-// first returns the top of a list, or all of it for 0.
-func first[T any](all []T, top int) []T {
-	if top == 0 {
-		return all
-	}
-	return all[:min(top, len(all))]
-}
-
-// more tells of the rows that first left out.
-func (p *page) more(all, top int) {
-	if top > 0 && all > top {
-		p.row(fmt.Sprintf("and %s more: --top 0 prints them all", count(all-top)))
-	}
-}
-
 // leastPrintedQ is where a q-value stops telling a reader anything more.
 const leastPrintedQ = 0.0001
 

@@ -99,3 +99,18 @@ func wrap(text string, width int) []string {
 func count[N int | int64 | float64](n N) string { return prose.Count(n) }
 
 func counted[N int | int64 | float64](n N, noun string) string { return prose.Counted(n, noun) }
+
+// first returns the top of a list, or all of it for 0.
+func first[T any](all []T, top int) []T {
+	if top == 0 {
+		return all
+	}
+	return all[:min(top, len(all))]
+}
+
+// more tells of the rows that first left out.
+func (p *page) more(all, top int) {
+	if top > 0 && all > top {
+		p.row(fmt.Sprintf("and %s more: --top 0 prints them all", count(all-top)))
+	}
+}

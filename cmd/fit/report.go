@@ -15,6 +15,7 @@ import (
 
 type reportFlags struct {
 	paths  []string
+	top    int
 	output outputFlags
 	data   dataFlags
 }
@@ -23,10 +24,10 @@ func (a *app) reportCommand() *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report MODEL -o FILE.html",
-		Short: "Write a page of plots about a model",
-		Long: `Write one self-contained HTML page: the items that repel, the sizes and the spectrum,
-the course of the fit, and what can be identified. With subsets, add the model's fit
-to them, the pairs that attract and, if they are those of the fit, intervals.`,
+		Short: "Write a page of findings and plots about a model",
+		Long: `Write one self-contained HTML page: the segments, the pairs that the model keeps apart, what can
+be identified, and the course of the fit. With subsets, lead with their substitutes and
+complements, and add the model's fit to them and, if they are those of the fit, intervals.`,
 		Example: `  dppfit report baskets.dpp -o baskets.html
   dppfit report baskets.dpp --data baskets.parquet -o baskets.html --overwrite`,
 		Args: needs("MODEL"),
@@ -34,6 +35,7 @@ to them, the pairs that attract and, if they are those of the fit, intervals.`,
 	}
 	f.output.register(cmd, "the HTML `file` to write")
 	cmd.Flags().StringArrayVar(&f.paths, "data", nil, "compare the model with the subsets in this `file`; repeat it for more")
+	cmd.Flags().IntVar(&f.top, "top", report.DefaultTop, "show `N` rows of each list before it is folded")
 	f.data.register(cmd)
 	return cmd
 }
@@ -43,6 +45,9 @@ type reportResult struct {
 }
 
 func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
+	if f.top < 1 {
+		return usagef("--top must be 1 or more")
+	}
 	if f.output.path == "" {
 		return usagef("name the file to write with -o, as in -o report.html")
 	}
@@ -56,7 +61,7 @@ func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	options := report.Options{Title: filepath.Base(path)}
+	options := report.Options{Title: filepath.Base(path), Top: f.top}
 	if f.paths != nil {
 		if options.Subsets, err = a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork()); err != nil {
 			return err

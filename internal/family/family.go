@@ -144,6 +144,24 @@ type Fitted struct {
 type Description struct {
 	Words      string // such as "a kernel of independent items"
 	Parameters []Parameter
+	Sections   []Section
+}
+
+// A Section is a table of a family's own, which inspect and the report show as it is.
+type Section struct {
+	Name  string `json:"name"` // for programs, such as "bundles"
+	Title string `json:"title"`
+	Lead  string `json:"lead"` // a sentence or two on how to read it
+	// Columns are the headings: that of the rows' items or text, and then one for each value.
+	Columns []string `json:"columns"`
+	Rows    []Row    `json:"rows"` // the most important first, since few are shown
+}
+
+// A Row is about some items, which get their names, or else about a text, such as a feature.
+type Row struct {
+	Items  []string  `json:"items,omitempty"`
+	Text   string    `json:"text,omitempty"`
+	Values []float64 `json:"values"` // finite
 }
 
 // A Parameter is a number that has a name, such as the weight of features.

@@ -58,3 +58,11 @@ func Likelier(gain float64) string {
 		return fmt.Sprintf("10^%.1f times more likely", digits)
 	}
 }
+
+// Number returns a value of unknown scale: a count in full, and any other to three digits.
+func Number(x float64) string {
+	if math.Abs(x) >= 100 {
+		return Count(math.Round(x))
+	}
+	return strconv.FormatFloat(x, 'g', 3, 64)
+}
