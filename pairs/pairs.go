@@ -80,7 +80,7 @@ func Find(ctx context.Context, subsets *subset.Table, o Options) (*Findings, err
 	if err := check(subsets, o); err != nil {
 		return nil, err
 	}
-	draws := subsets
+	draws := subsets.Draws()
 	f := &Findings{Substitutes: []Pair{}, Complements: []Pair{}, Groups: []Group{}, Profiles: []Profile{}}
 	f.FDR, f.Subsets = cmp.Or(o.FDR, DefaultFDR), draws.Total()
 	table := withoutRareItems(draws)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
@@ -28,6 +29,25 @@ func TestSegmentsAloneGiveNoFindings(t *testing.T) {
 		f := find(t, shop{items: 20, segments: 2 + int(seed), baskets: 3000}.draw(seed), Options{})
 		if len(f.Substitutes)+len(f.Complements) > 0 || f.Segments < 2+int(seed) || f.Tested < 150 {
 			t.Errorf("seed %d: %+v", seed, f)
+		}
+	}
+}
+
+func TestCopiedAndWeightedRowsAreNoEvidence(t *testing.T) {
+	noise, rng := shop{items: 40, segments: 1, baskets: 1500}.draw(1), rand.New(rand.NewPCG(1, 2))
+	for name, weight := range map[string]func() float64{
+		"copies": func() float64 { return 3 }, "whole": func() float64 { return float64(50 + rng.IntN(101)) },
+		"prices": func() float64 { return 20 * rng.ExpFloat64() },
+	} {
+		weights := make([]float64, noise.Len())
+		for r, count := range noise.Weights() {
+			for range int(count) {
+				weights[r] += weight()
+			}
+		}
+		f := find(t, noise.Reweighted(weights), Options{})
+		if len(f.Substitutes)+len(f.Complements) > 0 || f.Subsets > noise.Total() || f.Tested < 100 {
+			t.Errorf("%s: %+v", name, f)
 		}
 	}
 }

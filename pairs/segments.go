@@ -24,8 +24,6 @@ const (
 	// A table with so many items and subsets for each of mostSegments gets them all with no
 	// search. Spare segments can hide only a few of its pairs.
 	ampleItems, ampleSubsets = 20, 400
-	// Where a segment and some substitutes explain the same, benefitOfDoubt decides for the substitutes.
-	benefitOfDoubt = 1.25
 )
 
 // fitSegments returns mixtures of independent items, each from its own start. Too few
@@ -52,7 +50,7 @@ func fitSegments(ctx context.Context, t *subset.Table, o Options) ([]*model.Mode
 }
 
 // countSegments returns the number that predicts held-back subsets best, less those
-// that only imitate substitutes. The caller's seed plays no part.
+// that only imitate pairs. The caller's seed plays no part.
 func countSegments(ctx context.Context, t *subset.Table, most int, o Options) (int, error) {
 	isAmple := t.Catalogue().Len() >= ampleItems*mostSegments && t.Total() >= ampleSubsets*mostSegments
 	if isAmple || most == 1 {
@@ -64,7 +62,7 @@ func countSegments(ctx context.Context, t *subset.Table, most int, o Options) (i
 	}
 	best, bestMerit := most, math.Inf(-1)
 	for {
-		own, err := merit(ctx, t, m, o)
+		own, err := merit(ctx, t, m, o.Threads)
 		if err != nil {
 			return 0, err
 		}
@@ -80,30 +78,6 @@ func countSegments(ctx context.Context, t *subset.Table, most int, o Options) (i
 			return 0, err
 		}
 	}
-}
-
-// merit scores a mixture together with the groups of substitutes that it leaves. Two
-// segments, one for butter and one for margarine, predict better than one, but no better
-// than one with that pair of substitutes. Real segments differ in many items, and keep their lead.
-func merit(ctx context.Context, t *subset.Table, m *model.Model, o Options) (float64, error) {
-	tests, err := testPairs(ctx, t, newExpectation(m), DefaultFDR, o.Threads)
-	if err != nil {
-		return 0, err
-	}
-	substitutes := discovery{catalogue: t.Catalogue(), fdr: DefaultFDR}.pick(tests.low, tests.couldBeLow)
-	groupOf := partition(substitutes)
-	absent := func(label string) float64 {
-		i, _ := t.Catalogue().Index(label)
-		return max(1, t.Total()-t.Frequencies()[i]) / t.Total()
-	}
-	var explained float64 // in nats: with its items' counts given, a pair's varies less than Poisson's
-	for _, p := range substitutes {
-		if groupOf[p.Items[0]] == groupOf[p.Items[1]] {
-			explained += surprise(p.Together, p.Expected) / (absent(p.Items[0]) * absent(p.Items[1]))
-		}
-	}
-	parameters := float64(len(m.Components) * t.Catalogue().Len())
-	return t.Total()*m.Training.LogLikelihood + benefitOfDoubt*explained - parameters, nil
 }
 
 func (o Options) settings(segments int, phase string) learn.Settings {
