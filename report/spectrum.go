@@ -16,6 +16,9 @@ import (
 // mostDecomposed is the most items of a kernel that does not know its eigenvalues.
 const mostDecomposed = 300
 
+// mostSpectra is as many components as have a colour of their own.
+const mostSpectra = 8
+
 // mostLinear is the most eigenvalues whose ranks are on a linear axis.
 const mostLinear = 500
 
@@ -30,7 +33,7 @@ func spectrumOf(m *model.Model) (s spectrum, err error) {
 	f := newFigure("Eigenvalues, largest first", "λ")
 	f.grid(false, true)
 	var drawn, long bool
-	for c, component := range slices.Backward(m.Components) { // the heaviest on top
+	for c, component := range slices.Backward(m.Components[:min(mostSpectra, len(m.Components))]) { // the heaviest on top
 		points, err := s.eigenvalues(component.Kernel)
 		if err != nil {
 			return s, err
