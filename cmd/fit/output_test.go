@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,7 +24,7 @@ func startConvert(t *testing.T, wrapper ...string) (*process, *os.File) {
 	if err := syscall.Mkfifo("pipe", 0o600); err != nil {
 		t.Fatal(err)
 	}
-	words := append(wrapper, "dppfit", "convert", "pipe", "-o", "out.csv")
+	words := slices.Concat(wrapper, []string{"dppfit", "convert", "pipe", "-o", "out.csv"})
 	p := startProcess(t, words[0], words[1:]...)
 	pipe := enumerate.Must(os.OpenFile("pipe", os.O_WRONLY, 0)) // returns once dppfit reads
 	t.Cleanup(func() { _ = pipe.Close() })

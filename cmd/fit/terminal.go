@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,7 +53,7 @@ type escaper struct {
 func (e *escaper) Write(p []byte) (int, error) {
 	text := p
 	if len(e.pending) > 0 {
-		text = append(e.pending[:len(e.pending):len(e.pending)], p...)
+		text = slices.Concat(e.pending, p)
 	}
 	whole := len(text)
 	for at := max(0, whole-utf8.UTFMax+1); at < whole; at++ {

@@ -18,7 +18,7 @@ func TestLockFileCanTakeTheLockOfNFS(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o022))
 	lock, err := TryLock("f")
 	must(t, err)
-	defer lock.Unlock()
+	defer func() { must(t, lock.Unlock()) }()
 	named, err := os.Stat("f.lock")
 	must(t, err)
 	descriptors, err := filepath.Glob("/proc/self/fd/*")
