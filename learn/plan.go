@@ -34,6 +34,10 @@ type plan struct {
 	described   model.Settings
 }
 
+// leastTotal is the least weight of all the subsets. The share of a mixture's
+// component may be 10⁻²⁶⁰ of that, and must still have a reciprocal.
+const leastTotal = 1e-40
+
 // Describe checks the settings against the subsets, and returns them as a model
 // or a checkpoint of that fit would record them.
 func Describe(t *subset.Table, s Settings) (model.Settings, error) {
@@ -63,6 +67,9 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 	if s.Prior == nil { // a given prior is in the units of the given weights
 		p.all, p.unit = scaled, unit
 	}
+	if p.all.Total() < leastTotal {
+		return p, fmt.Errorf("the weights add up to %.3g, and the least that a fit can work with is %g: multiply them all by one number", t.Total(), leastTotal)
+	}
 	switch {
 	case !p.chooses():
 	case s.Valid != nil:
@@ -70,7 +77,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 		p.valid, _ = inDraws(s.Valid)
 	default:
 		train, valid := holdBack(family.Subsets(p.all), t.Draws(), family.Problem{Seed: s.Seed}.Rand(family.HoldBackStream))
-		if valid != nil {
+		if valid != nil && min(train.Total(), valid.Total()) >= leastTotal {
 			p.train, p.valid = train, valid
 		}
 	}

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/dppfit/dppfit/internal/core"
@@ -47,6 +48,8 @@ func (l Loss) Check() error {
 	switch {
 	case l.Subsets == nil || !(l.Subsets.Total() > 0):
 		return errors.New("there are no subsets")
+	case math.IsInf(1/l.Subsets.Total(), 0), math.IsInf(l.Subsets.Total(), 0):
+		return fmt.Errorf("the weights add up to %.3g, which is too extreme to divide by: multiply them all by one number", l.Subsets.Total())
 	case l.Law == NonEmpty && l.Subsets.Sizes()[0] != 0:
 		return errors.New("the data has empty subsets, which the model nonempty cannot give: choose dpp or kdpp")
 	}
