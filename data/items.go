@@ -34,6 +34,9 @@ func ReadItems(ctx context.Context, opts Options, path string) ([]string, error)
 	return readItems(ctx, path, from, false)
 }
 
+// ErrNoLabels is the error of ReadItems for an empty list.
+var ErrNoLabels = errors.New("there are no labels")
+
 var errNoHeader = errors.New("no header")
 
 func readItems(ctx context.Context, path string, from source.Options, headed bool) (labels []string, err error) {
@@ -76,7 +79,7 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 		labels = collect.WholeNumbers(labels)
 	}
 	if err == nil && len(labels) == 0 {
-		err = fmt.Errorf("%s: there are no labels", source.Name(path))
+		err = fmt.Errorf("%s: %w", source.Name(path), ErrNoLabels)
 	}
 	return labels, err
 }
@@ -91,7 +94,7 @@ func labelColumn(sheet *layout.Sheet) (int, error) {
 		}
 	}
 	if len(columns) == 0 && sheet.Columns() != nil && sheet.Width() == 0 {
-		return 0, errors.New("there are no labels")
+		return 0, ErrNoLabels
 	} else if len(columns) == 0 {
 		return 0, nil
 	}

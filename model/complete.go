@@ -21,14 +21,29 @@ import (
 // It is safe for concurrent use.
 type Completer struct {
 	model   *Model
-	err     error     // why there is no answer to any question
-	scratch sync.Pool // of infer.Completion
+	err     error // why there is no answer to any question
+	offer   offer
+	scratch *sync.Pool // of infer.Completion
 }
 
 // Completer returns the model's Completer.
 func (m *Model) Completer() *Completer {
 	predictor, err := m.predictor()
-	return &Completer{model: m, err: err, scratch: sync.Pool{New: func() any { return predictor.Completion() }}}
+	return &Completer{model: m, err: err, scratch: &sync.Pool{New: func() any { return predictor.Completion() }}}
+}
+
+// Where returns a Completer that adds only what [Among] and [Exclude] allow, in place
+// of what c does. It shares c's preparation. Probabilities are conditional on that.
+func (c *Completer) Where(where ...Condition) (*Completer, error) {
+	conditions := gather(where)
+	if conditions.sized || len(conditions.given) > 0 {
+		return nil, errors.New("a Completer takes only Among and Exclude: Next and Fill take the given items and the size")
+	}
+	offer, err := c.model.offer(conditions)
+	if err != nil {
+		return nil, err
+	}
+	return &Completer{c.model, c.err, offer, c.scratch}, c.err
 }
 
 func (m *Model) predictor() (infer.Predictor, error) {
@@ -54,15 +69,15 @@ func (c *Completer) Next(ctx context.Context, given []string, top int) ([]Item, 
 		return nil, err
 	}
 	defer c.scratch.Put(completion)
-	scores := completion.Scores()
+	scores, item := c.offer.scores(completion.Scores())
 	total := floats.Sum(scores)
 	if total == 0 {
-		return nil, impossible("no item can follow %s; the kernel's rank is %d", c.model.list(items), c.model.Rank())
+		return nil, impossible("no item can follow %s%s; the kernel's rank is %d", c.model.list(items), c.offer.words(), c.model.Rank())
 	}
 	if top <= 0 {
 		top = len(scores)
 	}
-	return c.model.best(scores, total, top), nil
+	return c.model.best(scores, item, total, top), nil
 }
 
 // Fill grows the given items to a subset of the size, taking the likeliest next
@@ -88,13 +103,14 @@ func (c *Completer) Fill(ctx context.Context, given []string, size int) ([]strin
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		best := highest.Of(completion.Scores(), 1)
+		scores, item := c.offer.scores(completion.Scores())
+		best := highest.Of(scores, 1)
 		if len(best) == 0 {
-			return nil, impossible("no item can follow the first %d, so the size %d is out of reach", len(items), size)
+			return nil, impossible("no item can follow the first %d, so the size %d is out of reach%s", len(items), size, c.offer.words())
 		}
-		items = append(items, best[0].Value)
+		items = append(items, item(best[0].Value))
 		if len(items) < size {
-			if err := completion.Add(best[0].Value); err != nil {
+			if err := completion.Add(item(best[0].Value)); err != nil {
 				return nil, err
 			}
 		}
@@ -107,7 +123,7 @@ func (c *Completer) start(ctx context.Context, given []int32) (infer.Completion,
 	completion := c.scratch.Get().(infer.Completion)
 	pool := parallel.NewPool(c.model.Threads) // it starts no thread for a catalogue that is one piece of work
 	defer pool.Close()
-	err := completion.Start(ctx, pool, given, nil)
+	err := completion.Start(ctx, pool, given, c.offer.among)
 	if errors.Is(err, infer.ErrImpossible) {
 		err = c.model.neverTogether(given)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/spectral"
+	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/subset"
@@ -21,7 +22,7 @@ import (
 func (l listed) next(given int) []float64 {
 	scores := make([]float64, l.Catalogue.Len())
 	for i := range scores {
-		if given>>i&1 == 0 {
+		if (given|l.excluded)>>i&1 == 0 {
 			scores[i] = l.ofASize[given|1<<i]
 		}
 	}
@@ -30,8 +31,11 @@ func (l listed) next(given int) []float64 {
 
 func TestCompletionsMatchEnumeration(t *testing.T) {
 	for _, l := range smallModels(t) {
-		completer := l.Completer()
-		for given := range l.minors {
+		whole := l.Completer()
+		for question := range 2 * len(l.minors) {
+			given := question / 2
+			l.excluded = question % 2 * 37 * question % len(l.minors)
+			completer := ok(whole.Where(l.offer()...))(t)
 			want := l.next(given)
 			next, err := completer.Next(t.Context(), l.labels(given), 0)
 			if floats.Sum(want) == 0 {
@@ -65,6 +69,28 @@ func TestFillTakesTheLikeliestEachTime(t *testing.T) {
 		}
 		if sizeOf(mask) != l.Rank() {
 			t.Errorf("%s: %v is not of the size %d", l.name, filled, l.Rank())
+		}
+	}
+}
+
+func TestFillKeepsToTheOffer(t *testing.T) {
+	for _, l := range smallModels(t) {
+		l.excluded = 0b10101 & (len(l.minors) - 1)
+		completer, mask := ok(l.Completer().Where(l.offer()...))(t), 0b100
+		for size := 2; ; size++ {
+			scores := l.next(mask)
+			filled, err := completer.Fill(t.Context(), l.labels(0b100), size)
+			if slices.Max(scores) == 0 {
+				if !errors.Is(err, model.ErrImpossible) {
+					t.Errorf("%s: got %v and the error %v", l.name, filled, err)
+				}
+				break
+			}
+			i, _ := l.Catalogue.Index(ok(filled, err)(t)[size-1])
+			if scores[i] < slices.Max(scores)*(1-1e-10) {
+				t.Errorf("%s: got %v, but the last scores are %v", l.name, filled, scores)
+			}
+			mask |= 1 << i
 		}
 	}
 }
@@ -181,6 +207,25 @@ func TestRankingOfALongTailMatchesCompletions(t *testing.T) {
 			}
 			return scores
 		})
+	}
+}
+
+// Here most nodes are touched by no edge of a graph.
+func TestRankingOfANetworkMatchesItsMatrix(t *testing.T) {
+	for _, rho := range []float64{0, 0.3, 0.5} {
+		k := ok(kernel.NewNetwork(14, 0.25, rho))(t)
+		m := ok(model.New(subset.Numbered(k.Len()), likelihood.DPP, k))(t)
+		builder := subset.NewBuilder(m.Catalogue)
+		for items, err := range ok(m.Distribution(t.Context()))(t).Draws(t.Context(), 1, 60) {
+			builder.Add(ok(items, err)(t), 1)
+		}
+		table := builder.Table()
+		d, f, _ := k.Factors()
+		matrix, _ := sum(t, d, f)
+		got, want := ok(m.Ranking(t.Context(), table))(t), ok(ok(model.New(m.Catalogue, m.Law, matrix))(t).Ranking(t.Context(), table))(t)
+		if math.Abs(got.Model.MPR-want.Model.MPR)+math.Abs(got.Model.PrecisionAt10-want.Model.PrecisionAt10)+math.Abs(got.Popularity.MPR-want.Popularity.MPR) > 1e-10 {
+			t.Errorf("ρ = %g: got %+v, want %+v", rho, got, want)
+		}
 	}
 }
 

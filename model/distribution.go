@@ -25,26 +25,6 @@ func impossible(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrImpossible, fmt.Sprintf(format, args...))
 }
 
-// A Condition narrows the subsets of a [Distribution].
-type Condition func(*conditions)
-
-type conditions struct {
-	given []string
-	size  int
-	sized bool
-}
-
-// Given keeps the subsets that hold all the items.
-func Given(labels ...string) Condition {
-	return func(c *conditions) { c.given = append(c.given, labels...) }
-}
-
-// Size keeps the subsets of one size, which counts the given items. Under any
-// law that is the k-DPP, even for a size that the model has never seen.
-func Size(size int) Condition {
-	return func(c *conditions) { c.size, c.sized = size, true }
-}
-
 // A Distribution is a model's law of subsets under some conditions. It gives
 // samples and inclusion probabilities, and is safe for concurrent use.
 type Distribution struct {
@@ -60,15 +40,17 @@ func (m *Model) Distribution(ctx context.Context, where ...Condition) (*Distribu
 	if err != nil {
 		return nil, err
 	}
-	var c conditions
-	for _, condition := range where {
-		condition(&c)
+	c := gather(where)
+	offer, err := m.offer(c)
+	if err != nil {
+		return nil, err
 	}
 	given, err := m.items(c.given)
 	if err != nil {
 		return nil, err
 	}
 	d := &Distribution{model: m, where: infer.Conditions{Given: given, Threads: m.Threads}}
+	d.where.Excluded = without(offer.withheld(m.Catalogue.Len()), given)
 	switch {
 	case c.sized:
 		if err := m.checkSize(c.size, len(given)); err != nil {
@@ -83,6 +65,10 @@ func (m *Model) Distribution(ctx context.Context, where ...Condition) (*Distribu
 	switch {
 	case errors.Is(err, infer.ErrImpossible):
 		return nil, m.neverTogether(given)
+	case errors.Is(err, infer.ErrNoSize) && c.sized:
+		return nil, impossible("the size %d is out of reach%s", c.size, offer.words())
+	case errors.Is(err, infer.ErrNoSize) && len(d.where.Excluded) > 0:
+		return nil, impossible("no size that the model allows can be reached%s", offer.words())
 	case errors.Is(err, infer.ErrNoSize):
 		return nil, impossible("no size that the model allows has room for %s; ask for a size", m.list(given))
 	case err != nil:

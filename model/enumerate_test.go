@@ -63,9 +63,10 @@ func exactMinor(k kernel.Kernel, items []int32) float64 {
 // A listed model has the minors of all its subsets.
 type listed struct {
 	*model.Model
-	name    string
-	minors  []float64 // of the first kernel
-	ofASize []float64 // P(A | |A|)
+	name     string
+	minors   []float64 // of the first kernel
+	ofASize  []float64 // P(A | |A|)
+	excluded int       // items that may not be added
 }
 
 func list(name string, m *model.Model) listed {
@@ -96,7 +97,7 @@ func (l listed) law(given, size int) []float64 {
 	var total float64
 	for mask := range law {
 		switch k := sizeOf(mask); {
-		case mask&given != given || size >= 0 && k != size || k == 0 && l.Law == likelihood.NonEmpty:
+		case mask&given != given || mask&^given&l.excluded != 0 || size >= 0 && k != size || k == 0 && l.Law == likelihood.NonEmpty:
 		case size >= 0:
 			law[mask] = l.ofASize[mask]
 		case l.Law == likelihood.KDPP:
@@ -117,8 +118,18 @@ func (l listed) law(given, size int) []float64 {
 
 func (l listed) labels(mask int) []string { return l.Catalogue.Labels(members(mask)) }
 
+// offer rules out the odd items by Exclude, and any even ones by Among.
+func (l listed) offer() []model.Condition {
+	const odd = 0xaaaa
+	where := []model.Condition{model.Exclude(l.labels(l.excluded & odd)...)}
+	if l.excluded&^odd != 0 {
+		where = append(where, model.Among(l.labels((len(l.minors)-1)&^(l.excluded&^odd))...))
+	}
+	return where
+}
+
 func (l listed) where(given, size int) []model.Condition {
-	where := []model.Condition{model.Given(l.labels(given)...)}
+	where := append(l.offer(), model.Given(l.labels(given)...))
 	if size >= 0 {
 		where = append(where, model.Size(size))
 	}
@@ -234,11 +245,15 @@ func smallModels(t testing.TB) (models []listed) {
 		list("mixture with a singular kernel", mixture(all[6], all[1], all[2], 0, 1, 3, 2)))
 }
 
-// eachCondition calls check with and without given items and a size. The law is nil if they cannot be met.
+// eachCondition calls check with and without given items, a size and excluded items. The law is nil if they cannot be met.
 func eachCondition(t *testing.T, check func(t *testing.T, l listed, given, size int, law []float64)) {
 	for _, l := range smallModels(t) {
 		t.Run(l.name, func(t *testing.T) {
-			for _, c := range [][2]int{{0, -1}, {0, 3}, {0b100, -1}, {0b11, -1}, {0b10010, 4}, {0b1, 1}, {0, l.Rank()}} {
+			for _, c := range [][3]int{
+				{0, -1}, {0, 3}, {0b100, -1}, {0b11, -1}, {0b10010, 4}, {0b1, 1}, {0, l.Rank()},
+				{0, -1, 0b1010}, {0b100, -1, 0b110101}, {0b1, 3, 0b10010}, {0, 3, 0b1111100}, {0, -1, -1},
+			} {
+				l.excluded = c[2] & (len(l.minors) - 1)
 				c[0] &= len(l.minors) - 1
 				check(t, l, c[0], c[1], l.law(c[0], c[1]))
 			}

@@ -16,6 +16,14 @@ func (m *Model) items(labels []string) ([]int32, error) {
 	return slices.Compact(items), err
 }
 
+// Known returns the labels that the model knows, in a new slice and in their order.
+func (m *Model) Known(labels []string) []string {
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool {
+		_, known := m.Catalogue.Index(subset.Clean(label))
+		return !known
+	})
+}
+
 // numbers returns the item of each label.
 func (m *Model) numbers(labels []string) ([]int32, error) {
 	items := make([]int32, len(labels))

@@ -38,6 +38,9 @@ func (d *Distribution) settle(marginals []float64) {
 	for _, i := range d.where.Given {
 		marginals[i] = 1
 	}
+	for _, i := range d.where.Excluded {
+		marginals[i] = 0
+	}
 }
 
 // clamp keeps rounding from taking a probability out of its range.
@@ -53,7 +56,7 @@ func (d *Distribution) Likeliest(ctx context.Context, top int) ([]Item, error) {
 	if top <= 0 {
 		top = len(marginals)
 	}
-	items := d.model.best(marginals, 1, top)
+	items := d.model.best(marginals, sameItem, 1, top)
 	for i, p := range marginals {
 		if p == 0 && len(items) < top {
 			items = append(items, Item{Label: d.model.Catalogue.Label(i)})
@@ -63,11 +66,11 @@ func (d *Distribution) Likeliest(ctx context.Context, top int) ([]Item, error) {
 }
 
 // best returns the items with the highest positive scores, as shares of a total.
-func (m *Model) best(scores []float64, total float64, top int) []Item {
+func (m *Model) best(scores []float64, item func(at int32) int32, total float64, top int) []Item {
 	best := highest.Of(scores, top)
 	items := make([]Item, len(best))
 	for a, s := range best {
-		items[a] = Item{m.Catalogue.Label(int(s.Value)), clamp(s.Score / total)}
+		items[a] = Item{m.Catalogue.Label(int(item(s.Value))), clamp(s.Score / total)}
 	}
 	return items
 }
@@ -79,15 +82,23 @@ func (d *Distribution) Probability(ctx context.Context, labels ...string) (float
 	if err != nil {
 		return 0, err
 	}
-	items = slices.DeleteFunc(items, d.isGiven)
+	items = without(items, d.where.Given)
 	if len(items) == 0 {
 		return 1, nil
+	}
+	if slices.ContainsFunc(items, d.isExcluded) {
+		return 0, nil
 	}
 	p, err := d.law.Probability(ctx, items)
 	return clamp(p), err
 }
 
-func (d *Distribution) isGiven(item int32) bool { return infer.Holds(d.where.Given, item) }
+func (d *Distribution) isExcluded(item int32) bool { return infer.Holds(d.where.Excluded, item) }
+
+// isSettled reports whether the conditions say if a subset holds the item.
+func (d *Distribution) isSettled(item int32) bool {
+	return infer.Holds(d.where.Given, item) || d.isExcluded(item)
+}
 
 // Pairs returns the probability that a subset holds both of two items, for all
 // pairs of the labels at once and in their order. The diagonal holds the marginals.
@@ -111,7 +122,7 @@ func (d *Distribution) Pairs(ctx context.Context, labels []string) (*mat.SymDens
 	for a, i := range items {
 		for b, j := range items[:a+1] {
 			both := clamp(joint.At(a, b))
-			if i == j || d.isGiven(i) || d.isGiven(j) {
+			if i == j || d.isSettled(i) || d.isSettled(j) {
 				both = min(marginals[i], marginals[j])
 			}
 			pairs.SetSym(a, b, both)

@@ -42,7 +42,12 @@ func TestMarginalsMatchEnumeration(t *testing.T) {
 		}
 		for items := 0; items < len(law); items += 1 + len(law)/13 {
 			got := ok(d.Probability(t.Context(), l.labels(items)...))(t)
-			if check("probability", items, got); math.Abs(got-holding(law, items)) > 1e-6*got {
+			check("probability", items, got)
+			var dropped float64
+			if l.excluded != 0 {
+				dropped = 1e-19 // with the sizes that exclusion makes negligible
+			}
+			if math.Abs(got-holding(law, items)) > 1e-6*got+dropped {
 				t.Errorf("given %b, size %d: %b has %g, far from %g", given, size, items, got, holding(law, items))
 			}
 		}

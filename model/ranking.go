@@ -67,6 +67,9 @@ func (m *Model) Ranking(ctx context.Context, t *subset.Table) (Ranking, error) {
 
 // popularity returns the marginals or, for a kernel too large to have them, its diagonal.
 func (m *Model) popularity(ctx context.Context) ([]float64, error) {
+	if _, alike := m.Kernel().(infer.LineGraph); alike && len(m.Components) == 1 {
+		return core.Diagonal(m.Kernel()), nil // all edges tie, by either
+	}
 	d, err := m.Distribution(ctx)
 	if errors.Is(err, ErrTooLarge) && m.Kernel() != nil {
 		return core.Diagonal(m.Kernel()), nil

@@ -89,26 +89,40 @@ func fromSets[T any](sets [][]T, weights []float64, c Catalogue, add func([]int3
 // In returns the table renumbered into another catalogue, without the subsets
 // that hold an item unknown to it, and the weight of those.
 func (t *Table) In(c Catalogue) (known *Table, skipped float64) {
+	known, _, skipped = t.renumbered(c, false)
+	return known, skipped
+}
+
+// Within is In, but it drops the unknown items and keeps the rest of their subsets,
+// unless nothing is left. It returns the weight of the subsets that lost some items, and of those that lost all.
+func (t *Table) Within(c Catalogue) (known *Table, shortened, skipped float64) {
+	return t.renumbered(c, true)
+}
+
+func (t *Table) renumbered(c Catalogue, drop bool) (known *Table, shortened, skipped float64) {
 	if t.catalogue.Equal(c) {
-		return t, 0
+		return t, 0, 0
 	}
 	number := t.catalogue.numbersIn(c)
 	b := NewBuilder(c)
 	var items []int32
-rows:
 	for r, w := range t.weights {
 		items = items[:0]
 		for _, i := range t.At(r) {
-			j := number(int(i))
-			if j < 0 {
-				skipped += w
-				continue rows
+			if j := number(int(i)); j >= 0 {
+				items = append(items, int32(j))
 			}
-			items = append(items, int32(j))
+		}
+		if len(items) < len(t.At(r)) {
+			if !drop || len(items) == 0 {
+				skipped += w
+				continue
+			}
+			shortened += w
 		}
 		b.Add(items, w)
 	}
-	return b.Table(), skipped
+	return b.Table(), shortened, skipped
 }
 
 // numbersIn returns a function from an item of c to that of d, or to -1.

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dppfit/dppfit/internal/prose"
+	"github.com/dppfit/dppfit/internal/query"
 	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
@@ -17,6 +18,7 @@ import (
 
 type evalFlags struct {
 	ranking bool
+	unknown query.Unknown
 	output  outputFlags
 	data    dataFlags
 }
@@ -27,52 +29,22 @@ func (a *app) evalCommand() *cobra.Command {
 		Use:   "eval MODEL DATA...",
 		Short: "Score subsets under a model",
 		Long: `Score subsets under a model or a checkpoint. Likelihoods are means, in nats a subset.
-A subset that holds an item unknown to the model is skipped and counted.`,
+A subset that holds an item unknown to the model is skipped and counted, unless --unknown drop keeps the rest of it.`,
 		Example: `  dppfit eval baskets.dpp test.parquet --ranking
   dppfit eval baskets.dpp test.parquet -o scores.csv`,
 		Args: needs("MODEL", "DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd.Context(), &f, args) },
 	}
 	cmd.Flags().BoolVar(&f.ranking, "ranking", false, "also measure how well each item is predicted from the rest of its subset")
+	registerUnknown(cmd, &f.unknown)
 	f.output.register(cmd, "write each subset's log-probability to a `file`"+tableFormats)
 	f.data.register(cmd)
 	return cmd
 }
 
 type evalResult struct {
-	Subsets            number `json:"subsets"`
-	LogLikelihood      number `json:"log_likelihood"`
-	JointLogLikelihood number `json:"joint_log_likelihood"`
-	Skipped            number `json:"skipped"`
-	Impossible         number `json:"impossible"`
-	*rankingResult
+	query.Scores
 	Output string `json:"output,omitempty"`
-}
-
-type rankingResult struct {
-	Ranked number `json:"ranked"`
-	measuresResult
-	Popularity measuresResult `json:"popularity"`
-}
-
-type measuresResult struct {
-	MPR           number `json:"mpr"`
-	PrecisionAt5  number `json:"precision_at_5"`
-	PrecisionAt10 number `json:"precision_at_10"`
-}
-
-func measuresOf(m model.Measures) measuresResult {
-	return measuresResult{number(m.MPR), number(m.PrecisionAt5), number(m.PrecisionAt10)}
-}
-
-// nothingScored is the result if every subset was skipped: it has the usual keys, and no means.
-func (f *evalFlags) nothingScored(skipped float64) evalResult {
-	none := number(math.NaN())
-	result := evalResult{LogLikelihood: none, JointLogLikelihood: none, Skipped: number(skipped), Output: f.output.path}
-	if f.ranking {
-		result.rankingResult = &rankingResult{0, measuresResult{none, none, none}, measuresResult{none, none, none}}
-	}
-	return result
 }
 
 func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
@@ -84,48 +56,50 @@ func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var table *subset.Table
-	var skipped float64
-	if f.output.path == "" {
-		table, err = a.readSubsets(ctx, &f.data, paths[1:], m.Catalogue.IsNetwork())
-	} else {
-		err = a.write(ctx, f.output.path, func(w io.Writer) (err error) {
-			table, skipped, err = a.writeScores(ctx, &f.data, m, paths[1:], w, format)
-			return err
-		})
-	}
+	known, err := a.readKnown(ctx, f, m, paths[1:], format)
 	if err != nil {
 		return err
 	}
 	a.phase("scoring")
-	s, err := m.Score(table)
-	s.Skipped += skipped
-	if err != nil && s.Subsets == 0 && a.json {
-		return errors.Join(err, a.print(f.nothingScored(s.Skipped), nil))
+	s, err := query.Score(m, known)
+	if err != nil && known.Skipped > 0 && f.unknown != query.Drop {
+		err = fmt.Errorf("%w (%s)", err, dropAdvice)
+	}
+	if err != nil && known.Table.Total() == 0 && known.Skipped > 0 && a.json { // the usual keys, with no means
+		if f.ranking {
+			s.Ranking, _ = query.Rank(ctx, m, known) // err says why there is nothing to rank
+		}
+		return errors.Join(err, a.print(evalResult{s, f.output.path}, nil))
 	} else if err != nil {
 		return err
 	}
-	result := evalResult{
-		Subsets: number(s.Subsets), LogLikelihood: number(s.LogLikelihood), JointLogLikelihood: number(s.JointLogLikelihood),
-		Skipped: number(s.Skipped), Impossible: number(s.Impossible), Output: f.output.path,
-	}
 	if f.ranking {
 		a.phase("ranking")
-		r, err := m.Ranking(ctx, table)
+		s.Ranking, err = query.Rank(ctx, m, known)
 		if err != nil {
 			return err
 		}
-		result.rankingResult = &rankingResult{number(r.Subsets), measuresOf(r.Model), measuresOf(r.Popularity)}
 	}
-	return a.print(result, func(p *page) {
-		p.field("Subsets", "%s", count(s.Subsets))
-		if s.Skipped > 0 {
-			p.field("Skipped", "%s more, with an item that the model does not know", count(s.Skipped))
+	all := known.Skipped + known.Table.Total()
+	skipped := prose.Share(known.Skipped, all, "subset") + ", with an item that the model does not know. " + dropAdvice + "."
+	if f.unknown == query.Drop {
+		skipped = prose.Share(known.Skipped, all, "subset") + ", with no item that the model knows"
+	}
+	if known.Skipped > 0 && a.json {
+		a.notice("Skipped %s", skipped)
+	}
+	return a.print(evalResult{s, f.output.path}, func(p *page) {
+		p.field("Subsets", "%s", count(known.Table.Total()))
+		if known.Skipped > 0 {
+			p.field("Skipped", "%s", skipped)
+		}
+		if known.Shortened > 0 {
+			p.field("Shortened", "%s, by the items that the model does not know", prose.Share(known.Shortened, all, "subset"))
 		}
 		if s.Impossible > 0 {
-			p.field("Impossible", "%s, of probability zero under the model", count(s.Impossible))
+			p.field("Impossible", "%s, of probability zero under the model", count(float64(s.Impossible)))
 		}
-		p.field("Log-likelihood", "%s", nats(s.LogLikelihood, m.Law))
+		p.field("Log-likelihood", "%s", nats(float64(s.LogLikelihood), m.Law))
 		if m.Law == likelihood.KDPP {
 			p.field("Joint", "%.4f nats a subset, with the law of sizes", s.JointLogLikelihood)
 		}
@@ -133,12 +107,28 @@ func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
 			p.field("Saved", "%s", f.output.path)
 		}
 		if f.ranking {
-			result.print(p)
+			p.ranking(s.Ranking)
 		}
 	})
 }
 
-func (r *rankingResult) print(p *page) {
+// readKnown reads the subsets that the model can score, and writes each one's score if that is asked for.
+func (a *app) readKnown(ctx context.Context, f *evalFlags, m *model.Model, paths []string, format records.Format) (known query.Known, err error) {
+	if f.output.path != "" {
+		err = a.write(ctx, f.output.path, func(w io.Writer) (err error) {
+			known, err = a.writeScores(ctx, f, m, paths, w, format)
+			return err
+		})
+		return known, err
+	}
+	table, err := a.readSubsets(ctx, &f.data, paths, m.Catalogue.IsNetwork())
+	if err != nil {
+		return known, err
+	}
+	return f.unknown.Known(m, table), nil
+}
+
+func (p *page) ranking(r *query.Ranking) {
 	if r.Ranked == 0 {
 		p.paragraph("Nothing is ranked, since no subset has two items.")
 		return
@@ -153,17 +143,21 @@ func (r *rankingResult) print(p *page) {
 // writeScores writes each subset's probability. Since the data may be a pipe, it
 // also merges the subsets that the model knows, and weighs the others.
 func (a *app) writeScores(
-	ctx context.Context, f *dataFlags, m *model.Model, paths []string, w io.Writer, format records.Format,
-) (known *subset.Table, skipped float64, err error) {
+	ctx context.Context, f *evalFlags, m *model.Model, paths []string, w io.Writer, format records.Format,
+) (known query.Known, err error) {
 	out, builder := a.newRowWriter(w, format,
 		records.Field{Name: "items", Type: records.Labels}, records.Field{Name: "size", Type: records.Integer},
 		records.Field{Name: "log_probability", Type: records.Number}, records.Field{Name: "joint_log_probability", Type: records.Number},
 		records.Field{Name: "component", Type: records.Integer}, records.Field{Name: "note", Type: records.Label},
 	), subset.NewBuilder(m.Catalogue)
-	err = a.scanBatches(ctx, f, paths, m.Catalogue.IsNetwork(), 1<<14, func(rows []numberedRow) error {
+	err = a.scanBatches(ctx, &f.data, paths, m.Catalogue.IsNetwork(), 1<<14, func(rows []numberedRow) error {
 		subsets := make([][]string, len(rows))
 		for at, row := range rows {
 			subsets[at] = row.Labels
+			if kept := f.unknown.Apply(m, row.Labels); 0 < len(kept) && len(kept) < len(row.Labels) {
+				subsets[at] = kept
+				known.Shortened += row.Weight
+			}
 		}
 		scores, err := m.ScoreEach(subsets)
 		if err != nil {
@@ -172,18 +166,22 @@ func (a *app) writeScores(
 		for at, s := range scores {
 			row, reason := rows[at], note(s.Err)
 			if s.Err != nil {
-				skipped += row.Weight
-			} else if builder.Add(s.Items, row.Weight); s.Component < 0 {
+				known.Skipped += row.Weight
+			} else {
+				builder.Add(s.Items, row.Weight)
+			}
+			if s.Err == nil && s.Component < 0 {
 				reason = model.ErrImpossible.Error()
 			}
-			if err := row.write(out, row.Labels, len(row.Labels), s.LogProbability, s.JointLogProbability, s.Component+1, reason); err != nil {
+			if err := row.write(out, subsets[at], len(subsets[at]), s.LogProbability, s.JointLogProbability, s.Component+1, reason); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, 0, err
+		return known, err
 	}
-	return builder.Table(), skipped, out.Close()
+	known.Table = builder.Table()
+	return known, out.Close()
 }

@@ -32,6 +32,7 @@ func (a *app) commands() []*cobra.Command {
 		a.sampleCommand(),
 		a.named(a.completeCommand()),
 		a.named(a.marginalsCommand()),
+		a.named(a.serveCommand()),
 		a.convertCommand(),
 		a.named(a.inspectCommand()),
 		a.named(a.reportCommand()),

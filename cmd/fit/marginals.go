@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/internal/query"
 )
 
 type marginalsFlags struct {
@@ -45,20 +45,23 @@ func (a *app) marginals(ctx context.Context, f *marginalsFlags, path string) err
 		return err
 	}
 	a.phase("finding the marginals")
-	d, err := f.where.distribution(ctx, m)
+	request := query.Marginals{Top: f.top}
+	request.Conditions, err = a.conditions(ctx, &f.where, m)
 	if err != nil {
 		return err
 	}
 	if f.of != nil {
-		p, err := d.Probability(ctx, f.of.labels(m.Catalogue)...)
-		if err != nil {
-			return err
-		}
-		return a.print(map[string]number{"probability": number(p)}, func(page *page) { page.field("Probability", "%s", chance(p)) })
+		request.Of = append(query.Labels{}, f.of.labels(m.Catalogue)...)
 	}
-	items, err := d.Likeliest(ctx, f.top)
+	reply, err := query.New(m).Marginals(ctx, request)
 	if err != nil {
 		return err
 	}
-	return a.print(map[string][]model.Item{"marginals": items}, func(p *page) { p.items("Item", items) })
+	return a.print(reply, func(p *page) {
+		if reply.Probability != nil {
+			p.field("Probability", "%s", chance(*reply.Probability))
+		} else {
+			p.items("Item", reply.Marginals)
+		}
+	})
 }

@@ -2,15 +2,14 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"math"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/dppfit/dppfit/internal/naming"
 	"github.com/dppfit/dppfit/internal/prose"
+	"github.com/dppfit/dppfit/internal/query"
 )
 
 // print writes a command's result: as one JSON object under --json, and
@@ -40,15 +39,8 @@ func (a *app) notice(format string, args ...any) {
 	}
 }
 
-// A number is a float64 in a JSON result. It is null if it is not finite.
-type number float64
-
-func (n number) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
-}
+// A number is null in JSON if it is not finite.
+type number = query.Number
 
 // A page is text for a person. The columns of neighbouring rows are aligned.
 type page struct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dppfit/dppfit/internal/query"
 	"github.com/dppfit/dppfit/internal/records"
 )
 
@@ -28,9 +29,9 @@ The same seed gives the same subsets on any number of threads.`,
 		Args: needs("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.sample(cmd.Context(), &f, args[0]) },
 	}
-	cmd.Flags().IntVarP(&f.count, "count", "n", 1, "draw `N` subsets")
+	cmd.Flags().IntVarP(&f.count, "count", "n", query.DefaultCount, "draw `N` subsets")
 	f.where.register(cmd, sizeUsage)
-	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the `number` that decides the draws")
+	cmd.Flags().Uint64Var(&f.seed, "seed", query.DefaultSeed, "the `number` that decides the draws")
 	f.output.register(cmd, "write the subsets to a `file`"+tableFormats)
 	return cmd
 }
@@ -42,7 +43,7 @@ func (a *app) sample(ctx context.Context, f *sampleFlags, path string) error {
 	if err := f.where.check(); err != nil {
 		return err
 	}
-	format, err := f.output.checkTable(path)
+	format, err := f.output.checkTable(f.where.inputs(path)...)
 	if err != nil {
 		return err
 	}
@@ -51,9 +52,13 @@ func (a *app) sample(ctx context.Context, f *sampleFlags, path string) error {
 		return err
 	}
 	a.phase("preparing to sample")
-	d, err := f.where.distribution(ctx, m)
+	conditions, err := a.conditions(ctx, &f.where, m)
 	if err != nil {
 		return err
+	}
+	d, err := query.New(m).Distribution(ctx, conditions)
+	if err != nil {
+		return f.where.withDropAdvice(err)
 	}
 	err = a.stream(ctx, f.output.path, func(w io.Writer) error {
 		out := records.NewSubsetWriter(w, format, m.Catalogue.IsNetwork())

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -30,6 +32,7 @@ func (a *app) untilSignal(run func(context.Context) int) int {
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signal.Notify(a.hangups, syscall.SIGHUP)
 	}
+	go watchParent(signals)
 	go func() { done <- run(ctx) }()
 
 	var first os.Signal
@@ -59,6 +62,23 @@ func (a *app) untilSignal(run func(context.Context) int) int {
 			}
 		}
 	}
+}
+
+// watchParent takes the end of the process that DPPFIT_PARENT names for a SIGTERM,
+// so that a program which runs dppfit leaves nothing behind even if it is killed.
+func watchParent(signals chan<- os.Signal) {
+	pid, err := strconv.Atoi(os.Getenv("DPPFIT_PARENT"))
+	if err != nil {
+		return
+	}
+	if parent, err := os.FindProcess(pid); err == nil && runtime.GOOS == "windows" {
+		_, _ = parent.Wait() // there an orphan keeps its parent's number
+	}
+	for runtime.GOOS != "windows" && os.Getppid() == pid {
+		time.Sleep(grace)
+	}
+	signal.Ignore(syscall.SIGPIPE) // a last notice has no reader, and must not cut the clearing up short
+	signals <- syscall.SIGTERM
 }
 
 // notifyHangup sends each SIGHUP to c, for a command that has its own use for it.

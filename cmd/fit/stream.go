@@ -47,6 +47,12 @@ type numberedRow struct {
 	place int
 }
 
+// newNumberedRow keeps a row, whose slices its reader will use again.
+func newNumberedRow(row data.Row, place int) numberedRow {
+	row.Labels, row.Edges = slices.Clone(row.Labels), nil
+	return numberedRow{row, place}
+}
+
 // newRowWriter returns a writer of results, whose first fields tell which subset each is about.
 func (a *app) newRowWriter(w io.Writer, format records.Format, fields ...records.Field) *records.Writer {
 	which := []records.Field{{Name: "subset", Type: records.Integer}, {Name: "row", Type: records.Integer}, {Name: "id", Type: records.Label}}
@@ -71,8 +77,8 @@ func (a *app) scanBatches(ctx context.Context, f *dataFlags, paths []string, net
 	places := 0
 	err := a.scanSubsets(ctx, f, paths, network, func(row data.Row) error {
 		places++
-		row.Labels, row.Edges = slices.Clone(row.Labels), nil
-		if batch = append(batch, numberedRow{row, places}); len(batch) < size {
+		batch = append(batch, newNumberedRow(row, places))
+		if len(batch) < size {
 			return nil
 		}
 		full := batch

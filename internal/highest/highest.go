@@ -39,7 +39,7 @@ func Of(scores []float64, count int) []Scored[int32] {
 	if count < 1 {
 		return nil
 	}
-	l := List[int32]{Count: count}
+	l := List[int32]{Count: count, kept: make([]Scored[int32], 0, 2*min(count, len(scores)/2)+2)}
 	for i, score := range scores {
 		if score > l.Floor {
 			l.Offer(int32(i), score)

@@ -11,7 +11,7 @@ import (
 // it gives its own.
 type alias []uint64
 
-const indexMask = maxItems - 1
+const indexMask = MaxItems - 1
 
 func newAlias(weights []float64) alias {
 	n, total := len(weights), floats.Sum(weights)

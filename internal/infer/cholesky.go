@@ -12,8 +12,8 @@ import (
 const (
 	// maxLinked is the most interacting items in one minor, which then takes 100 MB.
 	maxLinked = 5000
-	// maxItems is the most items, of which a completion holds several numbers each: the edges of 5,793 nodes.
-	maxItems = 1 << 24
+	// MaxItems is the most items, of which a completion holds several numbers each: the edges of 5,793 nodes.
+	MaxItems = 1 << 24
 )
 
 // roundingShare returns the share of an item's error scale under which what is left of
@@ -30,8 +30,8 @@ type view struct {
 }
 
 func newView(k core.Kernel) (*view, error) {
-	if k.Len() > maxItems {
-		return nil, fmt.Errorf("%w to list its items: it has %d, and the limit is %d", ErrTooLarge, k.Len(), maxItems)
+	if k.Len() > MaxItems {
+		return nil, fmt.Errorf("%w to list its items: it has %d, and the limit is %d", ErrTooLarge, k.Len(), MaxItems)
 	}
 	v := &view{Kernel: k, diagonal: make([]float64, k.Len()), linkedRank: k.Rank()}
 	v.spectral, _ = k.(core.Decomposed)
@@ -144,6 +144,17 @@ func (f *factor) add(v *view, item int32) error {
 	}
 	f.logDet += math.Log(pivot)
 	return nil
+}
+
+// inverseAt returns (L_A⁻¹)_aa, given scratch for a column.
+func (f *factor) inverseAt(a int, scratch []float64) float64 {
+	x := scratch[a:len(f.linked)] // column a of C⁻¹, from the diagonal down
+	x[0] = 1 / f.row(a)[a]
+	for b := 1; b < len(x); b++ {
+		row := f.row(a + b)[a:]
+		x[b] = -dot(row[:b], x[:b]) / row[b]
+	}
+	return dot(x, x)
 }
 
 // forward overwrites y with C⁻¹y. It skips the zeros of C, of which a network has many.

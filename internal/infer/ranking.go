@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,7 +21,7 @@ const (
 	bucket = 64
 )
 
-// AllOthers, as a number of ties, stands for all the candidates that are not above.
+// AllOthers is the number of ties that stands for all the candidates that are not above.
 const AllOthers = math.MaxInt
 
 // Count adds candidates whose scores are multiples of the left-out item's.
@@ -91,7 +92,20 @@ type ranker struct {
 	singular                 Ranker // for a subset whose minor has no inverse
 }
 
-func (m *mixture) Ranker() Ranker { return &ranker{ranking: m.ranking()} }
+func (m *mixture) Ranker() Ranker {
+	singular := lazyRanker(sync.OnceValue(func() Ranker { return OneByOne(m.Completion()) }))
+	if network, ok := m.views[0].Kernel.(LineGraph); ok && len(m.views) == 1 {
+		return &edgeRanker{LineGraph: network, view: m.views[0], singular: singular}
+	}
+	return &ranker{ranking: m.ranking(), singular: singular}
+}
+
+// A lazyRanker takes no memory until it is needed.
+type lazyRanker func() Ranker
+
+func (r lazyRanker) Places(ctx context.Context, items []int32) ([]Place, error) {
+	return r().Places(ctx, items)
+}
 
 func (r *ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
 	if err := ctx.Err(); err != nil {
@@ -104,9 +118,6 @@ func (r *ranker) Places(ctx context.Context, items []int32) ([]Place, error) {
 	}
 	possible := r.weigh(r.m, len(items))
 	if singular > 0 || !possible {
-		if r.singular == nil {
-			r.singular = OneByOne(r.m.Completion())
-		}
 		return r.singular.Places(ctx, items)
 	}
 	r.findSlopes(items)
@@ -132,13 +143,7 @@ func (r *ranker) findSlopes(items []int32) {
 		for j, item := range items {
 			inverse := 1 / v.diagonal[item]
 			if v.isLinked(item) {
-				x := r.spare[a:] // column a of C⁻¹, from the diagonal down
-				x[0] = 1 / f.row(a)[a]
-				for b := 1; b < len(x); b++ {
-					row := f.row(a + b)[a:]
-					x[b] = -dot(row[:b], x[:b]) / row[b]
-				}
-				inverse = dot(x, x)
+				inverse = f.inverseAt(a, r.spare)
 				a++
 			}
 			r.slopes.Set(j, c, r.weights[c]*inverse)

@@ -66,3 +66,8 @@ func Number(x float64) string {
 	}
 	return strconv.FormatFloat(x, 'g', 3, 64)
 }
+
+// Share returns a part of some things, as in "12 of 400 subsets (3%)".
+func Share[N int | float64](part, whole N, noun string) string {
+	return Count(part) + " of " + Counted(whole, noun) + " (" + strconv.FormatFloat(100*float64(part)/float64(whole), 'g', 3, 64) + "%)"
+}

@@ -138,13 +138,18 @@ func (w *Writer) writeRow() {
 	}
 }
 
+// Flush passes on the rows of text that have been written.
+func (w *Writer) Flush() error {
+	if w.err == nil {
+		w.err = w.out.Flush()
+	}
+	return w.err
+}
+
 // Close ends the file. It does not close the underlying writer.
 func (w *Writer) Close() error {
 	if w.err == nil {
 		w.err = w.encoder.close()
 	}
-	if w.err == nil {
-		w.err = w.out.Flush()
-	}
-	return w.err
+	return w.Flush()
 }
