@@ -21,7 +21,6 @@ from ._tables import Data, Labels
 Unknown = Literal["refuse", "drop"]
 
 
-
 class NotFittedError(Error, AttributeError):
     """The estimator has been neither fitted nor loaded."""
 
