@@ -70,11 +70,20 @@ func (s sweep) addGram(sum dense.Matrix, items []int32, weight func(i int32) flo
 	}
 }
 
-// forms calls use with φ_iᵀAφ_i for each item.
+// forms calls use with φ_iᵀAφ_i for each item. A is symmetric, so its blocks below
+// the diagonal count twice, and those above are skipped.
 func (s sweep) forms(a dense.Matrix, items []int32, use func(i int32, form float64)) {
+	const block = 64
 	for part := range slices.Chunk(items, panel) {
 		rows, image := s.rowsOf(s.rows, part), s.work.View(0, 0, len(part), a.Cols)
-		s.e.Mul(image, 1, rows, dense.N, a, dense.N, 0)
+		for j := 0; j < a.Cols; j += block {
+			end := min(j+block, a.Cols)
+			columns := image.View(0, j, len(part), end-j)
+			s.e.Mul(columns, 1, rows.View(0, j, len(part), end-j), dense.N, a.View(j, j, end-j, end-j), dense.N, 0)
+			if rest := a.Cols - end; rest > 0 {
+				s.e.Mul(columns, 2, rows.View(0, end, len(part), rest), dense.N, a.View(end, j, rest, end-j), dense.N, 1)
+			}
+		}
 		for b, i := range part {
 			use(i, dense.Dot(rows.Row(b), image.Row(b)))
 		}

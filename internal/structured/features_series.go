@@ -41,6 +41,7 @@ type term struct {
 const (
 	lightest   = 0.25  // the largest reach·d of a light item
 	negligible = 1e-17 // a power of reach·d that is left out
+	termCost   = 4.5   // in heavy items: a term is read from memory at each z
 )
 
 // reset takes up the kernel L/unit, whose present items are in s.items.
@@ -72,7 +73,8 @@ func (s *series) expand(reach float64) {
 	above := func(x float64) int {
 		return sort.Search(len(s.items), func(a int) bool { return reach*s.d[s.items[a]] <= x })
 	}
-	s.reach, s.heavy, s.terms = reach, s.items[:above(lightest)], s.terms[:0]
+	s.reach, s.terms = reach, s.terms[:0]
+	s.heavy = s.items[:s.cheapestCut(above(lightest))]
 	s.powers = append(s.powers[:0], s.lambda...)
 	powers := s.powers
 	for light := s.items[len(s.heavy):]; len(light) > 0; {
@@ -82,8 +84,23 @@ func (s *series) expand(reach float64) {
 		for _, i := range light {
 			powers[i] *= -reach * s.d[i]
 		}
-		light = s.items[len(s.heavy):above(min(lightest, math.Pow(negligible, 1/float64(len(s.terms)))))]
+		light = s.items[len(s.heavy):max(len(s.heavy), above(math.Pow(negligible, 1/float64(len(s.terms)))))]
 	}
+}
+
+// cheapestCut returns how many items, no fewer than least, to treat as heavy. The next one sets the number of terms.
+func (s *series) cheapestCut(least int) (heavy int) {
+	lowest := math.Inf(1)
+	for count := least; count <= len(s.items) && float64(count) < lowest; count++ {
+		cost := float64(count)
+		if count < len(s.items) {
+			cost += termCost * math.Log(negligible) / math.Log(s.reach*s.d[s.items[count]])
+		}
+		if cost < lowest {
+			heavy, lowest = count, cost
+		}
+	}
+	return heavy
 }
 
 func (s *series) g(z complex128, i int32) complex128 {

@@ -72,7 +72,7 @@ func structuredCases() map[string]structuredCase {
 		k, l := networkByDefinition(int(c[0]), 0.7, c[1])
 		cases[fmt.Sprint("network ", c)] = structuredCase{k, l}
 	}
-	for _, c := range [][4]float64{{1, 3, 0.5, 1}, {6, 3, 0, 1}, {6, 3, 1, 1}, {7, 20, 0.9, 1}, {7, 20, 1, 1}, {9, 4, 0.6, 3}, {200, 8, 0.7, 1}, {200, 8, 0.999, 2}} {
+	for _, c := range [][4]float64{{1, 3, 0.5, 1}, {6, 3, 0, 1}, {6, 3, 1, 1}, {7, 20, 0.9, 1}, {7, 20, 1, 1}, {9, 4, 0.6, 3}, {200, 8, 0.7, 1}, {200, 8, 0.999, 2}, {90, 70, 0.8, 1}, {30, 21, 1, 1}} {
 		k, l := randomFeatures(int(c[0]), int(c[1]), c[2], c[3])
 		cases[fmt.Sprint("features ", c)] = structuredCase{k, l}
 	}
