@@ -149,8 +149,8 @@ func releasedSettings(t *testing.T) map[string]learn.Settings {
 		"full":     {},
 		"block":    {Family: learn.Full{Interacting: 6}, Prior: new(0.5), Law: likelihood.NonEmpty},
 		"diagonal": {Family: learn.Diagonal{}},
-		"features": {Family: learn.Features{Labels: f.Labels, Vectors: mat.NewDense(len(f.Labels), f.Dim, f.Values)}, Law: likelihood.DPP},
-		"network":  {Family: learn.Network{}, Law: likelihood.DPP},
+		"features": {Family: learn.Features{Labels: f.Labels, Vectors: mat.NewDense(len(f.Labels), f.Dim, f.Values)}},
+		"network":  {Family: learn.Network{}},
 		"segments": {Family: learn.Diagonal{}, Components: 2, Prior: new(2.0)},
 		"mixture":  {Components: 2, Prior: new(2.0)},
 		"auto":     {Components: learn.Auto},
@@ -170,6 +170,9 @@ func TestReleasedCheckpointsResumeToTheUnbrokenResult(t *testing.T) {
 			m, err := learn.Fit(t.Context(), table, s)
 			if err != nil {
 				t.Fatal(err)
+			}
+			if m.Law != stopped.Law { // no setting names it, and the default of features and networks was dpp
+				t.Errorf("it goes on as a %s, and was a %s", m.Law, stopped.Law)
 			}
 			tolerance := 0.003
 			if s.Components != 0 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/archive"
 	"github.com/dppfit/dppfit/internal/safefile"
+	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -187,4 +188,17 @@ func (s *Store) Close() error {
 	defer s.mu.Unlock()
 	s.closed = true
 	return s.lock.Unlock()
+}
+
+// Law returns the law of the fit that Resume would go on from. It is empty if
+// there is none, or if that cannot be read, which Resume then reports.
+func (s *Store) Law() likelihood.Law {
+	if s == nil || !s.options.Resume {
+		return ""
+	}
+	state, err := Load(s.path)
+	if err != nil || state.Model == nil {
+		return ""
+	}
+	return state.Model.Law
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/internal/family"
@@ -15,23 +17,26 @@ import (
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/pairs"
 	"github.com/dppfit/dppfit/subset"
 )
 
 // Uncertainty is what a sample determines of a model. The other types are its parts.
 type (
 	Uncertainty = uncertainty.Result
-	Estimate    = uncertainty.Estimate  // a value with its standard error and interval
-	Quality     = uncertainty.Quality   // the estimate of L_ii / tr L
-	Pair        = uncertainty.Pair      // the estimate of a squared correlation
-	Parameter   = uncertainty.Parameter // the estimate of a named parameter
-	Status      = uncertainty.Status    // what the data says of a Parameter
-	Solver      = uncertainty.Solver    // how the errors were found
+	Estimate    = uncertainty.Estimate   // a value with its standard error and interval
+	Quality     = uncertainty.Quality    // the estimate of L_ii / tr L
+	Pair        = uncertainty.Pair       // the estimate of a squared correlation
+	Parameter   = uncertainty.Parameter  // the estimate of a named parameter
+	SizeMisfit  = uncertainty.SizeMisfit // of a law that models the sizes
+	Status      = uncertainty.Status     // what the data says of a Parameter
+	Solver      = uncertainty.Solver     // how the errors were found
 )
 
 // The values of Solver, and of Status.
 const (
-	Explicit, Products, Profile      = uncertainty.Explicit, uncertainty.Products, uncertainty.Profile
+	Explicit, Products               = uncertainty.Explicit, uncertainty.Products
+	Counts, Profile                  = uncertainty.Counts, uncertainty.Profile
 	Interior, AtLowerEnd, AtUpperEnd = uncertainty.Interior, uncertainty.AtLowerEnd, uncertainty.AtUpperEnd
 	Gauge, Unidentified, Unknown     = uncertainty.Gauge, uncertainty.Unidentified, uncertainty.Unknown
 )
@@ -45,15 +50,14 @@ type Sample struct {
 	Prior         float64
 	QualityCounts []float64
 
-	// Top is how many of the most frequent items, and of the most correlated
+	// Top is how many of the most frequent items, and of the strongest
 	// pairs, get an estimate. Zero means all for a kernel of up to 700
 	// parameters, and otherwise 10 of each.
 	Top int
 }
 
-// Errors returns standard errors and intervals from the observed information:
-// the Hessian, at k, of the negative log-likelihood and the prior. So k should
-// be the fit to the sample. Where that gives no standard errors, as on the
+// Errors returns standard errors and intervals for a kernel, which should be the
+// fit to the sample. Where there are none that would hold, as on the
 // boundary, the result's Withheld says why, and the error is nil.
 func Errors(ctx context.Context, k kernel.Kernel, s Sample, opts ...Option) (Uncertainty, error) {
 	if err := s.check(k); err != nil {
@@ -67,8 +71,8 @@ func Errors(ctx context.Context, k kernel.Kernel, s Sample, opts ...Option) (Unc
 }
 
 // ModelErrors is [Errors] for a model's component, counted from 0, under the
-// objective of its fit. The data, of any catalogue, should be that of the fit: the
-// result's Summary begins with any reason that the intervals need not hold.
+// objective of its fit. They are withheld unless the data, of any catalogue,
+// is that of the fit, and the fit converged.
 // Top is as in [Sample]. After a custom loss, give that by the option [Loss].
 func ModelErrors(ctx context.Context, m *model.Model, component int, data Data, top int, opts ...Option) (Uncertainty, error) {
 	if err := checkComponent(m, component); err != nil {
@@ -84,12 +88,31 @@ func ModelErrors(ctx context.Context, m *model.Model, component int, data Data, 
 		return Uncertainty{}, errors.New("each subset holds an item that the model does not know")
 	}
 	q, o := family.Question{Fitted: m.Fitted(), Component: component, Data: data, Top: top}, optionsOf(opts)
-	if m.Training != nil && m.Training.CustomLoss && o.loss == nil {
-		return withhold(q, m.Describe(), "the fit minimised a custom loss, and they must come from that: give it to fisher.ModelErrors by the option Loss"), nil
+	var u Uncertainty
+	var err error
+	switch t := m.Training; {
+	case t == nil:
+		u, err = errorsOf(ctx, q, nil, o)
+		u.Caveats = append(u.Caveats, "This kernel was imported, and is taken for the maximum-likelihood fit to these subsets.")
+	case whyNone(t, data, o) != "":
+		u = withhold(q, m.Describe(), whyNone(t, data, o))
+	default:
+		q.Data, q.Simplified = inDraws(data, t), t.Independent
+		u, err = errorsOf(ctx, q, nil, o)
 	}
-	u, err := errorsOf(ctx, q, nil, o)
-	u.Caveats = append(caveats(m, data, skipped), u.Caveats...)
+	if skipped > 0 {
+		u.Caveats = append(u.Caveats, fmt.Sprintf("Left out, for an item that the model does not know: %s.", prose.Counted(skipped, "subset")))
+	}
 	return u, err
+}
+
+// inDraws scales weights that are not counts as the fit did: to the evidence that they hold.
+func inDraws(data Data, t *model.Training) Data {
+	subsets := family.Subsets(data)
+	if subsets == nil || t.Draws == 0 || subsets.Draws() == subsets {
+		return data
+	}
+	return subsets.Reweighted(floats.ScaleTo(make([]float64, subsets.Len()), t.Draws/subsets.Total(), subsets.Weights()))
 }
 
 // errorsOf puts a question to the model's family. Counts, if set, replace those of the prior.
@@ -124,7 +147,26 @@ func errorsOf(ctx context.Context, q family.Question, counts []float64, o option
 	if u.Parameters == nil {
 		u.Parameters = f.Describe(q.Fitted).Estimates()
 	}
-	return u, nil
+	return u, markSupported(ctx, u.Pairs, q.Data, o)
+}
+
+// markSupported marks the pairs that are substitutes in the data. No kernel can
+// tell: it explains two kinds of subset only by making their items repel.
+func markSupported(ctx context.Context, estimates []Pair, data Data, o options) (err error) {
+	if len(estimates) == 0 {
+		return nil
+	}
+	found := o.findings
+	if found == nil {
+		found, err = pairs.Find(ctx, family.Subsets(data), pairs.Options{Threads: o.threads})
+	}
+	if err != nil {
+		return err
+	}
+	for q, p := range estimates {
+		_, estimates[q].Supported = found.Substitute(p.Labels[0], p.Labels[1])
+	}
+	return nil
 }
 
 func withhold(q family.Question, d family.Description, why string) Uncertainty {
@@ -148,21 +190,20 @@ func (s Sample) check(k kernel.Kernel) error {
 	return nil
 }
 
-// caveats says where a model is not simply the peak of these subsets' likelihood.
-func caveats(m *model.Model, subsets Data, skipped float64) (lines []string) {
-	if skipped > 0 {
-		lines = append(lines, fmt.Sprintf("Left out, for an item that the model does not know: %s.", prose.Counted(skipped, "subset")))
+// whyNone returns the reason that a fit is not at the optimum of an objective that is at hand, or "".
+func whyNone(t *model.Training, data Data, o options) string {
+	switch {
+	case t.Data != data.Fingerprint():
+		return "these are not the subsets that the model was fitted to; give those"
+	case t.Stalled:
+		return "the fit stalled short of its optimum; train again with a stronger prior or another seed"
+	case t.Unfinished():
+		return "the fit met its limit of iterations short of its optimum; resume it with a higher limit"
+	case t.StoppedEarly:
+		return fmt.Sprintf("the fit stopped short of its optimum, once more iterations no longer predicted better; "+
+			"train again with the prior fixed at %g, and it will converge", t.Prior)
+	case t.CustomLoss && o.loss == nil:
+		return "the fit minimised a custom loss, and they must come from that; give it to fisher.ModelErrors by the option Loss"
 	}
-	switch t := m.Training; {
-	case t == nil:
-		lines = append(lines, "This kernel was imported. The intervals hold only if it is the maximum-likelihood fit to these subsets.")
-	case t.Data != subsets.Fingerprint():
-		lines = append(lines, "These are not the subsets that the model was fitted to, so the intervals need not hold.")
-	case !t.Converged:
-		lines = append(lines, "The fit stopped before it converged, so the intervals need not hold.")
-	}
-	if len(m.Components) > 1 {
-		lines = append(lines, "The intervals take each subset's share in this component as known, so they are too narrow.")
-	}
-	return lines
+	return ""
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-func mustErrors(t testing.TB, k kernel.Kernel, s Sample) Uncertainty {
+func mustErrors(t testing.TB, k kernel.Kernel, s Sample, opts ...Option) Uncertainty {
 	t.Helper()
-	u, err := Errors(t.Context(), k, s)
+	u, err := Errors(t.Context(), k, s, opts...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +29,7 @@ func TestErrorsFollowFromTheFisherMatrix(t *testing.T) {
 	k := tk.KernelOf(t, l)
 	for _, law := range laws {
 		s := Sample{Subsets: tk.ExactLaw(t, l, law, []int{2, 3}, subsets), Law: law}
-		g, u := matrixOf(t, k, law, s.Subsets.Sizes(), Entries), mustErrors(t, k, s)
+		g, u := matrixOf(t, k, law, s.Subsets.Sizes(), Entries), mustErrors(t, k, s, noSubstitutes)
 		if law == kdpp {
 			g.SetSym(0, 0, g.At(0, 0)+1) // another way to fix the scale
 		}
@@ -52,11 +52,11 @@ func TestErrorsFollowFromTheFisherMatrix(t *testing.T) {
 			tk.Near(t, "a pair's error", p.StandardError/want(func(l *mat.SymDense) float64 {
 				return math.Pow(tk.CorrelationsOf(l).At(p.Items[0], p.Items[1]), 2)
 			}), 1, 1e-6)
-			if !(p.Lower <= p.Value && p.Value < p.Upper) || p.Supported && p.Lower == 0 {
+			if !(p.Lower <= p.Value && p.Value < p.Upper) {
 				t.Errorf("got %+v", p)
 			}
 		}
-		if !u.Pairs[0].Supported || u.Pairs[14].Supported {
+		if u.Pairs[0].Z < u.Threshold || u.Pairs[14].Z > u.Threshold {
 			t.Errorf("%s: the strongest pair is %+v, and the weakest %+v", law, u.Pairs[0], u.Pairs[14])
 		}
 	}

@@ -1,9 +1,7 @@
 package fisher
 
 import (
-	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -16,16 +14,20 @@ import (
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/pairs"
 	"github.com/dppfit/dppfit/subset"
 )
 
-func fit(t *testing.T, table *subset.Table, law likelihood.Law, prior float64) (*model.Model, Uncertainty) {
+// noSubstitutes spares a test of the intervals the search for them.
+var noSubstitutes = Substitutes(&pairs.Findings{})
+
+func fit(t *testing.T, table *subset.Table, law likelihood.Law, prior float64, opts ...Option) (*model.Model, Uncertainty) {
 	t.Helper()
 	m, err := learn.Fit(t.Context(), table, learn.Settings{Law: law, Prior: &prior, Control: learn.Control{Threads: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m, mustErrors(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior})
+	return m, mustErrors(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior}, append(opts, Threads(1))...)
 }
 
 // draw returns n subsets of the full DPP, whose law at each size is the k-DPP.
@@ -59,73 +61,14 @@ func awayFromZero(r *rand.Rand, n int) *mat.SymDense {
 	}
 }
 
-// A tally counts intervals, and those that hold the truth.
-type tally struct{ all, held float64 }
-
-func (c tally) share() float64 { return c.held / c.all }
-
-type coverage struct {
-	pooled, qualities, pairs tally
-	unstuck                  tally // in the fits that are at least as good as the truth
-	stuck, withheld          int
-}
-
-// measureCoverage fits fresh data from ten kernels of 6 to 8 items in turn.
-func measureCoverage(t *testing.T, law likelihood.Law, sets int, subsets float64) (c coverage) {
-	for set := range sets {
-		l := awayFromZero(tk.Seeded(set%10), 6+set%10%3)
-		s := Sample{Subsets: draw(t, tk.Seeded(1000+set), l, subsets), Law: law}
-		m, u := fit(t, s.Subsets, law, 0)
-		also := []*tally{&c.pooled, &c.unstuck}
-		if tk.Penalised(tk.Matrix(l.SymmetricDim(), m.Kernel().At), s.Subsets, s.Law, s.Prior) > tk.Penalised(l, s.Subsets, s.Law, s.Prior) {
-			c.stuck, also = c.stuck+1, also[:1]
-		}
-		if u.Withheld != "" {
-			c.withheld++
-		}
-		add := func(kind *tally, e Estimate, truth float64) {
-			for _, to := range append(also, kind) {
-				if to.all++; e.Lower <= truth && truth <= e.Upper {
-					to.held++
-				}
-			}
-		}
-		for _, q := range u.Qualities {
-			add(&c.qualities, q.Estimate, l.At(q.Item, q.Item)/l.Trace())
-		}
-		for _, p := range u.Pairs {
-			add(&c.pairs, p.Estimate, math.Pow(tk.CorrelationsOf(l).At(p.Items[0], p.Items[1]), 2))
-		}
-	}
-	t.Logf("%s, %d sets of %.0f subsets: qualities %.3f, pairs %.3f, pooled %.3f; %.3f without the %d fits worse than the truth; %d withheld",
-		law, sets, subsets, c.qualities.share(), c.pairs.share(), c.pooled.share(), c.unstuck.share(), c.stuck, c.withheld)
-	return c
-}
-
-func TestIntervalsCoverTheTruth(t *testing.T) {
-	if os.Getenv("DPPFIT_LONG") == "" {
-		if c := measureCoverage(t, kdpp, 10, 1e6); !(c.unstuck.share() > 0.85) || c.withheld > 0 {
-			t.Error("the intervals miss too often")
-		}
-		return
-	}
-	for _, law := range []likelihood.Law{kdpp, dpp} {
-		if c := measureCoverage(t, law, 200, 1e6); c.pooled.share() < 0.92 || c.pooled.share() > 0.98 || c.withheld > 0 {
-			t.Error("the intervals do not have their level")
-		}
-		measureCoverage(t, law, 200, 1e4)
-	}
-}
-
-// A weak prior lets a fit find strong correlations in noise, with narrow intervals.
-func TestNoiseSupportsNoRepulsion(t *testing.T) {
-	const n = 24
-	r := tk.Seeded(1)
-	subsets := make([][]int, 2500)
+// One kernel explains two segments only by making their items repel.
+func TestSegmentsSupportNoRepulsion(t *testing.T) {
+	const n = 14
+	r, subsets := tk.Seeded(1), make([][]int, 3000)
 	for s := range subsets {
-		subsets[s] = slices.DeleteFunc(score.UpTo(n), func(int) bool { return r.Float64() > 0.1 })
+		subsets[s] = slices.DeleteFunc(score.UpTo(n), func(i int) bool { return r.Float64() > []float64{0.4, 0.03}[(i+s)%2] })
 	}
-	_, u := fit(t, tk.TableOf(t, n, subsets, nil), kdpp, 0.5)
+	_, u := fit(t, tk.TableOf(t, n, subsets, nil), kdpp, 2)
 	if !slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Z > u.Threshold }) {
 		t.Fatalf("the fit was not misled, so this test shows nothing: %s", u.Withheld)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/model"
+	"github.com/dppfit/dppfit/pairs"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -21,6 +22,7 @@ type options struct {
 	thorough    bool
 	threads     int
 	data        Data
+	findings    *pairs.Findings
 	loss        func(*subset.Table) kernel.Loss
 }
 
@@ -47,6 +49,9 @@ func On(d Data) Option { return func(o *options) { o.data = d } }
 
 // Loss gives the custom loss of the fit, as learn.Settings.Loss did. The standard errors then come from it.
 func Loss(of func(*subset.Table) kernel.Loss) Option { return func(o *options) { o.loss = of } }
+
+// Substitutes gives what pairs.Find found in the same subsets, which saves the errors from finding it again.
+func Substitutes(found *pairs.Findings) Option { return func(o *options) { o.findings = found } }
 
 func optionsOf(opts []Option) (o options) {
 	for _, set := range opts {

@@ -75,3 +75,14 @@ func (l *learner) probeLoss() (string, error) {
 	start, err := method.(family.Charted).Chart(p, params).Centre(params)
 	return fmt.Sprintf("%.8g", start.Loss), err
 }
+
+// keepFormerLaw lets the settings that wrote a checkpoint resume it, although their default law has changed since.
+func keepFormerLaw(s Settings) Settings {
+	if s.Law != "" || s.Family == nil {
+		return s
+	}
+	if former := s.Family.Traits().FormerLaw; former != "" && s.Checkpoint.Law() == former {
+		s.Law = former
+	}
+	return s
+}

@@ -50,7 +50,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 		return plan{}, err
 	}
 	keepsChoices := s.Start != nil && s.Prior == nil && s.Tolerance == 0
-	s, err := s.withDefaults().suitTo(t)
+	s, err := keepFormerLaw(s).withDefaults().suitTo(t)
 	if err != nil {
 		return plan{}, err
 	}

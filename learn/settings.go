@@ -50,7 +50,7 @@ const (
 // Settings describe a model to fit. The zero value is what `dppfit train` does
 // with no flags.
 type Settings struct {
-	// Law is kdpp by default, and dpp for a structured family.
+	// Law is kdpp by default.
 	Law likelihood.Law
 	// Family is the kind of kernel. Nil means Full{}.
 	Family Family

@@ -80,7 +80,7 @@ func (p *page) Sections() (all []section) {
 // An apart is a pair that the model keeps apart, with what the subsets say of it.
 type apart struct {
 	model.Repulsion
-	Interval  *fisher.Pair // nil if it has none
+	Interval  *fisher.Pair // nil if it was not estimated
 	Supported bool
 }
 
@@ -94,7 +94,7 @@ func (p *page) KeptApart() (all []apart) {
 			at := slices.IndexFunc(p.Errors.Pairs, func(e fisher.Pair) bool {
 				return e.Labels == r.Items || e.Labels == [2]string{r.Items[1], r.Items[0]}
 			})
-			if at >= 0 && p.Errors.Pairs[at].Upper-p.Errors.Pairs[at].Lower < 1 {
+			if at >= 0 {
 				row.Interval = &p.Errors.Pairs[at]
 			}
 		}
@@ -103,7 +103,7 @@ func (p *page) KeptApart() (all []apart) {
 	return all
 }
 
-// HasIntervals reports whether any pair that is kept apart has one.
+// HasIntervals reports whether any pair that is kept apart has one, or a reason that it is withheld.
 func (p *page) HasIntervals() bool {
 	return slices.ContainsFunc(p.KeptApart(), func(a apart) bool { return a.Interval != nil })
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/dppfit/dppfit/fisher"
 )
 
-// mostEstimated is the most interacting items that get standard errors, whose cost is cubic in them.
-const mostEstimated = 300
-
 // identifiability is what package fisher says of the model.
 type identifiability struct {
 	Ranks  []fisher.Result     // of each component
@@ -40,16 +37,13 @@ func (p *page) Rank() *fisher.Result {
 func (p *page) findErrors(ctx context.Context) error {
 	switch m, t := p.Model, p.Model.Training; {
 	case len(m.Components) > 1 || len(m.Components) == 0 && len(m.Describe().Parameters) == 0:
-	case len(m.Describe().Parameters) == 0 && m.Fitted().Interacting > mostEstimated:
-		p.Why = "Intervals for so many interacting items take minutes, and are left to dppfit fisher --data."
 	case p.Data == nil:
 		p.Why = "For intervals, give the subsets of the fit with --data."
 	case t != nil && !p.OwnData:
 		p.Why = "There are no intervals, for these are not the subsets that the model was fitted to."
-	case t != nil && t.Unfinished():
-		p.Why = "There are no intervals, for the fit stopped before it converged."
 	default:
-		u, err := fisher.ModelErrors(ctx, m, 0, p.Data, 2*p.Top, fisher.Threads(m.Threads)) // its order of the pairs may differ a little
+		top := 2 * p.Top // its order of the pairs may differ a little
+		u, err := fisher.ModelErrors(ctx, m, 0, p.Data, top, fisher.Threads(m.Threads), fisher.Substitutes(p.Found))
 		p.Errors = &u
 		return err
 	}

@@ -73,9 +73,11 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 			cancel(err)
 		}
 	}
-	tasks.Go(func() { run(p.findErrors) })
 	tasks.Go(func() { run(p.findRanks) })
-	tasks.Go(func() { run(p.findPairs) })
+	tasks.Go(func() {
+		run(p.findPairs)
+		run(p.findErrors) // it reads the pairs
+	})
 	run(p.describe)
 	t := template.Must(template.New("page.html").Funcs(words(m.Names)).ParseFS(templates, "*.html"))
 	tasks.Wait()

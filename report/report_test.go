@@ -124,9 +124,9 @@ func TestTwoMillionEdges(t *testing.T) {
 	holds(t, written(t, m, Options{Subsets: graphs}), "1,999,000", "too large for exact inclusion", "Map of the correlations", "the similarity ρ")
 }
 
-func TestALargeBlockHasNoIntervals(t *testing.T) {
-	m := enumerate.Must(model.New(subset.Numbered(mostEstimated+1), likelihood.KDPP, kernel.Random(mostEstimated+1, 1), 3))
-	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "left to dppfit fisher", "The largest effects", "The 36 likeliest")
+func TestAWithheldIntervalHasItsReason(t *testing.T) {
+	m := enumerate.Must(model.New(subset.Numbered(50), likelihood.KDPP, kernel.Random(50, 1), 3))
+	holds(t, written(t, m, Options{Subsets: draws(t, m, 50)}), "withheld: the two items are too rare", "The largest effects", "The 36 likeliest")
 }
 
 func TestLabelsStayText(t *testing.T) {
@@ -187,7 +187,7 @@ func TestTheFindingsOfAFit(t *testing.T) {
 
 	m.Training.Converged, m.Training.LogLikelihood = false, 0 // as in a checkpoint
 	html = written(t, m, Options{Subsets: table})
-	holds(t, html, "has not converged", "There are no intervals", "3,000 given subsets")
+	holds(t, html, "has not converged", "short of its optimum", "3,000 given subsets")
 	if strings.Contains(html, "<dt>Gain") {
 		t.Error("a checkpoint has a gain")
 	}

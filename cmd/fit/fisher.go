@@ -97,9 +97,6 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 	}
 	result.Notes = result.Summary()
 	if data != nil {
-		if m.Fitted().Interacting > 500 {
-			a.notice("Finding the standard errors, which takes about as long as the fit did.")
-		}
 		a.phase("finding the standard errors")
 		u, err := fisher.ModelErrors(ctx, m, component, data, f.top, fisher.Threads(f.threads))
 		if err != nil {
@@ -141,6 +138,9 @@ func (r fisherResult) describe(p *page, top int) {
 			if unsettled {
 				rough = "~"
 			}
+			if e.Withheld != "" {
+				return fmt.Sprintf("%#.4g\t\twithheld", e.Value)
+			}
 			return fmt.Sprintf("%#.4g\t%s%#.2g\t%#.4g to %#.4g", e.Value, rough, e.StandardError, e.Lower, e.Upper)
 		}
 		p.paragraph("Relative quality, L_ii / tr L, of the most frequent items, from %s:", counted(u.Subsets, "subset"))
@@ -149,7 +149,7 @@ func (r fisherResult) describe(p *page, top int) {
 			p.row("  "+p.label(q.Label), cells(q.Estimate, q.Unsettled))
 		}
 		if len(u.Pairs) > 0 {
-			p.paragraph("Squared correlation of the strongest repulsions:")
+			p.paragraph("Squared correlation of the repulsions with the greatest effect:")
 			p.row("  pair", "estimate", "error", interval, "together", "if independent", "supported")
 		}
 		for _, pair := range u.Pairs[:min(top, len(u.Pairs))] {

@@ -42,7 +42,7 @@ type trainFlags struct {
 func (f *trainFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd, "the model `file` (default the data's base name + .dpp)")
 	flags := cmd.Flags()
-	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp; dpp for features and networks)")
+	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp)")
 	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: "+kernelNames())
 	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers, for --kernel features")
 	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")

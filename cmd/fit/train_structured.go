@@ -35,8 +35,9 @@ func (f *trainFlags) readFeatures(ctx context.Context, table *subset.Table, s *l
 type structuredResult struct {
 	Parameters map[string]number `json:"parameters,omitempty"`
 	// Errors has null for a parameter without a standard error, and its estimate's status says why.
-	Errors    map[string]*float64 `json:"standard_errors,omitempty"`
-	Estimates []fisher.Parameter  `json:"estimates,omitempty"`
+	Errors     map[string]*float64 `json:"standard_errors,omitempty"`
+	Estimates  []fisher.Parameter  `json:"estimates,omitempty"`
+	SizeMisfit *fisher.SizeMisfit  `json:"size_misfit,omitempty"`
 
 	named    []fisher.Parameter
 	withheld string
@@ -54,13 +55,14 @@ func parametersOf(m *model.Model) structuredResult {
 // estimateParameters adds the errors that the subsets of the fit leave in them.
 func estimateParameters(ctx context.Context, m *model.Model, data fisher.Data, threads int) (structuredResult, error) {
 	r := parametersOf(m)
-	if r.named == nil || !m.Training.Converged {
+	if r.named == nil {
 		return r, nil
 	}
 	u, err := fisher.ModelErrors(ctx, m, 0, data, 0, fisher.Threads(threads))
 	if err != nil {
 		return r, fmt.Errorf("the model is saved, but its standard errors were not found: %w", err)
 	}
+	r.SizeMisfit = u.SizeMisfit
 	r.named, r.Estimates, r.withheld, r.Errors = u.Parameters, u.Parameters, u.Withheld, map[string]*float64{}
 	for _, p := range u.Parameters {
 		r.Errors[p.Name] = p.StandardError
@@ -70,6 +72,9 @@ func estimateParameters(ctx context.Context, m *model.Model, data fisher.Data, t
 
 func (r structuredResult) describe(p *page) {
 	p.parameters(r.named)
+	if r.SizeMisfit != nil {
+		p.field("", "%s", r.SizeMisfit)
+	}
 	if r.withheld != "" {
 		p.field("", "There are no standard errors: %s.", r.withheld)
 	}

@@ -38,9 +38,11 @@ type Traits struct {
 	Name   string         // as users ask for it
 	Stored string         // as Params.Family gives it
 	Law    likelihood.Law // the default
-	Prior  bool           // whether it takes one
-	Mixes  bool           // whether it can be a component of a mixture
-	Graphs bool           // whether its subsets are of edges
+	// FormerLaw is the default of the first release, if that was another. Its checkpoints resume under it.
+	FormerLaw likelihood.Law
+	Prior     bool // whether it takes one
+	Mixes     bool // whether it can be a component of a mixture
+	Graphs    bool // whether its subsets are of edges
 	// Independent is set if no items interact, and Nests if independent items are
 	// a rival that the search may choose.
 	Independent, Nests bool

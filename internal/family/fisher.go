@@ -37,8 +37,10 @@ type Question struct {
 	Data Data
 	// Objective is what the fit of the component minimised, if the method has Objectives.
 	Objective objective.Objective
-	Top       int // how many estimates of each kind, or 0 for the default
-	Work      *core.Workspace
+	// Simplified is set if the fit chose independent items, in a family that lets them interact.
+	Simplified bool
+	Top        int // how many estimates of each kind, or 0 for the default
+	Work       *core.Workspace
 }
 
 // Kernel returns the component's kernel, for parameters that are Kernels.
@@ -46,7 +48,7 @@ func (q Question) Kernel() kernel.Kernel { return q.Params.(Kernels)[q.Component
 
 // Sample returns the question as package uncertainty takes it.
 func (q Question) Sample() uncertainty.Sample {
-	return uncertainty.Sample{Objective: q.Objective, Top: q.Top, Work: q.Work}
+	return uncertainty.Sample{Objective: q.Objective, Top: q.Top, Work: q.Work, Interacting: q.Interacting, Simplified: q.Simplified}
 }
 
 // Estimates returns the named parameters, with no errors yet.

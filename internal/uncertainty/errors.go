@@ -2,9 +2,8 @@
 package uncertainty
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/objective"
@@ -23,7 +22,19 @@ type Sample struct {
 	objective.Objective
 	Top  int // how many items and pairs get an estimate, or 0 for the default
 	Work *core.Workspace
+
+	// Interacting is how many items the fit let interact, of which it may have cut some loose.
+	Interacting int
+	// Simplified is set if the kernel is not the whole account of the subsets: a search
+	// chose independent items, or it is one of a mixture. Only counts then give intervals.
+	Simplified bool
+	// Inflation, if set, multiplies the standard errors of counts that are only estimated.
+	Inflation float64
+	// Optima, if set, finds the peaks within MaxDeficit of the highest.
+	Optima func(context.Context) ([]Optimum, error)
 }
+
+func (s Sample) inflation() float64 { return max(1, s.Inflation) }
 
 // sizes returns those that occur, or none unless the law is kdpp.
 func (s Sample) sizes() (sizes []int) {
@@ -40,10 +51,16 @@ func New(subsets, prior float64) Result {
 	return Result{Subsets: subsets, Prior: prior, Level: Level, Qualities: []Quality{}, Pairs: []Pair{}}
 }
 
+// A withheld is a reason that there are no standard errors.
+type withheld string
+
+func (w withheld) Error() string { return string(w) }
+
 // withholding turns an error that is a reason to withhold into a Result that gives it.
 func (u Result) withholding(err error) (Result, error) {
 	if why, ok := errors.AsType[withheld](err); ok {
-		u.Withheld, err = string(why), nil
+		u.Withheld, u.Method, u.Qualities, u.Pairs = string(why), "", []Quality{}, []Pair{}
+		return u, nil
 	}
 	return u, err
 }
@@ -57,30 +74,33 @@ type Result struct {
 
 	// Withheld says why there are no estimates, and is empty if there are.
 	Withheld string `json:"withheld,omitempty"`
-	// Identified is false if the sizes cannot identify the kernel, so that the intervals rest on the prior.
+	// Identified is false if the sizes cannot identify the kernel.
 	Identified bool   `json:"identified"`
 	Method     Solver `json:"method,omitempty"`
 
 	Parameters []Parameter `json:"parameters,omitempty"` // the named ones, if the family has any
 
 	Qualities []Quality `json:"qualities"` // the most frequent item first
-	Pairs     []Pair    `json:"pairs"`     // the strongest first
+	Pairs     []Pair    `json:"pairs"`     // the greatest effect first
 
-	// Threshold is the Z above which a pair is supported. It allows for the
-	// choice of the strongest among all the pairs that could interact.
+	// SizeMisfit is set if the law is not kdpp, and the subsets vary in size more or less than the model allows.
+	SizeMisfit *SizeMisfit `json:"size_misfit,omitempty"`
+
+	// Threshold is the Z that chance would seldom give to any of the pairs that could interact.
 	Threshold float64 `json:"threshold"`
 
 	// Caveats open the Summary.
 	Caveats []string `json:"-"`
 }
 
-// A Solver tells how the information was inverted.
+// A Solver tells how the errors were found.
 type Solver string
 
 // The solvers.
 const (
 	Explicit Solver = "explicit" // the whole matrix, exactly
 	Products Solver = "products" // Hessian-vector products, until the errors settle
+	Counts   Solver = "counts"   // no information: the counts of the items and the pairs
 
 	// Profile is the solver of structured kernels: it refits the other parameters
 	// as one moves, and finds where the log-likelihood has fallen by z²/2.
@@ -93,7 +113,24 @@ type Estimate struct {
 	StandardError float64 `json:"standard_error"`
 	Lower         float64 `json:"lower"`
 	Upper         float64 `json:"upper"`
+	// Withheld says why this one has no interval. Lower and Upper are then 0 and 1.
+	Withheld string `json:"withheld,omitempty"`
 }
+
+func point(value float64) Estimate { return Estimate{Value: value, Lower: value, Upper: value} }
+
+// include widens the interval to hold another, as far as that is between 0 and 1.
+func (e *Estimate) include(lower, upper float64) {
+	e.Lower, e.Upper = max(0, min(e.Lower, lower)), min(1, max(e.Upper, upper))
+}
+
+func (e *Estimate) withholdIfUseless() {
+	if e.Withheld == "" && !(e.Upper-e.Lower < uselessWidth) {
+		e.withhold(tooWide)
+	}
+}
+
+func (e *Estimate) withhold(why string) { e.Lower, e.Upper, e.Withheld = 0, 1, why }
 
 // A Quality is an item's relative quality L_ii / tr L, its chance in a subset of one.
 type Quality struct {
@@ -115,36 +152,6 @@ type Pair struct {
 	Together float64 `json:"together"` // how often the pair occurs in the sample
 	Expected float64 `json:"expected"` // how often it would if all items were independent
 
-	// Supported is set if Z is above the threshold, and Together is as many
-	// standard deviations below Expected.
+	// Supported is set if package pairs finds the two to be substitutes.
 	Supported bool `json:"supported"`
-}
-
-// Summary says in plain words how to read the estimates, and how the prior enters.
-func (u Result) Summary() []string { return slices.Concat(u.Caveats, u.reading()) }
-
-func (u Result) reading() []string {
-	if u.Withheld != "" {
-		return []string{"There are no standard errors: " + u.Withheld + "."}
-	}
-	if u.Parameters != nil {
-		return []string{"The errors and intervals are from the profile likelihood, with the other parameters fitted afresh."}
-	}
-	lines := []string{"There is no prior, so the intervals rest on the data alone."}
-	if u.Prior > 0 {
-		lines[0] = fmt.Sprintf("The prior of strength %.3g pulls correlations towards zero and qualities towards each other. "+
-			"Its curvature is added to the data's, so where data is scarce an interval is partly the prior's.", u.Prior)
-	}
-	if slices.ContainsFunc(u.Qualities, func(q Quality) bool { return q.Unsettled }) || slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Unsettled }) {
-		lines = append(lines, "The likelihood is nearly flat in some directions. A standard error that did not settle (~) is rough, and may be too small.")
-	}
-	if !u.Identified {
-		lines = append(lines, "These sizes cannot identify the kernel, so the intervals rest on the prior, and no repulsion counts as supported.")
-	}
-	if len(u.Pairs) == 0 {
-		return append(lines, "The kernel's items are independent, and the intervals take that as given.")
-	}
-	return append(lines, "The intervals describe this optimum, not others with different signs.",
-		fmt.Sprintf("A repulsion is supported if it is %.1f standard errors from none, and the pair is as clearly rarer "+
-			"than independent items would make it. That bar allows for picking the strongest pairs.", u.Threshold))
 }

@@ -104,7 +104,7 @@ func triples(t testing.TB, n int) (*kernel.Spectral, Sample) {
 func TestProductsAgreeWithTheExplicitMatrix(t *testing.T) {
 	k, s := triples(t, 42)
 	s.Top = 8
-	u := enumerate.Must(Spectral(t.Context(), k, s))
+	u := information(t, k, s)
 	if u.Method != Products || len(u.Pairs) != 8 {
 		t.Fatalf("got %+v", u)
 	}
@@ -136,7 +136,7 @@ func TestProductsAgreeWithTheExplicitMatrix(t *testing.T) {
 	}
 
 	s.Work = core.NewWorkspace(1)
-	if alone := enumerate.Must(Spectral(t.Context(), k, s)); !slices.Equal(alone.Pairs, u.Pairs) || !slices.Equal(alone.Qualities, u.Qualities) {
+	if alone := information(t, k, s); !slices.Equal(alone.Pairs, u.Pairs) || !slices.Equal(alone.Qualities, u.Qualities) {
 		t.Error("the errors depend on the number of threads")
 	}
 }
@@ -147,7 +147,7 @@ func TestAPlateauGivesRoughErrors(t *testing.T) {
 	defer engine.Close()
 	h, _ := newHessian(engine, estimator{k}, s)
 	solver, g := newSolver(engine, h), dense.New(20, len(h.unit))
-	for q, pair := range (estimator{k}).strongest(g.Rows) {
+	for q, pair := range (estimator{k}).strongest(slices.Repeat([]float64{1}, k.Len()), g.Rows) {
 		h.squaredCorrelation(g.Row(q), pair)
 	}
 	inverse, _ := solver.inverse()
@@ -196,4 +196,14 @@ func TestDifferencesMatchTheAnalyticHessian(t *testing.T) {
 			}
 		}
 	}
+}
+
+// information returns the errors from the curvature alone, whatever the size of the kernel.
+func information(t *testing.T, k *kernel.Spectral, s Sample) (u Result) {
+	t.Helper()
+	estimator{k}.list(&u, s, false)
+	if err := (estimator{k}).fromInformation(t.Context(), s, &u); err != nil {
+		t.Fatal(err)
+	}
+	return u
 }

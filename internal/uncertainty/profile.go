@@ -49,7 +49,7 @@ func Structured(ctx context.Context, k rank.Structured, s Sample, strength Param
 	if err != nil {
 		return u.withholding(err)
 	}
-	u.Method = Profile
+	u.Method, u.SizeMisfit = Profile, sizeMisfit(k.Kernel, s)
 	if quality != nil {
 		u.Parameters = append(u.Parameters, *quality)
 	}

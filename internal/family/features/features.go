@@ -39,7 +39,7 @@ const startingWeights = 4
 
 // Traits implements family.Family.
 func (Family) Traits() family.Traits {
-	return family.Traits{Name: "features", Stored: "features", Law: likelihood.DPP, Prior: true}
+	return family.Traits{Name: "features", Stored: "features", Law: likelihood.KDPP, FormerLaw: likelihood.DPP, Prior: true}
 }
 
 // Configure implements family.Family.

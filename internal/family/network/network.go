@@ -30,7 +30,7 @@ const (
 
 // Traits implements family.Family.
 func (Family) Traits() family.Traits {
-	return family.Traits{Name: "network", Stored: "network", Law: likelihood.DPP, Graphs: true}
+	return family.Traits{Name: "network", Stored: "network", Law: likelihood.KDPP, FormerLaw: likelihood.DPP, Graphs: true}
 }
 
 // Configure implements family.Family.
