@@ -68,11 +68,7 @@ func (o offer) withheld(n int) []int32 {
 	if o.among == nil {
 		return o.excluded
 	}
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return without(all, o.among)
+	return infer.Complement(o.among, n)
 }
 
 // scores returns the scores of the items on offer, and the item of each. It overwrites all.

@@ -252,6 +252,7 @@ func eachCondition(t *testing.T, check func(t *testing.T, l listed, given, size 
 			for _, c := range [][3]int{
 				{0, -1}, {0, 3}, {0b100, -1}, {0b11, -1}, {0b10010, 4}, {0b1, 1}, {0, l.Rank()},
 				{0, -1, 0b1010}, {0b100, -1, 0b110101}, {0b1, 3, 0b10010}, {0, 3, 0b1111100}, {0, -1, -1},
+				{0b10, -1, 0b1111010100}, {0, 2, 0b1110110010},
 			} {
 				l.excluded = c[2] & (len(l.minors) - 1)
 				c[0] &= len(l.minors) - 1

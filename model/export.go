@@ -10,6 +10,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/subset"
@@ -136,14 +137,7 @@ func withSpectrum(work *core.Workspace, k kernel.Kernel) (core.Decomposed, error
 	if n > maxFactorised {
 		return nil, fmt.Errorf("the kernel has %d interacting items, and the limit for this matrix is %d", n, maxFactorised)
 	}
-	entries, all := dense.New(n, n), make([]int32, n)
-	for i := range n {
-		all[i] = int32(i)
-		for j := range n {
-			entries.Set(i, j, k.At(i, j))
-		}
-	}
-	return spectral.FromBlock(work, make([]float64, n), all, entries)
+	return spectral.Restricted(work, k, infer.Complement(nil, n))
 }
 
 // exportK uses K = U diag(λ/(1 + λ)) Uᵀ.

@@ -26,6 +26,7 @@ func words(names naming.Names) template.FuncMap {
 	return template.FuncMap{
 		"count":    count,
 		"counted":  counted,
+		"skipped":  func(skipped, kept float64) string { return prose.Share(skipped, skipped+kept, "subset") },
 		"label":    func(label string) string { return shortened(label, textLabel) },
 		"name":     func(label string) string { return shortened(names.Of(label), textLabel) },
 		"lift":     prose.Ratio,

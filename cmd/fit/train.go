@@ -11,6 +11,7 @@ import (
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/internal/archive"
+	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/learn"
 )
 
@@ -64,7 +65,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		var skipped float64
 		settings.Valid, skipped = valid.In(table.Catalogue())
 		if skipped > 0 {
-			a.notice("Skipped %s of %s, for items that the data lacks. --items would keep them.", counted(skipped, "subset"), f.valid)
+			a.notice("Skipped %s of %s, for items that the data lacks. --items would keep them.", prose.Share(skipped, valid.Total(), "subset"), f.valid)
 		}
 	}
 	if err := f.readFeatures(ctx, table, &settings); err != nil {

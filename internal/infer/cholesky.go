@@ -189,6 +189,19 @@ func Holds(items []int32, item int32) bool {
 	return found
 }
 
+// Complement returns the other items of a catalogue of n.
+func Complement(items []int32, n int) []int32 {
+	others := make([]int32, 0, n-len(items))
+	for i := range int32(n) {
+		if len(items) > 0 && items[0] == i {
+			items = items[1:]
+		} else {
+			others = append(others, i)
+		}
+	}
+	return others
+}
+
 // shortVector is the length up to which a loop beats the call of a vector kernel.
 const shortVector = 16
 

@@ -10,6 +10,7 @@ import (
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/internal/spectral"
 )
 
 // A sizeLaw holds a probability for each number of items beyond the given ones.
@@ -51,6 +52,10 @@ func newProcess(ctx context.Context, work *core.Workspace, k core.Kernel, c Cond
 	if err := p.given.reset(v, c.Given); err != nil {
 		return nil, err
 	}
+	k, err = narrowed(work, k, c.Excluded)
+	if err != nil {
+		return nil, err
+	}
 	switch k := k.(type) {
 	case core.Decomposed:
 		p.form, err = newSpectral(ctx, work, k, c)
@@ -60,6 +65,19 @@ func newProcess(ctx context.Context, work *core.Workspace, k core.Kernel, c Cond
 		err = fmt.Errorf("a kernel of the family %s has neither a spectrum nor factors", k.Family())
 	}
 	return p, err
+}
+
+// mostNarrowed is the most items that are decomposed apart from their kernel, which takes under a second.
+const mostNarrowed = 1000
+
+// narrowed returns a low-rank kernel as a dense block of the items that are left, if those
+// are few and under half of all. Their questions then cost nothing for each of the others.
+func narrowed(work *core.Workspace, k core.Kernel, excluded []int32) (core.Kernel, error) {
+	left := k.Len() - len(excluded)
+	if _, lowRank := k.(core.LowRank); !lowRank || left > mostNarrowed || left >= len(excluded) {
+		return k, nil
+	}
+	return spectral.Restricted(work, k, Complement(excluded, k.Len()))
 }
 
 // probability returns the probability that all of some items join the given ones.

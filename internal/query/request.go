@@ -4,11 +4,13 @@
 package query
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
+	"strings"
 
 	"github.com/dppfit/dppfit/model"
 )
@@ -25,6 +27,14 @@ type Labels []string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (l *Labels) UnmarshalJSON(text []byte) error {
+	// A long list is split at once if it is compact text with no escapes, as programs write it.
+	if inner, ok := bytes.CutPrefix(text, []byte(`["`)); ok && bytes.HasSuffix(inner, []byte(`"]`)) && !bytes.Contains(inner, []byte(`\`)) {
+		*l = strings.Split(string(inner[:len(inner)-len(`"]`)]), `","`)
+		if bytes.Count(text, []byte(`"`)) == 2*len(*l) {
+			return nil
+		}
+	}
+	*l = nil
 	err := json.Unmarshal(text, (*[]string)(l))
 	if err == nil {
 		return nil

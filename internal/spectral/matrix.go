@@ -83,6 +83,18 @@ func FromBlock(w *core.Workspace, diagonal []float64, block []int32, entries den
 	return k, nil
 }
 
+// Restricted returns a kernel of any family with the quality zero for all but some items, which are in increasing order.
+func Restricted(w *core.Workspace, k core.Kernel, items []int32) (*Kernel, error) {
+	entries := dense.New(len(items), len(items))
+	for a, i := range items {
+		for b, j := range items[:a+1] {
+			entries.Set(a, b, k.At(int(i), int(j)))
+			entries.Set(b, a, entries.At(a, b))
+		}
+	}
+	return FromBlock(w, make([]float64, k.Len()), items, entries)
+}
+
 // FromSpectrum returns the kernel with the eigenvalues lambda, placed as in
 // Kernel.Theta, and with the orthogonal u as its block's eigenvectors.
 func FromSpectrum(w *core.Workspace, lambda []float64, block []int32, u dense.Matrix) *Kernel {
