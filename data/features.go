@@ -77,6 +77,8 @@ func (f *Features) read(numbers numberReader, labelColumn int) error {
 	return err
 }
 
+var errNoNumbers = errors.New("it has no numbers")
+
 // A numberReader reads equally many numbers from each row, from columns or from a list.
 type numberReader struct {
 	*layout.Sheet
@@ -118,7 +120,7 @@ func (n *numberReader) append(numbers []float64, row *grid.Row) ([]float64, erro
 	}
 	switch width := len(numbers) - start; {
 	case width == 0:
-		return nil, errors.New("it has no numbers")
+		return nil, errNoNumbers
 	case n.width == 0:
 		n.width = width
 	case width != n.width:

@@ -39,6 +39,8 @@ type (
 	// Features is the kernel L = Q S Q with S = (1 − w) I + w ΦΦᵀ, where row i of Φ
 	// is item i's feature vector, scaled to unit length. Weight() returns w.
 	Features = structured.Features
+	// Metric is the kernel L = Q corr(I + ΦMΦᵀ) Q, with Φ as in Features. Matrix() returns the metric M.
+	Metric = structured.Metric
 	// Network is the kernel of the edges between some nodes. Each edge has the
 	// quality Nu(), and two that share a node have the similarity Rho().
 	Network = structured.Network

@@ -42,7 +42,7 @@ func (l *learner) state() *checkpoints.State {
 
 // resume takes up the checkpoint's state, if there is one to go on from.
 func (l *learner) resume() (err error) {
-	if l.Checkpoint != nil && l.Loss != nil {
+	if l.Checkpoint != nil && l.training.CustomLoss {
 		if l.probe, err = l.probeLoss(); err != nil {
 			return err
 		}

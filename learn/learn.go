@@ -68,7 +68,7 @@ type learner struct {
 func newLearner(p plan) *learner {
 	work := core.NewWorkspace(p.Threads)
 	l := &learner{plan: p, work: work, optimiser: descent.New(work.Engine)}
-	l.training = model.Training{Data: p.fingerprint, Settings: p.described, Draws: p.draws, CustomLoss: p.Loss != nil}
+	l.training = model.Training{Data: p.fingerprint, Settings: p.described, Draws: p.draws, CustomLoss: p.described["loss"] != ""}
 	l.run = &family.Run{Problem: family.Problem{Phase: family.Baseline}}
 	return l
 }

@@ -47,7 +47,7 @@ func (l *learner) finish(r result) (*model.Model, error) {
 	last := r.Params
 	r.Params = l.family.Method(l.run.Candidate).Finish(l.run.Problem, last, r.converged)
 	logLikelihood := l.logLikelihood(r.Params, l.all)
-	if logLikelihood == -math.MaxFloat64 && l.Loss == nil {
+	if logLikelihood == -math.MaxFloat64 && !l.training.CustomLoss {
 		// An exact fit can end so near the boundary that rounding a new scale crosses it.
 		r.Params, logLikelihood = last, l.logLikelihood(last, l.all)
 	}

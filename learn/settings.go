@@ -19,7 +19,7 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// A Family is a kind of kernel to fit: [Full], [Diagonal], [Features] or [Network].
+// A Family is a kind of kernel to fit: [Full], [Diagonal], [Features], [Metric] or [Network].
 type Family = family.Family
 
 type (
@@ -32,6 +32,8 @@ type (
 	// weight w of the given features. Its field Vectors is a mat.Matrix with a row for
 	// each item, and Labels names the rows. Rows that the catalogue lacks are ignored.
 	Features = features.Family
+	// Metric is the family of [kernel.Metric]. It has the fields of Features, and learns along which of them items repel.
+	Metric = features.Learned
 	// Network is the family of [kernel.Network], for subsets that are graphs: the
 	// quality ν of an edge is learnt, and the similarity ρ. It takes no prior.
 	Network = network.Family

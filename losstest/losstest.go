@@ -99,20 +99,24 @@ func (c checker) gradient() error {
 			return f
 		}
 		claimed, typical := floats.Dot(grad, v), floats.Norm(grad, 2)/math.Sqrt(float64(dim))
-		measured, agrees := math.NaN(), false
-		for _, h := range steps {
-			measured = (8*(along(h)-along(-h)) - (along(2*h) - along(-2*h))) / (12 * h)
-			agrees = math.Abs(measured-claimed) <= slopeSlack*typical+rounding*(leastScale+math.Abs(value))/h
-			if agrees {
-				break
-			}
-		}
-		if !agrees {
-			return fmt.Errorf("%w: along one direction it gives the slope %.7g, and the value's is %.7g (a ratio of %.4g)",
-				ErrGradient, claimed, measured, claimed/measured)
+		if err := compareSlopes(claimed, typical, value, along); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// compareSlopes tests a claimed slope at zero against the values along a line, given the size of a typical slope.
+func compareSlopes(claimed, typical, value float64, along func(h float64) float64) error {
+	var measured float64
+	for _, h := range steps {
+		measured = (8*(along(h)-along(-h)) - (along(2*h) - along(-2*h))) / (12 * h)
+		if math.Abs(measured-claimed) <= slopeSlack*typical+rounding*(leastScale+math.Abs(value))/h {
+			return nil
+		}
+	}
+	return fmt.Errorf("%w: along one direction it gives the slope %.7g, and the value's is %.7g (a ratio of %.4g)",
+		ErrGradient, claimed, measured, claimed/measured)
 }
 
 func (c checker) direction(dim int, length float64) []float64 {

@@ -19,6 +19,12 @@ const (
 	leastDamping, mostDamping, dampingPerSlope = 1e-6, 0.15, 10
 )
 
+// A Curved loss reads a matrix by its entries, and can say how it curves.
+type Curved interface {
+	// Curvature returns the sum over θ of the second derivatives, roughly, at the last evaluation.
+	Curvature() float64
+}
+
 // inclusions returns μ, the chance that each eigenvalue is chosen, as the loss's
 // normalisers gave it. The curvature of a likelihood follows from μ. A loss with
 // no normaliser gets the μ of the kernel at a mean eigenvalue of one, in the units of ‖L‖².
@@ -31,6 +37,9 @@ func (c *cayley) inclusions() []float64 {
 		mean := floats.Sum(c.lambda0) / float64(len(mu))
 		for i, l := range c.lambda0 {
 			mu[i] = l / (l + mean) * max(1, mean*mean)
+		}
+		if curved, ok := c.loss.(Curved); ok {
+			floats.Scale(max(curved.Curvature(), tiny)/floats.Sum(mu), mu)
 		}
 	}
 	return mu
@@ -95,6 +104,19 @@ func (s *spectrumAxes) spread(t, x []float64) {
 	for a, i := range s.free {
 		t[i] = s.z[a] * s.unit[a]
 	}
+}
+
+// moveDiagonal sets a diagonal from that of the centre and the coordinates x, and reports whether it is in range.
+func (s *spectrumAxes) moveDiagonal(diagonal, centre, x []float64) bool {
+	clear(diagonal)
+	s.spread(diagonal, x)
+	for i, step := range diagonal {
+		diagonal[i] = centre[i] * math.Exp(step)
+		if !(diagonal[i] < maxLambda) || step < 0 && diagonal[i] < 1/maxLambda {
+			return false
+		}
+	}
+	return true
 }
 
 // collect is the transpose of spread.

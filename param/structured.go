@@ -26,7 +26,7 @@ func Structured(like structured.Kernel, held Held, work *core.Workspace) Chart {
 	_, most := like.Strength()
 	return &structuredChart{
 		tape: structured.NewTape(like, work), held: held, most: most, shared: float64(like.Len() / n),
-		diagonal0: make([]float64, n), steps: make([]float64, n),
+		diagonal0: make([]float64, n),
 	}
 }
 
@@ -49,7 +49,6 @@ type structuredChart struct {
 	spectrumAxes
 	angle0, angleUnit float64 // the unit is 0 if the strength does not move
 
-	steps    []float64
 	gradient []float64
 }
 
@@ -102,19 +101,26 @@ func (c *structuredChart) release(value float64) (float64, error) {
 
 func (c *structuredChart) buildQualities(dropScale bool) {
 	n := len(c.diagonal0)
-	mu, moving := make([]float64, n), make([]float64, n)
+	moving := make([]float64, n)
 	if c.held&Qualities == 0 {
 		copy(moving, c.diagonal0)
 	}
-	normalised, mean := floats.Norm(c.tape.Mu, 1) > 0, floats.Sum(c.diagonal0)/float64(n)
-	for i, l := range c.diagonal0 {
-		mu[i] = math.Abs(c.tape.Mu[i]) / c.shared
+	c.build(chances(c.tape.Mu, c.diagonal0, c.shared), make([]float64, n), moving, dropScale)
+	floats.Scale(1/math.Sqrt(c.shared), c.unit)
+}
+
+// chances returns each item's chance of being chosen, from the derivative that the normalisers
+// left in a quality that so many items share or, if they left none, from the diagonal.
+func chances(fromNormalisers, diagonal []float64, shared float64) []float64 {
+	mu := make([]float64, len(diagonal))
+	normalised, mean := floats.Norm(fromNormalisers, 1) > 0, floats.Sum(diagonal)/float64(len(diagonal))
+	for i, l := range diagonal {
+		mu[i] = math.Abs(fromNormalisers[i]) / shared
 		if !normalised {
 			mu[i] = l / (l + mean)
 		}
 	}
-	c.build(mu, make([]float64, n), moving, dropScale)
-	floats.Scale(1/math.Sqrt(c.shared), c.unit)
+	return mu
 }
 
 // buildAngle scales u by the curvature that the subsets' scores show, and by the
@@ -155,16 +161,7 @@ func (c *structuredChart) move(x []float64) (angle float64, ok bool) {
 		angle += x[c.dim] * c.angleUnit
 		c.tape.Strength = c.most * math.Sin(angle) * math.Sin(angle)
 	}
-	clear(c.steps)
-	c.spread(c.steps, x[:c.dim])
-	for i, step := range c.steps {
-		l := c.diagonal0[i] * math.Exp(step)
-		if !(l < maxLambda) || step < 0 && l < 1/maxLambda {
-			return angle, false
-		}
-		c.tape.Diagonal[i] = l
-	}
-	return angle, true
+	return angle, c.moveDiagonal(c.tape.Diagonal, c.diagonal0, x[:c.dim])
 }
 
 func (c *structuredChart) pullBack(grad []float64, angle float64) {
@@ -177,26 +174,32 @@ func (c *structuredChart) pullBack(grad []float64, angle float64) {
 // FixStructuredScale is FixScale without the eigenvalues, and without a pass over
 // items that share a quality. The mean size is the derivative of log det(L + I) in the scale.
 func FixStructuredScale(k structured.Kernel, meanSize float64, work *core.Workspace) structured.Kernel {
-	mean := floats.Sum(k.Diagonal()) / float64(len(k.Diagonal()))
+	tape := structured.NewTape(k, work)
+	return fixScaleBy(k, floats.Sum(k.Diagonal())/float64(len(k.Diagonal())), meanSize, func(c float64) float64 {
+		floats.ScaleTo(tape.Diagonal, c, k.Diagonal())
+		tape.Move()
+		tape.AddLogDetPlusI(1)
+		return floats.Sum(tape.DTheta)
+	}).(structured.Kernel)
+}
+
+// fixScaleBy is given the mean of a kernel's diagonal, and the mean size under each multiple of it.
+func fixScaleBy(k kernel.Kernel, mean, meanSize float64, sizeAt func(c float64) float64) kernel.Kernel {
 	if mean == 0 {
 		return k
 	}
 	if meanSize <= 0 || meanSize >= float64(k.Rank())*(1-fullSlack) {
-		return k.Scaled(1 / mean).(structured.Kernel)
+		return k.Scaled(1 / mean)
 	}
-	tape := structured.NewTape(k, work)
 	// The mean size is concave in c and starts at zero, so the secant's steps rise to the root.
 	var previous, previousSize float64
 	c := meanSize / (mean * float64(k.Len()))
 	for range maxScaleSteps {
-		floats.ScaleTo(tape.Diagonal, c, k.Diagonal())
-		tape.Move()
-		tape.AddLogDetPlusI(1)
-		size := floats.Sum(tape.DTheta)
+		size := sizeAt(c)
 		if meanSize-size <= 10*sizeAccuracy*meanSize || !(size > previousSize) {
 			break
 		}
 		c, previous, previousSize = c+(meanSize-size)*(c-previous)/(size-previousSize), c, size
 	}
-	return k.Scaled(c).(structured.Kernel)
+	return k.Scaled(c)
 }

@@ -3,6 +3,7 @@ package rerank
 import (
 	"fmt"
 
+	"github.com/dppfit/dppfit/choice"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/slate"
 )
@@ -16,6 +17,10 @@ type Request struct {
 	// Embeddings has a vector for each candidate, all with the same dimension.
 	// Only their directions matter.
 	Embeddings [][]float64
+
+	// Candidates take the place of both for the Reranker of a model, and ID names the request in errors.
+	Candidates []choice.Candidate
+	ID         string
 
 	// Size is the number of candidates to pick. A slate always has that many, or
 	// all of them if there are fewer.

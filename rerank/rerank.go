@@ -56,7 +56,7 @@ func newReranker(newSource func() source) *Reranker {
 func (r *Reranker) run(request Request, thorough bool, use func(*worker, slate.Problem) error) error {
 	w, ok := r.workers.Get().(*worker)
 	if !ok {
-		return errors.New("the Reranker is a zero value: make it with New")
+		return errors.New("the Reranker is a zero value: make it with New or FromModel")
 	}
 	defer r.workers.Put(w)
 	p, err := w.problem(request, thorough)

@@ -242,9 +242,7 @@ func TestGoroutinesShareAReranker(t *testing.T) {
 }
 
 func TestWarmCallsAllocateNothing(t *testing.T) {
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes a sync.Pool drop its values")
-	}
+	skipUnderRace(t)
 	rng, reranker := rand.New(rand.NewPCG(9, 10)), mustNew(t, 0.9)
 	r, slate := randomRequest(rng, 70, 16, 12, 2), make([]int, 0, 12)
 	r.Include = []int{3}
@@ -282,5 +280,11 @@ func BenchmarkSample(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		slate, _, _ = reranker.Sample(slate[:0], r, rng)
+	}
+}
+
+func skipUnderRace(t *testing.T) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes a sync.Pool drop its values")
 	}
 }

@@ -18,6 +18,9 @@ type givenWeight struct {
 }
 
 func (g *givenWeight) kernel(r Request, thorough bool) ([]float64, slate.Similarity, error) {
+	if len(r.Candidates) > 0 {
+		return nil, nil, errors.New("Request.Candidates need a model: make the Reranker with FromModel")
+	}
 	for i, q := range r.Qualities {
 		if !(q >= 0 && q <= math.MaxFloat64) {
 			return nil, nil, fmt.Errorf("Request.Qualities[%d] is %g, and must be finite and not negative", i, q)

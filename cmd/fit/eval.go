@@ -21,6 +21,7 @@ type evalFlags struct {
 	unknown query.Unknown
 	output  outputFlags
 	data    dataFlags
+	log     logFlags
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -38,6 +39,8 @@ A subset that holds an item unknown to the model is skipped and counted, unless 
 	cmd.Flags().BoolVar(&f.ranking, "ranking", false, "also measure how well each item is predicted from the rest of its subset")
 	registerUnknown(cmd, &f.unknown)
 	f.output.register(cmd, "write each subset's log-probability to a `file`"+tableFormats)
+	f.log.registerChosen(cmd)
+	f.log.registerEmbeddings(cmd)
 	f.data.register(cmd)
 	return cmd
 }
@@ -48,13 +51,19 @@ type evalResult struct {
 }
 
 func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
-	format, err := f.output.checkTable(paths...)
+	format, err := f.output.checkTable(append([]string{f.log.features}, paths...)...)
 	if err != nil {
 		return err
 	}
 	m, err := a.loadModel(paths[0])
 	if err != nil {
 		return err
+	}
+	if _, ofLog := m.Schema(); ofLog {
+		return a.evalLog(ctx, f, m, format, paths[1:])
+	}
+	if f.log.given() {
+		return usagef("%s was fitted to subsets, so it takes no --chosen-column, --embedding-column or --features", paths[0])
 	}
 	known, err := a.readKnown(ctx, f, m, paths[1:], format)
 	if err != nil {

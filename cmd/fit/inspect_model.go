@@ -44,22 +44,31 @@ type trainingResult struct {
 	Settings                 model.Settings `json:"settings"`
 }
 
+func trainingOf(t *model.Training) *trainingResult {
+	if t == nil {
+		return nil
+	}
+	r := &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), nil, number(t.Prior), t.Converged, t.Data, t.Settings}
+	if gain, ok := t.HeldBackGain(); ok {
+		r.HeldBackGain = new(number(gain))
+	}
+	if !t.Scored() {
+		r.LogLikelihood, r.IndependentLogLikelihood = number(math.NaN()), number(math.NaN())
+	}
+	return r
+}
+
 func (a *app) inspectModel(ctx context.Context, path string, top int) error {
 	m, err := a.loadModel(path)
 	if err != nil {
 		return err
 	}
 	a.phase("describing the model")
-	r, law := modelResult{Kind: "model", Items: m.Catalogue.Len(), Model: m.Law, Rank: m.Rank(), structuredResult: parametersOf(m)}, m.SizeLaw()
-	if t := m.Training; t != nil {
-		r.Training = &trainingResult{number(t.LogLikelihood), number(t.IndependentLogLikelihood), nil, number(t.Prior), t.Converged, t.Data, t.Settings}
-		if gain, ok := t.HeldBackGain(); ok {
-			r.Training.HeldBackGain = new(number(gain))
-		}
-		if !t.Scored() {
-			r.Training.LogLikelihood, r.Training.IndependentLogLikelihood = number(math.NaN()), number(math.NaN())
-		}
+	if _, ofLog := m.Schema(); ofLog {
+		return a.inspectLogModel(ctx, m)
 	}
+	r, law := modelResult{Kind: "model", Items: m.Catalogue.Len(), Model: m.Law, Rank: m.Rank(), structuredResult: parametersOf(m)}, m.SizeLaw()
+	r.Training = trainingOf(m.Training)
 	for size, p := range law {
 		r.SizeLaw, r.MeanSize = append(r.SizeLaw, number(p)), r.MeanSize+number(p*float64(size))
 	}

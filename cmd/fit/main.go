@@ -31,6 +31,7 @@ func (a *app) commands() []*cobra.Command {
 		a.named(a.pairsCommand()),
 		a.sampleCommand(),
 		a.named(a.completeCommand()),
+		a.named(a.rerankCommand()),
 		a.named(a.marginalsCommand()),
 		a.named(a.serveCommand()),
 		a.convertCommand(),

@@ -16,7 +16,10 @@ var flagOf = map[string]string{
 	"Settings.Prior":        "--prior",
 	"Settings.Start":        "--start",
 
-	"NameOptions.Column": "--name-column",
+	"LogOptions.ChosenColumn":    "--chosen-column",
+	"LogOptions.EmbeddingColumn": "--embedding-column",
+	"LogOptions.QualityColumns":  "--quality-columns",
+	"NameOptions.Column":         "--name-column",
 
 	"Options.Column":       "--column",
 	"Options.Comment":      "--comment",

@@ -13,6 +13,7 @@ import (
 	"github.com/dppfit/dppfit/internal/archive"
 	"github.com/dppfit/dppfit/internal/prose"
 	"github.com/dppfit/dppfit/learn"
+	"github.com/dppfit/dppfit/model"
 )
 
 func (a *app) trainCommand() *cobra.Command {
@@ -28,7 +29,8 @@ is resumed ends with the very model that an unbroken one would.`,
 		Example: `  dppfit train baskets.parquet
   dppfit train baskets.parquet --model dpp --prior 0 -o exact.dpp
   dppfit train baskets.parquet --components auto -o mixture.dpp --resume
-  dppfit train baskets.parquet --kernel features --features embeddings.parquet
+  dppfit train baskets.parquet --features embeddings.parquet
+  dppfit train clicks.parquet --chosen-column clicked --quality-columns score,price --features embeddings.parquet
   dppfit train edges.csv --kernel network`,
 		Args: needs("DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd.Context(), &f, args) },
@@ -43,6 +45,10 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
+	isLog, err := f.isLog(settings.Start)
+	if err != nil {
+		return err
+	}
 	if kind := archive.KindOf(paths[0]); kind != archive.Foreign {
 		return usagef("%s is a %s, and train takes data: to go on with a fit, give its data and --resume", paths[0], kind)
 	}
@@ -51,6 +57,9 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	}
 	if err := f.checkOutput(append([]string{f.valid, f.start, f.data.items, f.features}, paths...)); err != nil {
 		return err
+	}
+	if isLog {
+		return a.trainLog(ctx, f, settings, paths)
 	}
 	graphs := settings.Family.Traits().Graphs
 	table, err := a.readSubsets(ctx, &f.data, paths, graphs)
@@ -72,7 +81,11 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		return err
 	}
 
-	m, err := a.fitAndSave(ctx, f, table, settings)
+	m, err := a.fitAndSave(ctx, f, fitJob{
+		data: table, control: &settings.Control,
+		describe: func() (model.Settings, error) { return learn.Describe(table, settings) },
+		fit:      func() (*model.Model, error) { return learn.Fit(ctx, table, settings) },
+	})
 	if err != nil {
 		return err
 	}
@@ -89,9 +102,13 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 	if err := a.printTraining(ctx, f, m, table, ranks, parameters, time.Since(start)); err != nil {
 		return err
 	}
+	a.noticeUnfinished(f, m)
+	return nil
+}
+
+func (a *app) noticeUnfinished(f *trainFlags, m *model.Model) {
 	if m.Training.Unfinished() {
 		limit := max(4*cmp.Or(f.maxIterations, learn.DefaultMaxIterations), learn.DefaultMaxIterations)
 		a.notice("The fit stopped before it had converged. To go on from %s:\n  %s", f.output.path+checkpoints.Suffix, resumeCommand(a.args, limit))
 	}
-	return nil
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/dppfit/dppfit/checkpoints"
 	"github.com/dppfit/dppfit/internal/archive"
 	"github.com/dppfit/dppfit/internal/safefile"
-	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/model"
-	"github.com/dppfit/dppfit/subset"
 )
 
 // checkOutput refuses what can be refused before the data is read.
@@ -36,11 +34,11 @@ func (f *trainFlags) checkOutput(inputs []string) error {
 
 // modelToReplace lets a model be replaced without --overwrite only by the same fit,
 // taken at least as far. It returns the training of that model, or nil if there is none to protect.
-func (f *trainFlags) modelToReplace(table *subset.Table, settings learn.Settings, names map[string]string) (*model.Training, error) {
+func (f *trainFlags) modelToReplace(job fitJob, names map[string]string) (*model.Training, error) {
 	if f.output.overwrite || !f.output.existed {
 		return nil, nil
 	}
-	described, err := learn.Describe(table, settings)
+	described, err := job.describe()
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +46,7 @@ func (f *trainFlags) modelToReplace(table *subset.Table, settings learn.Settings
 	if err != nil {
 		return nil, fmt.Errorf("%w; add --overwrite to replace it", err)
 	}
-	if err := old.Training.Match(table.Fingerprint(), described); err != nil {
+	if err := old.Training.Match(job.data.Fingerprint(), described); err != nil {
 		return nil, fmt.Errorf("%s holds another model (%w): %s", f.output.path, err, replaceAdvice)
 	}
 	if old.Names != nil && !maps.Equal(old.Names, names) {

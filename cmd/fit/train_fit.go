@@ -7,20 +7,28 @@ import (
 	"time"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/internal/safefile"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/model"
-	"github.com/dppfit/dppfit/subset"
 )
 
 // patience is how long a fit gets to notice a signal. One evaluation can take minutes,
 // so after that the state before it is saved, and the fit is left to end with the program.
 const patience = 500 * time.Millisecond
 
+// A fitJob is a fit to subsets or to a log. Its functions read the settings that control is a part of.
+type fitJob struct {
+	data     fisher.Data
+	control  *learn.Control
+	describe func() (model.Settings, error)
+	fit      func() (*model.Model, error)
+}
+
 // fitAndSave fits the model and saves it. A signal waits until the model or the checkpoint is safe.
-func (a *app) fitAndSave(ctx context.Context, f *trainFlags, table *subset.Table, settings learn.Settings) (*model.Model, error) {
-	names := a.nameItems(table.Catalogue(), a.names) // with those of any model to start from
-	old, err := f.modelToReplace(table, settings, names)
+func (a *app) fitAndSave(ctx context.Context, f *trainFlags, job fitJob) (*model.Model, error) {
+	names := a.nameItems(job.data.Catalogue(), a.names) // with those of any model to start from
+	old, err := f.modelToReplace(job, names)
 	if err != nil {
 		return nil, err
 	}
@@ -30,12 +38,12 @@ func (a *app) fitAndSave(ctx context.Context, f *trainFlags, table *subset.Table
 		return nil, err
 	}
 	defer store.Close()
-	settings.Checkpoint = store
+	job.control.Checkpoint = store
 	if !a.quiet {
-		settings.Progress = a.showFit
+		job.control.Progress = a.showFit
 	}
 	a.phase("starting the fit")
-	m, err := fitOrAbandon(ctx, store, func() (*model.Model, error) { return learn.Fit(ctx, table, settings) })
+	m, err := fitOrAbandon(ctx, store, job.fit)
 	if err != nil {
 		return nil, a.explainStop(err, store)
 	}

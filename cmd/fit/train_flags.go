@@ -21,10 +21,12 @@ const auto = "auto"
 type trainFlags struct {
 	output outputFlags
 	data   dataFlags
+	log    trainLogFlags
 
 	law           string
 	kernel        string
 	features      string
+	metric        string
 	prior         string
 	components    string
 	valid         string
@@ -44,7 +46,8 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp)")
 	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: "+kernelNames())
-	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers, for --kernel features")
+	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers; it implies --kernel features")
+	flags.StringVar(&f.metric, "metric", "cosine", "how features make a similarity: `cosine` or learned")
 	flags.StringVar(&f.prior, "prior", auto, "the `strength` of the prior, 0 for exact maximum likelihood, or auto")
 	flags.StringVar(&f.components, "components", "1", "the `number` of kernels in a mixture, or auto")
 	flags.StringVar(&f.valid, "valid", "", "a `file` of subsets that choose what is auto (default a part of the data)")
@@ -56,6 +59,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.maxIterations, "max-iterations", 0, "stop a fit after `N` iterations, and keep the checkpoint")
 	flags.BoolVar(&f.resume, "resume", false, "go on from the checkpoint, if there is one")
 	flags.DurationVar(&f.every, "checkpoint-every", checkpoints.DefaultEvery, "the `time` between checkpoints; 0s saves after each epoch")
+	f.log.register(cmd)
 	f.data.register(cmd)
 	f.given = flags.Changed
 }
@@ -116,7 +120,7 @@ func (f *trainFlags) readStart(s *learn.Settings) (err error) {
 	if !f.given("components") {
 		s.Components = 0
 	}
-	if !f.given("kernel") && !f.given("interacting") && f.features == "" {
+	if _, ofLog := s.Start.Schema(); ofLog || !f.given("kernel") && !f.given("interacting") && f.features == "" {
 		s.Family = families.Like(s.Start.Fitted())
 	}
 	return nil
@@ -124,8 +128,17 @@ func (f *trainFlags) readStart(s *learn.Settings) (err error) {
 
 // family returns the family that --kernel names, with the flags that are its own.
 func (f *trainFlags) family() (learn.Family, error) {
+	if f.features != "" && !f.given("kernel") {
+		f.kernel = "features"
+	}
 	named := families.Named(f.kernel)
 	switch {
+	case f.metric != "cosine" && f.metric != "learned":
+		return nil, usagef("--metric is cosine or learned, not %q", f.metric)
+	case f.log.opts.ChosenColumn != "":
+		return nil, nil // the flags of a log ask for a similarity instead
+	case f.given("metric") && f.features == "":
+		return nil, usagef("--metric needs --features FILE, with a row for each item")
 	case named == nil:
 		return nil, usagef("there is no kernel %q: choose %s", f.kernel, kernelNames())
 	case f.kernel == "features" && f.features == "":

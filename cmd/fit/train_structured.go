@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/model"
@@ -19,11 +16,14 @@ func (f *trainFlags) readFeatures(ctx context.Context, table *subset.Table, s *l
 	if f.features == "" {
 		return nil
 	}
-	features, err := data.ReadFeatures(ctx, f.data.opts, f.features)
+	labels, vectors, err := readEmbeddings(ctx, &f.data, f.features)
 	if err != nil {
 		return err
 	}
-	s.Family = learn.Features{Labels: features.Labels, Vectors: mat.NewDense(len(features.Labels), features.Dim, features.Values)}
+	s.Family = learn.Features{Labels: labels, Vectors: vectors}
+	if f.metric == "learned" {
+		s.Family = learn.Metric{Labels: labels, Vectors: vectors}
+	}
 	if _, err = learn.Describe(table, *s); errors.Is(err, learn.ErrFeatures) {
 		return fmt.Errorf("%s: %w", f.features, err)
 	}

@@ -3,9 +3,9 @@ package families
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/family/conditional"
 	"github.com/dppfit/dppfit/internal/family/features"
 	"github.com/dppfit/dppfit/internal/family/full"
 	"github.com/dppfit/dppfit/internal/family/mixture"
@@ -19,20 +19,26 @@ var Table = []family.Family{
 	full.Diagonal{},
 	features.Family{},
 	network.Family{},
+	features.Learned{},
+	conditional.Family{},
 }
 
 // Names returns the names by which users ask for the families.
 func Names() (names []string) {
 	for _, f := range Table {
-		names = append(names, f.Traits().Name)
+		if !f.Traits().Unlisted {
+			names = append(names, f.Traits().Name)
+		}
 	}
 	return names
 }
 
 // Named returns the family that users know by a name, or nil.
 func Named(name string) family.Family {
-	if at := slices.Index(Names(), name); at >= 0 {
-		return Table[at]
+	for _, f := range Table {
+		if t := f.Traits(); t.Name == name && !t.Unlisted {
+			return f
+		}
 	}
 	return nil
 }

@@ -43,6 +43,8 @@ type Traits struct {
 	Prior     bool // whether it takes one
 	Mixes     bool // whether it can be a component of a mixture
 	Graphs    bool // whether its subsets are of edges
+	// Unlisted is set if users ask for it by other means than its name.
+	Unlisted bool
 	// Independent is set if no items interact, and Nests if independent items are
 	// a rival that the search may choose.
 	Independent, Nests bool

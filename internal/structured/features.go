@@ -61,7 +61,7 @@ func NewFeatures(features mat.Matrix, qualities []float64, w float64) (*Features
 	}
 	phi := dense.New(n, d)
 	for i := range n {
-		reason := normalise(mat.Row(phi.Row(i), i, features))
+		reason := dense.Normalise(mat.Row(phi.Row(i), i, features))
 		if reason != "" {
 			return nil, &FeatureError{i, reason}
 		}
@@ -92,22 +92,6 @@ func newFeatures(phi dense.Matrix, diagonal []float64, w float64) (*Features, er
 	return &Features{point: point{diagonal: diagonal, t: w}, embedding: shared}, nil
 }
 
-// normalise scales a vector to unit length, or says why it cannot.
-func normalise(x []float64) (reason string) {
-	largest := floats.Norm(x, math.Inf(1))
-	switch {
-	case floats.HasNaN(x) || math.IsInf(largest, 0):
-		return "hold a value that is not a finite number"
-	case largest == 0:
-		return "are all zero, and so have no direction"
-	}
-	for a := range x {
-		x[a] /= largest // so that the squares neither overflow nor vanish
-	}
-	dense.Scale(1/math.Sqrt(dense.Dot(x, x)), x)
-	return ""
-}
-
 // narrowed returns as many features as there are items, with the same inner products.
 func narrowed(phi dense.Matrix) dense.Matrix {
 	e := dense.NewEngine(0)
@@ -118,7 +102,7 @@ func narrowed(phi dense.Matrix) dense.Matrix {
 	}
 	for i := range vectors.Rows {
 		dense.MulTo(vectors.Row(i), vectors.Row(i), values)
-		normalise(vectors.Row(i))
+		dense.Normalise(vectors.Row(i))
 	}
 	return vectors
 }

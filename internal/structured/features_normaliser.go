@@ -33,6 +33,11 @@ type sweep struct {
 	rows, work dense.Matrix
 }
 
+func newSweep(e *dense.Engine, m *embedding) sweep {
+	rows := min(panel, m.phi.Rows)
+	return sweep{m, e, dense.New(rows, m.phi.Cols), dense.New(rows, m.phi.Cols)}
+}
+
 // A normaliser is the memory in which a Features kernel's normalisers are found.
 // A kernel on a tape keeps one, so that its evaluations allocate nothing.
 type normaliser struct {
@@ -46,10 +51,9 @@ type normaliser struct {
 func (k *Features) normaliser(e *dense.Engine) *normaliser {
 	n := k.kept
 	if n == nil {
-		rows, d := min(panel, k.phi.Rows), k.phi.Cols
 		n = new(normaliser)
-		n.sweep = sweep{k.embedding, e, dense.New(rows, d), dense.New(rows, d)}
-		n.m.re = dense.New(d, d)
+		n.sweep = newSweep(e, k.embedding)
+		n.m.re = dense.New(k.phi.Cols, k.phi.Cols)
 		n.polynomial.Log = n.logDet
 	}
 	if k.work != nil {
@@ -121,6 +125,7 @@ func (k *Features) logDetPlusI(e *dense.Engine, d *derivative) float64 {
 		value += math.Log1p((1 - w) * k.diagonal[i])
 	}
 	if d != nil {
+		d.addStretch(1, 1, split{re: m})
 		s.forms(m, items, func(i int32, p float64) {
 			l, g := k.diagonal[i], g(i)
 			d.theta[i] += l * g * (1 - w + w*g*p)

@@ -164,6 +164,7 @@ func (s *series) differentiate(rule []elementary.Node, d *derivative) {
 		m, turn := s.inner(z)
 		m.invert(s.e, s.inverse)
 		inverse, weight := s.inverse, node.Weight*turn*z
+		d.addStretch(node.Weight, turn, inverse)
 		for _, i := range s.items {
 			share := s.lambda[i] * real(node.Weight*z*s.g(z, i))
 			d.theta[i] += (1 - s.w) * share

@@ -45,6 +45,20 @@ type point struct {
 type derivative struct {
 	theta []float64
 	t     float64
+	// stretch, unless it is empty, is the lower triangle of the derivative in E, where ΦΦᵀ becomes Φ(I + E)Φᵀ.
+	stretch dense.Matrix
+}
+
+// addStretch adds the real part of weight · (I − M⁻¹), where a normaliser's M⁻¹ is turn times inverse.
+func (d *derivative) addStretch(weight, turn complex128, inverse split) {
+	for a := range d.stretch.Rows {
+		row := d.stretch.Row(a)[:a+1]
+		row[a] += real(weight)
+		dense.Axpy(-real(weight*turn), inverse.re.Row(a)[:a+1], row)
+		if inverse.im.Rows > 0 {
+			dense.Axpy(imag(weight*turn), inverse.im.Row(a)[:a+1], row)
+		}
+	}
 }
 
 func (p *point) parameters() *point { return p }

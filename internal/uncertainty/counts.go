@@ -46,7 +46,7 @@ func (k estimator) countedQualities(s Sample, qualities []Quality, d independent
 			offsets = append(offsets, offset(i))
 		}
 	}
-	typical, z := rootMeanSquare(offsets), quantile*s.inflation()
+	typical, z := rootMeanSquare(offsets), Quantile*s.inflation()
 	for q := range qualities {
 		e := &qualities[q]
 		f, standardError := frequencies[e.Item], 0.0

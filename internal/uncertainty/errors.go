@@ -13,8 +13,8 @@ import (
 const (
 	// Level is the chance that an interval is meant to hold the truth.
 	Level = 0.95
-	// quantile is the normal distribution's, for an interval at that level.
-	quantile = 1.959963984540054
+	// Quantile is the normal distribution's, for an interval at that level.
+	Quantile = 1.959963984540054
 )
 
 // A Sample is the objective of a kernel's fit, and what is asked of it.

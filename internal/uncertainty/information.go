@@ -70,22 +70,22 @@ func contenders(s Sample, pairs []Pair) (count int) {
 	}
 	last := pairs[s.shown()-1]
 	for _, p := range pairs {
-		if effect(p.Value+quantile*p.StandardError, p.Items, frequencies) >= effect(last.Value, last.Items, frequencies) {
+		if effect(p.Value+Quantile*p.StandardError, p.Items, frequencies) >= effect(last.Value, last.Items, frequencies) {
 			count++
 		}
 	}
 	return count
 }
 
-// widen takes in a share of the intervals at this kernel. The first pairs have the quantile picked.
+// widen takes in a share of the intervals at this kernel. The first pairs have the Quantile picked.
 func (k estimator) widen(u *Result, variances []variance, share float64, first int, picked float64) {
 	trace := k.trace()
 	for q := range u.Qualities {
 		e := &u.Qualities[q]
-		e.include(shareInterval(k.At(e.Item, e.Item)/trace, share*quantile*math.Sqrt(variances[q].value)))
+		e.include(shareInterval(k.At(e.Item, e.Item)/trace, share*Quantile*math.Sqrt(variances[q].value)))
 	}
 	for q, v := range variances[len(u.Qualities):] {
-		p, z := &u.Pairs[q], quantile
+		p, z := &u.Pairs[q], Quantile
 		if q < first {
 			z = picked
 		}

@@ -148,7 +148,7 @@ func (p *profiler) bothWays(ctx context.Context, held param.Held, below, above, 
 			return math.Sqrt(2 * p.n * max(0, value-p.least))
 		}}
 		r.oneError = c.solve(1, step)
-		r.interval, r.cut = c.solve(quantile, step), r.oneError == room
+		r.interval, r.cut = c.solve(Quantile, step), r.oneError == room
 		if !r.cut {
 			step = r.oneError
 		}

@@ -3,6 +3,7 @@
 package layout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,7 +68,11 @@ func Recognise(t *grid.Table, opts Options) (_ *Plan, err error) {
 		r.Spill = true // nothing but blank lines so far
 		return r.Plan, nil
 	}
-	if err := r.recognise(); err != nil {
+	err = r.recognise()
+	if opts.Layout == "" && !opts.Network && (err != nil || r.Layout == Long) {
+		err = cmp.Or(r.checkNotLog(), err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := r.checkLabels(); err != nil {

@@ -51,7 +51,7 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	if pruned {
 		s.Interacting = len(block)
 	}
-	return s, checkMemory(d, len(block), components)
+	return s, CheckMemory(d, len(block), components)
 }
 
 func shape(interacting int) family.Shape {
@@ -159,7 +159,7 @@ func (Diagonal) Configure(d family.Data, components int) (family.Shape, error) {
 	if err := family.CheckListed(d); err != nil {
 		return family.Shape{}, err
 	}
-	return shape(0), checkMemory(d, 0, components)
+	return shape(0), CheckMemory(d, 0, components)
 }
 
 // Search implements family.Family.

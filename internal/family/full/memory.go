@@ -15,9 +15,9 @@ const (
 	componentBytes = 64
 )
 
-// checkMemory refuses a fit that is too large, and names a block that would do.
+// CheckMemory refuses a fit that is too large, and names a block that would do.
 // A negative number of components stands for those that a search may try.
-func checkMemory(d family.Data, block, components int) error {
+func CheckMemory(d family.Data, block, components int) error {
 	need := func(block int) float64 {
 		entries := float64(block) * float64(block)
 		all := entries * float64(components)
