@@ -55,7 +55,7 @@ func Memory() float64 { return max(0, limit()-readMetric("/memory/classes/heap/o
 // must go by this, since Memory varies by an arena from run to run.
 func Assured() float64 {
 	bytes := heapShare * Memory()
-	return max(bytes-arenaBytes, bytes/8)
+	return max(bytes-arenaBytes, bytes/2)
 }
 
 // ErrMemory is in the error for a job that cannot fit.

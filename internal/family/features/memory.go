@@ -12,7 +12,7 @@ import (
 const (
 	featureBytes  = 32
 	pairBytes     = 56
-	kdppPairBytes = 340
+	kdppPairBytes = 170
 )
 
 // checkMemory refuses a fit that cannot have so many bytes for each pair of features.
