@@ -2,6 +2,7 @@ package param
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
@@ -20,6 +21,7 @@ import (
 // The second is linear in √λ, so a maximum on the boundary, which θ would put
 // infinitely far away, is an ordinary point. The vector holds t, then x.
 type cayley struct {
+	work   *core.Workspace
 	engine *dense.Engine
 	tape   *spectral.Tape
 	block  []int32
@@ -28,12 +30,16 @@ type cayley struct {
 
 	lambda0 []float64
 	u0      dense.Matrix
+	floor   float64 // the least eigenvalue at the centre
+	rank    int     // how many eigenvalues move; the rest are held at the floor
+	mayHold bool
 	spectrumAxes
 	rotationAxes
 
 	t, dt    []float64 // by item
 	spectrum []float64 // the block's λ
-	m        dense.Matrix
+	diagonal []float64 // of G̃
+	m, y     dense.Matrix
 	a, b     dense.Matrix // scratch
 	gradient []float64
 }
@@ -42,8 +48,8 @@ type cayley struct {
 func Cayley(like *kernel.Spectral, work *core.Workspace) Chart {
 	n, b := like.Len(), len(like.Block())
 	c := &cayley{
-		engine: work.Engine, tape: spectral.NewTape(like, work), block: like.Block(), inside: make([]bool, n),
-		lambda0: make([]float64, n), t: make([]float64, n), dt: make([]float64, n), spectrum: make([]float64, b),
+		work: work, engine: work.Engine, tape: spectral.NewTape(like, work), block: like.Block(), inside: make([]bool, n),
+		lambda0: make([]float64, n), t: make([]float64, n), dt: make([]float64, n), spectrum: make([]float64, b), diagonal: make([]float64, b),
 		u0: dense.New(b, b), m: dense.New(b, b), a: dense.New(b, b), b: dense.New(b, b),
 	}
 	for _, i := range c.block {
@@ -53,24 +59,29 @@ func Cayley(like *kernel.Spectral, work *core.Workspace) Chart {
 }
 
 func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
-	k, gauges := centre.(*kernel.Spectral), kernel.GaugesOf(loss)
+	k := centre.(*kernel.Spectral)
 	c.loss = loss
-	c.setCentre(k, gauges.Has(kernel.Sign))
-	copy(c.tape.Lambda, c.lambda0)
-	c.tape.U.CopyFrom(c.u0)
-	clear(c.t)
-	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+	value, err := c.evaluateCentre(k)
 	if err != nil || !finite(value) {
 		return Point{Loss: value}, err
 	}
-	c.toEigenbasis()
+	if simpler := c.withoutFaded(value); simpler != nil {
+		return c.Centre(simpler, loss)
+	}
 	ties := tiedRuns(c.spectrum)
 	turned := c.turn(ties)
 	if turned {
 		c.toEigenbasis()
 	}
-	mu := c.inclusions()
-	c.spectrumAxes.build(mu, c.tape.Pull, c.lambda0, gauges.Has(kernel.Scale))
+	c.rank = c.moving()
+	free, mu := slices.Clone(c.lambda0), c.inclusions()
+	for _, i := range c.block[c.rank:] {
+		free[i] = 0
+	}
+	if c.isThin() && c.y.Rows == 0 {
+		c.y = dense.New(len(c.block), len(c.block))
+	}
+	c.spectrumAxes.build(mu, c.tape.Pull, free, kernel.GaugesOf(loss).Has(kernel.Scale))
 	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.priorCurvature(k), c.b, ties)
 
 	c.gradient = resized(c.gradient, c.spectrumAxes.dim+c.rotationAxes.dim)
@@ -78,8 +89,24 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 	return Point{value, c.gradient}, nil
 }
 
+// evaluateCentre takes k as the centre, and returns its loss. If that is finite, it leaves G̃ at hand.
+func (c *cayley) evaluateCentre(k *kernel.Spectral) (float64, error) {
+	c.setCentre(k, kernel.GaugesOf(c.loss).Has(kernel.Sign))
+	copy(c.tape.Lambda, c.lambda0)
+	c.tape.U.CopyFrom(c.u0)
+	clear(c.t)
+	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+	if err == nil && finite(value) {
+		c.toEigenbasis()
+	}
+	return value, err
+}
+
 func (c *cayley) Evaluate(grad, x []float64) (float64, error) {
-	inRange := c.move(x)
+	if c.isThin() {
+		return c.evaluateThin(grad, x)
+	}
+	inRange := c.place(x) && c.rotate()
 	if !inRange {
 		return math.Inf(1), nil
 	}
@@ -92,13 +119,15 @@ func (c *cayley) Evaluate(grad, x []float64) (float64, error) {
 }
 
 func (c *cayley) Kernel(x []float64) kernel.Kernel {
-	c.move(x)
+	c.place(x)
+	c.rotate()
 	c.tape.Move()
 	return c.tape.Snapshot()
 }
 
-// move puts the point x on the tape, and reports whether its numbers are in range.
-func (c *cayley) move(x []float64) bool {
+// place puts the eigenvalues of the point x on the tape, and the lower triangle of
+// I − S in c.m. It reports whether the numbers are in range.
+func (c *cayley) place(x []float64) bool {
 	c.spectrumAxes.spread(c.t, x[:c.spectrumAxes.dim])
 	for i, t := range c.t {
 		l := c.lambda0[i]
@@ -113,6 +142,11 @@ func (c *cayley) move(x []float64) bool {
 		c.tape.Lambda[i] = l
 	}
 	c.rotationAxes.spread(c.m, x[c.spectrumAxes.dim:])
+	return true
+}
+
+// rotate sets M and U, and reports whether that was possible.
+func (c *cayley) rotate() bool {
 	c.engine.Mirror(c.m, -1)
 	invertible := c.engine.Invert(c.m)
 	if !invertible {
@@ -143,14 +177,10 @@ func (c *cayley) toEigenbasis() {
 //
 // M is the identity unless the point has moved from the centre.
 func (c *cayley) pullBack(grad []float64, moved bool) {
-	copy(c.dt, c.tape.DTheta)
 	omega := c.b
-	for a, i := range c.block {
-		row, la := omega.Row(a)[:a+1], c.spectrum[a]
-		c.dt[i] += la * row[a]
-		if la > 0 {
-			c.dt[i] /= 1 + c.t[i]/2
-		}
+	for a, la := range c.spectrum {
+		row := omega.Row(a)[:a+1]
+		c.diagonal[a] = row[a]
 		for b, lb := range c.spectrum[:len(row)] {
 			row[b] *= lb - la
 		}
@@ -160,8 +190,20 @@ func (c *cayley) pullBack(grad []float64, moved bool) {
 		c.engine.Mul(c.a, 1, c.m, dense.N, omega, dense.N, 0)
 		c.engine.MulLower(omega, 1, c.a, dense.N, c.m, dense.T, 0)
 	}
+	c.collectGradient(grad, c.diagonal)
+}
+
+// collectGradient sets the gradient from the diagonal of G̃, and from M Ω Mᵀ in c.b.
+func (c *cayley) collectGradient(grad, diagonal []float64) {
+	copy(c.dt, c.tape.DTheta)
+	for a, g := range diagonal {
+		i := c.block[a]
+		if l := c.tape.Lambda[i]; l > 0 {
+			c.dt[i] = (c.dt[i] + l*g) / (1 + c.t[i]/2)
+		}
+	}
 	c.spectrumAxes.collect(grad[:c.spectrumAxes.dim], c.dt)
-	c.rotationAxes.collect(grad[c.spectrumAxes.dim:], omega)
+	c.rotationAxes.collect(grad[c.spectrumAxes.dim:], c.b)
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

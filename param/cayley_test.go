@@ -5,7 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/enumerate"
@@ -13,6 +15,7 @@ import (
 	"github.com/dppfit/dppfit/kernel"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/param"
+	"github.com/dppfit/dppfit/subset"
 )
 
 // The kernels have 8 items, of which these 6 interact.
@@ -148,5 +151,51 @@ func TestEvaluationAllocatesNothing(t *testing.T) {
 		if n := testing.AllocsPerRun(20, func() { enumerate.Must(chart.Evaluate(grad, x)) }); n != 0 {
 			t.Errorf("%s: %v allocations in an evaluation", law, n)
 		}
+	}
+}
+
+// Where most eigenvalues have vanished, the chart holds them and works on the other columns alone.
+func TestAThinChartHasTheValueAndTheGradientOfItsKernels(t *testing.T) {
+	const n, rank = 40, 9
+	rng, work := rand.New(rand.NewPCG(1, 1)), core.NewWorkspace(1)
+	f := mat.NewDense(n, rank, nil)
+	f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
+	var l mat.Dense
+	l.Mul(f, f.T())
+	k := enumerate.Must(kernel.FromMatrix(&l))
+	pairs := subset.NewBuilder(subset.Numbered(n))
+	for i := range int32(n) {
+		for j := range i {
+			pairs.Add([]int32{j, i}, 1)
+		}
+	}
+	// The penalty on the trace keeps the vanished eigenvalues from growing.
+	loss := kernel.Sum{{Weight: 1, Loss: likelihood.Loss{Law: likelihood.DPP, Subsets: pairs.Table()}}, {Weight: 1, Loss: kernel.LossFunc(
+		func(k kernel.Kernel, g kernel.Gradient) (trace float64, _ error) {
+			for i := range n {
+				trace += k.At(i, i)
+				g.AddEntry(i, i, 1)
+			}
+			return trace, nil
+		})}}
+	chart := param.ThinCayley(k, work)
+	dim := len(enumerate.Must(chart.Centre(k, loss)).Gradient)
+	if want := n*rank - rank*(rank-1)/2; dim != want {
+		t.Fatalf("the chart has %d coordinates, and kernels of that rank have %d", dim, want)
+	}
+	x, grad, scratch := make([]float64, dim), make([]float64, dim), make([]float64, dim)
+	for i := range x {
+		x[i] = 0.1 * rng.NormFloat64()
+	}
+	value := enumerate.Must(chart.Evaluate(grad, x))
+	if direct := enumerate.Must(kernel.Value(loss, chart.Kernel(x))); math.Abs(direct-value) > 1e-10*value {
+		t.Errorf("the value is %v, and that of the point's kernel %v", value, direct)
+	}
+	want := fd.Gradient(nil, func(x []float64) float64 { return enumerate.Must(chart.Evaluate(scratch, x)) }, x, &fd.Settings{Formula: fd.Central, Step: 1e-5})
+	if gap := floats.Distance(grad, want, 2); gap > 1e-7*floats.Norm(want, 2) {
+		t.Errorf("the gradient is %g from finite differences of length %g", gap, floats.Norm(want, 2))
+	}
+	if allocations := testing.AllocsPerRun(3, func() { _, _ = chart.Evaluate(grad, x) }); allocations > 0 {
+		t.Errorf("an evaluation allocates %v times", allocations)
 	}
 }

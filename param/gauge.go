@@ -14,6 +14,8 @@ const (
 	tieGap = 1e-10
 	// vanished is the share of the least L_ii below which an eigenvalue is as good as zero.
 	vanished = 1e-10
+	// The floor moves with the least L_ii, by less than floorDrift in an epoch.
+	floorDrift = 2
 	// maxDrift is how far U may stray from orthogonal before it is mended.
 	maxDrift = 1e-14
 
@@ -34,13 +36,16 @@ func (c *cayley) setCentre(k *kernel.Spectral, fixSigns bool) {
 
 	// Eigenvalues that have all but vanished are raised to one floor. There they
 	// are tied, so the turn finds the direction in which one should grow again.
-	floor := math.Inf(1)
+	c.floor = math.Inf(1)
 	for _, i := range c.block {
-		floor = min(floor, vanished*k.At(int(i), int(i)))
+		c.floor = min(c.floor, vanished*k.At(int(i), int(i)))
 	}
 	copy(c.lambda0, k.Lambda())
 	for a, i := range c.block {
-		c.lambda0[i] = max(lambda[order[a]], floor)
+		c.lambda0[i] = lambda[order[a]]
+		if c.lambda0[i] < floorDrift*c.floor {
+			c.lambda0[i] = c.floor
+		}
 		from, to := k.Vectors().Row(a), c.u0.Row(a)
 		for b, source := range order {
 			to[b] = from[source]
@@ -102,6 +107,9 @@ func (c *cayley) turn(ties []run) (turned bool) {
 		g := c.b.View(tie.start, tie.start, size, size)
 		c.engine.Mirror(g, 1)
 		_, q := c.engine.Eigen(g)
+		for a := range size { // those that would grow come first
+			slices.Reverse(q.Row(a))
+		}
 		vectors := c.u0.View(0, tie.start, n, size)
 		c.engine.Mul(vectors, 1, c.tape.U.View(0, tie.start, n, size), dense.N, q, dense.N, 0)
 		turned = true

@@ -96,6 +96,21 @@ func (k *Kernel) Rank() int {
 	return rank
 }
 
+// LargestShares returns, for each eigenvalue of the block, the largest share of any item's L_ii that it gives.
+func (k *Kernel) LargestShares() []float64 {
+	shares := make([]float64, len(k.block))
+	for a := range k.block {
+		unit := 1 / k.l.At(a, a)
+		for b, u := range k.u.Row(a) {
+			shares[b] = max(shares[b], u*u*unit)
+		}
+	}
+	for b, i := range k.block {
+		shares[b] *= k.lambda[i]
+	}
+	return shares
+}
+
 // blockRank returns the rank of the dense block.
 func (k *Kernel) blockRank() int {
 	rank := 0

@@ -44,11 +44,37 @@ func NewTape(like *Kernel, work *core.Workspace) *Tape {
 
 // Move sets L = U Λ Uᵀ, clears the derivative, and returns the kernel for a loss to read.
 func (t *Tape) Move() core.Kernel {
+	t.k.compose(t.k.work.Engine, t.factor, t.root)
+	return t.start()
+}
+
+// MoveThin is Move for a block whose eigenvalues past the first r all equal ε.
+// It reads only r columns of U, since L = U_r (Λ_r − ε) U_rᵀ + εI.
+func (t *Tape) MoveThin(r int, epsilon float64) core.Kernel {
+	k, n := t.k, len(t.k.block)
+	u, scaled, excess := k.u.View(0, 0, n, r), t.factor.View(0, 0, n, r), t.root[:r]
+	for a := range excess {
+		excess[a] = k.lambda[k.block[a]] - epsilon
+	}
+	for a := range n {
+		dense.MulTo(scaled.Row(a), u.Row(a), excess)
+	}
+	k.work.Engine.MulLower(k.l, 1, scaled, dense.N, u, dense.T, 0)
+	for a := range n {
+		k.l.Row(a)[a] += epsilon
+	}
+	return t.start()
+}
+
+// LargestShares is that of the kernel as Move left it.
+func (t *Tape) LargestShares() []float64 { return t.k.LargestShares() }
+
+// start brings θ up to date, and clears the derivative.
+func (t *Tape) start() core.Kernel {
 	k := t.k
 	for i, l := range k.lambda {
 		k.theta[i] = math.Log(l)
 	}
-	k.compose(k.work.Engine, t.factor, t.root)
 	for a := range k.block {
 		clear(t.G.Row(a)[:a+1])
 	}

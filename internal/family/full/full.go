@@ -125,7 +125,7 @@ func (Family) Prior(p family.Problem) objective.Prior {
 
 // Coordinates implements family.KernelFamily.
 func (Family) Coordinates(like kernel.Kernel, work *core.Workspace) param.Chart {
-	return param.Cayley(like.(*spectral.Kernel), work)
+	return param.ThinCayley(like.(*spectral.Kernel), work)
 }
 
 // Describe implements family.Family.

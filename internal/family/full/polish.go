@@ -63,14 +63,8 @@ func simplest(work *core.Workspace, loss kernel.Loss, k *spectral.Kernel, simpli
 // its quality, or nil if there are none.
 func truncated(work *core.Workspace, k *spectral.Kernel, share float64) *spectral.Kernel {
 	block, lambda := k.Block(), slices.Clone(k.Lambda())
-	most := make([]float64, len(block))
-	for a := range block {
-		for b, u := range k.Vectors().Row(a) {
-			most[b] = max(most[b], u*u/k.Entries().At(a, a))
-		}
-	}
-	for b, i := range block {
-		if most[b]*lambda[i] < share {
+	for b, largest := range k.LargestShares() {
+		if i := block[b]; largest < share {
 			lambda[i] = 0
 		}
 	}

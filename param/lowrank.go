@@ -1,0 +1,151 @@
+package param
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/guard"
+	"github.com/dppfit/dppfit/internal/spectral"
+	"github.com/dppfit/dppfit/kernel"
+)
+
+// Without a prior, most eigenvalues of a large block vanish. While they would not grow, an
+// epoch holds them at their floor ε, and then L = U_r (Λ_r − ε) U_rᵀ + εI for the r others.
+// Only r columns of U and of the Cayley map are needed, at a cost of about 7B²r in place of 11B³.
+// With P the first r rows and columns of I − S, and C the rows below them,
+//
+//	Z = (P + CᵀC)⁻¹    Y = [Z; −CZ] = the first r columns of M    U_r = 2 U₀ Y − U₀_r
+
+const (
+	// A block below leastThinBlock takes microseconds as it is.
+	leastThinBlock = 32
+	// The thin products pay once at least 1/thinShare of the eigenvalues are held.
+	thinShare = 4
+	// Shrinking eigenvalues are tried at the floor once there are leastFaded: the trial costs an evaluation.
+	leastFaded = 4
+	// A loss that pulls on θ by more than mostPull has a prior, which lets none vanish.
+	mostPull = 1e-9
+)
+
+// ThinCayley is Cayley for a loss that reads no eigenvectors: it may hold the vanished eigenvalues.
+func ThinCayley(like *kernel.Spectral, work *core.Workspace) Chart {
+	c := Cayley(like, work).(*cayley)
+	c.mayHold = len(c.block) >= leastThinBlock
+	return c
+}
+
+// fadedShares are the shares of any item's quality below which a shrinking eigenvalue is tried at the floor.
+var fadedShares = []float64{0.03, 0.003, 1e-4}
+
+// withoutFaded returns the centre without the small eigenvalues that are on their way to
+// zero, if the loss is then no higher than value, and otherwise nil. G̃ must be at hand.
+func (c *cayley) withoutFaded(value float64) *kernel.Spectral {
+	if !c.mayHold || slices.Max(c.tape.Pull) > mostPull {
+		return nil
+	}
+	shares := c.tape.LargestShares()
+	for _, most := range fadedShares {
+		lambda, count := slices.Clone(c.lambda0), 0
+		for a, i := range c.block {
+			if lambda[i] > c.floor && shares[a] < most && c.slope(a) > 0 {
+				lambda[i] = c.floor
+				count++
+			}
+		}
+		if count < leastFaded {
+			break
+		}
+		simpler := spectral.FromSpectrum(c.work, lambda, c.block, c.u0.Clone())
+		if lower, err := guard.Value(c.work, c.loss, simpler); err == nil && lower <= value {
+			return simpler
+		}
+	}
+	return nil
+}
+
+// slope returns the derivative of the loss in the block's θ_a, from the diagonal of G̃.
+func (c *cayley) slope(a int) float64 { return c.spectrum[a]*c.b.At(a, a) + c.tape.DTheta[c.block[a]] }
+
+// moving returns r, the number of eigenvalues that are not held. The turn has put first
+// those of the floor that would grow.
+func (c *cayley) moving() int {
+	n := len(c.block)
+	r := n
+	for r > 1 && c.spectrum[r-1] == c.floor && c.slope(r-1) >= 0 {
+		r--
+	}
+	if !c.mayHold || thinShare*(n-r) < n {
+		return n
+	}
+	return r
+}
+
+func (c *cayley) isThin() bool { return c.rank < len(c.block) }
+
+func (c *cayley) evaluateThin(grad, x []float64) (float64, error) {
+	inRange := c.place(x) && c.rotateThin()
+	if !inRange {
+		return math.Inf(1), nil
+	}
+	value, err := c.loss.Evaluate(c.tape.MoveThin(c.rank, c.floor), kernel.NewGradient(c.tape))
+	if err == nil && finite(value) {
+		c.pullBackThin(grad)
+	}
+	return value, err
+}
+
+// thinParts names the scratch space. The first r columns of c.m hold I − S.
+func (c *cayley) thinParts() (z, below, y, u dense.Matrix) {
+	n, r := len(c.block), c.rank
+	return c.y.View(0, 0, r, r), c.m.View(r, 0, n-r, r), c.y.View(0, 0, n, r), c.tape.U.View(0, 0, n, r)
+}
+
+// rotateThin sets U_r, and reports whether that was possible.
+func (c *cayley) rotateThin() bool {
+	n, r := len(c.block), c.rank
+	z, below, y, u := c.thinParts()
+	z.CopyFrom(c.m.View(0, 0, r, r))
+	c.engine.Mirror(z, -1)
+	c.engine.Mul(z, 1, below, dense.T, below, dense.N, 1)
+	invertible := c.engine.Invert(z)
+	if !invertible {
+		return false
+	}
+	c.engine.Mul(y.View(r, 0, n-r, r), -1, below, dense.N, z, dense.N, 0)
+	u.CopyFrom(c.u0.View(0, 0, n, r))
+	c.engine.Mul(u, 2, c.u0, dense.N, y, dense.N, -1)
+	return true
+}
+
+// pullBackThin is pullBack from r columns. With X = U₀ᵀ G U_r (Λ_r − ε) and V = MᵀX,
+//
+//	V = [YᵀX; X₂ + C V₁]    M Ω Mᵀ = V Yᵀ − Y Vᵀ
+func (c *cayley) pullBackThin(grad []float64) {
+	n, r := len(c.block), c.rank
+	z, below, y, u := c.thinParts()
+	gu, x, omega := c.b.View(0, 0, n, r), c.a.View(0, 0, n, r), c.b.View(0, 0, n, r)
+	c.engine.Mirror(c.tape.G, 1)
+	c.engine.Mul(gu, 1, c.tape.G, dense.N, u, dense.N, 0)
+
+	diagonal, excess, product := c.diagonal[:r], c.spectrum[:r], c.a.Row(0)[:r]
+	clear(diagonal)
+	for a := range excess {
+		excess[a] = c.tape.Lambda[c.block[a]] - c.floor
+	}
+	for a := range n {
+		dense.MulTo(product, u.Row(a), gu.Row(a))
+		dense.Axpy(1, product, diagonal)
+		dense.MulTo(gu.Row(a), gu.Row(a), excess)
+	}
+	c.engine.Mul(x, 1, c.u0, dense.T, gu, dense.N, 0)
+
+	top := c.m.View(0, 0, r, r) // P is no longer needed
+	c.engine.Mul(top, 1, y, dense.T, x, dense.N, 0)
+	c.engine.Mul(x.View(r, 0, n-r, r), 1, below, dense.N, top, dense.N, 1)
+	x.View(0, 0, r, r).CopyFrom(top)
+	c.engine.Mul(omega, 1, x, dense.N, z, dense.T, 0)
+	c.engine.Mul(omega, -1, y, dense.N, top, dense.T, 1)
+	c.collectGradient(grad, diagonal)
+}
