@@ -62,7 +62,7 @@ func OpenParquet(f File) (_ *grid.Table, err error) {
 		must(group.NumRows >= 0, "a row group has a negative length")
 		rows += group.NumRows
 	}
-	must(rows == meta.NumRows, "its row groups do not add up to its rows")
+	must(rows == meta.NumRows || meta.NumRows == 0, "its row groups do not add up to its rows") // an early Rust writer left the total at 0
 	p.row.Cells = make([]grid.Cell, len(p.columns))
 	return &grid.Table{Reader: p, Format: "Parquet"}, nil
 }
