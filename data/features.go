@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,7 @@ func ReadFeatures(ctx context.Context, opts Options, path string) (*Features, er
 
 func (f *Features) read(numbers numberReader, labelColumn int) error {
 	seen := map[string]int{}
+	var sums layout.Sums
 	err := numbers.Each(append(slices.Clone(numbers.columns), labelColumn), func(row *grid.Row) error {
 		label, err := collect.Label(row.At(labelColumn).Value)
 		switch {
@@ -65,6 +67,12 @@ func (f *Features) read(numbers numberReader, labelColumn int) error {
 		if err != nil {
 			return fmt.Errorf("item %q: %w", label, err)
 		}
+		own := f.Values[len(f.Values)-numbers.width:]
+		if sums.AreIn(row, own...) {
+			f.Values = f.Values[:len(f.Values)-len(own)]
+			return nil
+		}
+		sums.Add(own...)
 		seen[label], f.Labels, f.Dim = row.Number, append(f.Labels, label), numbers.width
 		return nil
 	})
@@ -112,7 +120,7 @@ func (n *numberReader) append(numbers []float64, row *grid.Row) ([]float64, erro
 		for a := 0; a < len(values) && err == nil; a++ {
 			var x float64
 			x, err = collect.Number(values[a], n.Separator)
-			numbers = append(numbers, x)
+			numbers, err = append(numbers, x), cmp.Or(err, n.CheckPoint(values[a]))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", n.Name(c), err)

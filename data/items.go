@@ -43,10 +43,10 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 	isText := false
 	err = source.With(ctx, path, from, func(t *grid.Table) error {
 		sheet, err := layout.NewSheet(t, func(rows []*grid.Row) (int, bool, error) {
-			if headed && !slices.ContainsFunc(rows[0].Cells, func(c grid.Cell) bool { return layout.IsItemName(c.String()) }) {
-				return 0, false, errNoHeader
+			if !headed {
+				return 0, false, nil
 			}
-			return 0, headed, nil
+			return itemsHeader(rows)
 		})
 		if err != nil {
 			return err
@@ -56,7 +56,15 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 			return err
 		}
 		isText = sheet.Separator != 0
+		var sums layout.Sums
 		return sheet.Each([]int{column}, func(row *grid.Row) error {
+			if headed {
+				numbers := numbersIn(row.Cells[min(1, len(row.Cells)):])
+				if sums.AreIn(row, numbers...) {
+					return nil
+				}
+				sums.Add(numbers...)
+			}
 			cell := row.At(column)
 			values := cell.Items
 			if cell.Kind != grid.List {
@@ -82,6 +90,30 @@ func readItems(ctx context.Context, path string, from source.Options, headed boo
 		err = fmt.Errorf("%s: %w", source.Name(path), ErrNoLabels)
 	}
 	return labels, err
+}
+
+// itemsHeader finds a row that names a column of items. Below a title it must
+// be as wide as the next row, since a label in a plain list may be such a name too.
+func itemsHeader(rows []*grid.Row) (titles int, header bool, err error) {
+	for h, row := range rows[:min(len(rows), layout.MaxTitles+1)] {
+		isWide := h+1 < len(rows) && row.Filled() > 1 && len(row.Cells) == len(rows[h+1].Cells)
+		belowComment := h > 0 && text.IsComment(rows[h-1].At(0).Text)
+		for _, cell := range row.Cells {
+			if layout.IsItemName(cell.String()) && (h == 0 || isWide || belowComment) {
+				return h, true, nil
+			}
+		}
+	}
+	return 0, false, errNoHeader
+}
+
+func numbersIn(cells []grid.Cell) (numbers []float64) {
+	for _, cell := range cells {
+		if x, ok := cell.Number(); ok {
+			numbers = append(numbers, x)
+		}
+	}
+	return numbers
 }
 
 // labelColumn returns the only column beside an index, or the only one that is named for items.

@@ -251,6 +251,7 @@ func TestReadItems(t *testing.T) {
 		"a.txt":  "tea, green\r\n\r\n rye bread ",
 		"b.csv":  "\"tea, green\"\nrye bread\n",
 		"c.csv":  ",Item,price\n0,\"tea, green\",1\n1,rye bread,2\n",
+		"e.csv":  "Shop report,\n,\nitem,price\n\"tea, green\",1\nrye bread,2\nTotal,3\n",
 		"d.json": `["tea, green", "rye bread"]`,
 	} {
 		got, err := data.ReadItems(t.Context(), data.Options{}, filepath.Join(folder(t, name, text), name))

@@ -87,6 +87,7 @@ func TestReadFeatures(t *testing.T) {
 		`, 1 0.5/" 0 -2`:                         `[, "] 2 [1 0.5 0 -2]`,
 		`{"a": [1, 0.5], "b": [0, -2]}`:          letters,
 		"7.0,1,0.5/8.0,0,-2":                     numbers,
+		"a,1,0.5/b,0,-2/Total,1,-1.5":            letters,
 		"a,(1.25),1/b,(2),1":                     "in brackets",
 		"a,NaN,1/b,0,1":                          `item "a": column "2": a number is missing or NaN`,
 		"item,x,y/a,1,/b,0,1":                    `item "a": column "y": a number is missing`,

@@ -179,6 +179,9 @@ func (r *reading) finish(ctx context.Context, name string) error {
 	}
 	s := &r.summary
 	s.Rows, s.Subsets, s.Blank, s.ZeroWeight, s.EmptyItems, s.Repeats = r.Rows, r.Subsets, r.Blank, r.ZeroWeight, r.EmptyItems, r.Repeats
+	if odd, other, found := lookalikes(r.Names(), r.Name); found {
+		r.note(name, fmt.Sprintf("%+.60q and %+.60q look alike, and were read as different labels", odd, other))
+	}
 	if r.Totals > 0 {
 		r.note(name, "the totals, in "+prose.Counted(r.Totals, "row")+", were left out")
 	}

@@ -46,6 +46,10 @@ func TestShortAndOddFiles(t *testing.T) {
 		"a pivot table's margins":    {"order,a,b,All/1,1,0,1/2,1,1,2/All,2,1,3", "", "a a+b"},
 		"lists as pandas prints":     {"id,x/1,\"array(['a', 'b'], dtype=object)\"/2,\"['c']/Categories (3, str): ['a', 'b', 'c']\"", "", "c a+b"},
 		"lists by their ids":         {`{/"ann": ["a",/"b"],/"bo": [], "cy": null/}`, "", " a+b"},
+		"a total of the weights":     {"items,n/a|b,2/b,3/Total,5", "--weight-column n", "b*3 a+b*2"},
+		"an item called Total":       {"items,n/a|b,2/b,3/Total,4", "--weight-column n", "Total*4 b*3 a+b*2"},
+		"spaces after the commas":    {"items, n/a|b, 1/b|c, 1/a, 1/c|a|d, 1", "--weight-column n", "a a+b b+c a+c+d"},
+		"a row of units":             {"graph,source,target/-,,/1,a,b/1,b,c/2,a,c", "", "a--c a--b+b--c"},
 		"comments that are named":    {"a,b/# week 2/c", "--comment #", "c a+b"},
 		"labels that are no comment": {"a,b/# 2/c", "--comment none", "# 2 c a+b"},
 	} {
@@ -57,7 +61,8 @@ func TestShortAndOddFiles(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"order,item/T1,a/nan,b": "no id",
+		"order,item/1,a/#REF!,b": "no id",
+		"order,item/T1,a/nan,b":  "no id",
 		"order,item/" + strings.Repeat("1,a/", 2000) + "9.148955329465709e+18,b": "lost digits",
 		"order,item/9148955329465709000.0,a":                                     "lost digits",
 		"1 2/3/#week2/4 5/2":                                                     "comment",
@@ -69,7 +74,13 @@ func TestShortAndOddFiles(t *testing.T) {
 		_, _, err := readText(text, "")
 		wantError(t, err, want)
 	}
-	_, _, err := readText("a,b/1,0/2,1/0,1/1,1/1,0/5,3", "--layout onehot")
+	_, summary, _ := readText("rye bread,a/rye\u00a0bread,a", "")
+	if !strings.Contains(fmt.Sprint(summary.Notes), "look alike") {
+		t.Errorf("a no-break space got the notes %q", summary.Notes)
+	}
+	_, _, err := readText("items;n/a;1.200/b;2,5", "--weight-column n")
+	wantError(t, err, "thousands")
+	_, _, err = readText("a,b/1,0/2,1/0,1/1,1/1,0/5,3", "--layout onehot")
 	wantError(t, err, "line 7", "total")
 }
 

@@ -42,7 +42,7 @@ type Counts struct {
 	Rows, Subsets                          int
 	Blank, ZeroWeight, EmptyItems, Repeats int
 	Joined                                 int // subsets with rows in several files
-	Totals                                 int // rows of totals in one-hot tables
+	Totals                                 int // rows of totals that were left out
 }
 
 // A Collector reads tables in turn. It passes on a subset that fills a row at
@@ -88,6 +88,9 @@ func (c *Collector) admit(v grid.Value) error {
 
 // Name returns the label of an item or a node.
 func (c *Collector) Name(i int) string { return c.labels.values[i].String() }
+
+// Names returns the number of items or nodes.
+func (c *Collector) Names() int { return len(c.labels.values) }
 
 // Catalogue returns the catalogue, and the number in it of each item or node.
 func (c *Collector) Catalogue() (catalogue subset.Catalogue, number []int32, err error) {

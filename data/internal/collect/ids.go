@@ -89,7 +89,8 @@ func idOfText(text string) (id, error) {
 	if i, whole := wholeNumber(text); whole {
 		return id{key: grid.IntOf(i)}, nil
 	}
-	if layout.IsMissing(grid.TextOf(text)) && text != "NA" && text != "None" { // those two can be names
+	isFailed := strings.IndexAny(text, "n#") == 0 && failedCell.MatchString(text)
+	if layout.IsMissing(grid.TextOf(text)) && text != "NA" && text != "None" || isFailed { // those two can be names
 		return id{}, errNoID
 	}
 	if key, isTime := timeIn(text); isTime && key != text {
@@ -97,6 +98,9 @@ func idOfText(text string) (id, error) {
 	}
 	return id{key: grid.TextOf(text)}, nil
 }
+
+// failedCell matches what a spreadsheet or a person puts where there is no value.
+var failedCell = regexp.MustCompile(`^(n/a|#[A-Z/0]+[!?])$`)
 
 var timeLayouts = []string{"2006-01-02 15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04"}
 

@@ -22,7 +22,8 @@ const none = -1
 // float 7.0 and the text " 7" are one value.
 type numbering struct {
 	values []grid.Value // each Int or clean Text
-	small  []int32      // one more than the number of a small integer
+	small  []int32      // one more than the number of an integer that is a little above base
+	base   int64
 	ints   map[int64]int32
 	texts  map[string]int32 // as they were written, too
 	closed bool             // the values were given, and no others are allowed
@@ -31,7 +32,7 @@ type numbering struct {
 }
 
 const (
-	smallLimit  = 1 << 22 // integers below it index a slice, of at most 16 MB
+	smallLimit  = 1 << 22 // integers in so wide a range index a slice, of at most 16 MB
 	cachedTexts = 1 << 16 // in a larger map, looking an integer up is slower than parsing it
 	exactFloats = 1 << 53 // above it, a float64 skips integers
 )
@@ -43,8 +44,8 @@ func newNumbering(admit func(grid.Value) error) numbering {
 func (n *numbering) of(v *grid.Value) (int32, error) {
 	switch v.Kind {
 	case grid.Int:
-		if uint64(v.Int) < uint64(len(n.small)) && n.small[v.Int] != 0 {
-			return n.small[v.Int] - 1, nil
+		if at := uint64(v.Int - n.base); at < uint64(len(n.small)) && n.small[at] != 0 {
+			return n.small[at] - 1, nil
 		}
 		return n.ofInt(v.Int)
 	case grid.Text:
@@ -73,21 +74,26 @@ func (n *numbering) ofKey(key grid.Value) (int32, error) {
 }
 
 func (n *numbering) ofInt(i int64) (int32, error) {
-	isSmall := 0 <= i && i < smallLimit
-	if isSmall && int(i) >= len(n.small) {
-		n.small = append(n.small, make([]int32, int(i)+1-len(n.small))...)
+	if len(n.values) == 0 && i >= smallLimit {
+		n.base = i - smallLimit/2 // ids that are large often lie close together
 	}
-	if isSmall && n.small[i] != 0 {
-		return n.small[i] - 1, nil
-	} else if number, known := n.ints[i]; known {
-		return number, nil
+	at := uint64(i - n.base)
+	if at >= smallLimit {
+		if number, known := n.ints[i]; known {
+			return number, nil
+		}
+		number, err := n.add(grid.IntOf(i))
+		n.ints[i] = number
+		return number, err
+	}
+	if int(at) >= len(n.small) {
+		n.small = append(n.small, make([]int32, int(at)+1-len(n.small))...)
+	}
+	if n.small[at] != 0 {
+		return n.small[at] - 1, nil
 	}
 	number, err := n.add(grid.IntOf(i))
-	if isSmall {
-		n.small[i] = number + 1
-	} else {
-		n.ints[i] = number
-	}
+	n.small[at] = number + 1
 	return number, err
 }
 

@@ -20,6 +20,7 @@ func (r *rowReader) flags(row *grid.Row) error {
 		if !ok && !layout.IsMissing(v) {
 			return r.inColumn(c, fmt.Errorf("%.30q is not 0, 1, true or false; mend it or, if the column is no item, name those that are with Options.Column", v.String()))
 		}
+		r.counts[n] = count
 		if count == 0 {
 			continue
 		} else if count > 1 && !r.plan.Counts {
@@ -32,26 +33,15 @@ func (r *rowReader) flags(row *grid.Row) error {
 		}
 		r.subset.Items = append(r.subset.Items, i)
 		r.Repeats += int(min(count, maxGroupRows)) - 1
-		r.sums[n] += count
 		highest = max(highest, count)
 	}
-	if highest > 0 {
-		r.summed++
-	}
-	if highest > 1 && r.summed > rowsBeforeTotal && r.isSum(row) {
+	if highest > 1 && r.sums.Match(rowsBeforeTotal, r.counts...) {
 		return errors.New("the row is a total of those above it; delete it")
 	}
-	return nil
-}
-
-// isSum reports whether a row, which the sums already hold, equals the sum of those before it.
-func (r *rowReader) isSum(row *grid.Row) bool {
-	for n, c := range r.columns {
-		if count, _ := layout.Count(row.At(c).Value); 2*count != r.sums[n] {
-			return false
-		}
+	if r.plan.Counts && highest > 0 {
+		r.sums.Add(r.counts...)
 	}
-	return true
+	return nil
 }
 
 // isTotal reports whether a row is called a total, and is no row of flags that happens to be called so.

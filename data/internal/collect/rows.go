@@ -20,14 +20,14 @@ type rowReader struct {
 
 	last      id // of the row before, whose cells these were
 	lastCells []grid.Value
-	sums      []float64 // of each one-hot column, over so many rows
-	summed    int
+	counts    []float64   // of this row, in each one-hot column
+	sums      layout.Sums // of those, or else of the weights
 }
 
 func newRowReader(c *Collector, plan *layout.Plan, whole string) (*rowReader, error) {
 	r := &rowReader{
 		Collector: c, plan: plan, columns: plan.Items, whole: id{key: grid.TextOf(whole)},
-		lastCells: make([]grid.Value, len(plan.Key)), sums: make([]float64, len(plan.Labels)),
+		lastCells: make([]grid.Value, len(plan.Key)), counts: make([]float64, len(plan.Labels)),
 	}
 	for n := 0; n < len(plan.Labels) && !c.labels.closed; n++ {
 		_, err := c.labels.ofText(plan.Labels[n])
@@ -71,6 +71,13 @@ func (r *rowReader) read(ctx context.Context, row *grid.Row) error {
 	if err != nil || weight == 0 {
 		r.ZeroWeight++
 		return err
+	}
+	if p.Weight >= 0 && p.Layout == layout.List {
+		if r.sums.AreIn(row, weight) {
+			r.Totals++
+			return nil
+		}
+		r.sums.Add(weight)
 	}
 	r.subset.Items = r.subset.Items[:0]
 	switch {
@@ -138,6 +145,9 @@ func (r *rowReader) weight(row *grid.Row, blank bool) (float64, error) {
 		return 1, nil
 	}
 	weight, err := Number(cell.Value, r.plan.Separator)
+	if err == nil {
+		err = r.plan.CheckPoint(cell.Value)
+	}
 	if err == nil && weight < 0 {
 		err = fmt.Errorf("the weight %v is negative", weight)
 	} else if weight > maxWeight {

@@ -147,7 +147,9 @@ func firstOf(choices ...[]int) []int {
 func (r *recogniser) checkLabels() error {
 	for _, c := range r.Key {
 		ids := where(r.Sample(c), func(v grid.Value) bool { return !IsMissing(v) })
-		r.NumericID = append(r.NumericID, r.Columns() == nil && len(ids) > 0 && reaches(count(ids, isNumber), len(ids), nearlyAll))
+		numbers := count(ids, isNumber)
+		numeric := numbers > 0 && reaches(numbers, len(ids), nearlyAll) || numbers >= fewTimes && numbers == len(ids)-1
+		r.NumericID = append(r.NumericID, r.Columns() == nil && numeric)
 	}
 	if r.Columns() != nil || r.Layout == OneHot {
 		return nil

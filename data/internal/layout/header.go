@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxTitles  = 12 // rows of text that are looked for above a header
+	MaxTitles  = 12 // rows of text that are looked for above a header
 	titleCells = 3  // a title may hold separators, as in "Sales, March, 2026"
 	rowsPerGap = 5  // where blank lines are more common, they set nothing apart
 )
@@ -36,12 +36,12 @@ func (o Options) findHeader(rows []*grid.Row) (titles int, header bool, err erro
 			}
 		}
 	}
-	for h := range min(len(rows), maxTitles+1) {
+	for h := range min(len(rows), MaxTitles+1) {
 		if t.hasNamed(h) {
 			return h, true, nil
 		}
 	}
-	for h := 0; h < min(len(rows), maxTitles+1) && (h == 0 || t.mayBeTitle(h-1)); h++ {
+	for h := 0; h < min(len(rows), MaxTitles+1) && (h == 0 || t.mayBeTitle(h-1)); h++ {
 		// A title can pass for a header, so one below it wins if it is wider or better named.
 		wins := !header || extent(rows[h]) >= extent(rows[titles]) && t.knownNames(titles) < min(extent(rows[h]), 2) &&
 			(extent(rows[h]) > extent(rows[titles]) || t.knownNames(h) > 0)
@@ -253,7 +253,7 @@ func (t top) withoutHeader() (titles int, header bool, err error) {
 	for titles < last && isComment(t.rows[titles]) {
 		titles++
 	}
-	for h := titles; h < min(last, maxTitles) && t.mayBeTitle(h) && t.words(h) > 1; h++ {
+	for h := titles; h < min(last, MaxTitles) && t.mayBeTitle(h) && t.words(h) > 1; h++ {
 		if t.isSetApart(h) && t.rows[h].Filled() <= 2 && (t.chance(h) < unlikelyWithHint || t.rows[h].Filled() == 1 && t.words(h) > t.longestBelow(h)) {
 			return h + 1, false, nil
 		}

@@ -37,7 +37,7 @@ func NumbersHeader(rows []*grid.Row) (titles int, header bool, err error) {
 	isTitle := func(r *grid.Row) bool {
 		return extent(r) < min(titleCells+1, width) && !all(filled(r), isData) && (r.Filled() == 1 || !isData(r.At(1).Value) && extent(r) < width-1)
 	}
-	for titles < min(len(rows)-1, maxTitles) && isTitle(rows[titles]) {
+	for titles < min(len(rows)-1, MaxTitles) && isTitle(rows[titles]) {
 		titles++
 	}
 	first := rows[titles]
@@ -119,4 +119,33 @@ func (s *Sheet) FeatureColumns() (label int, numbers []int, err error) {
 		return 0, nil, errors.New("no column holds labels; put each item's label before its numbers")
 	}
 	return label, numbers, nil
+}
+
+var (
+	pointGrouped = regexp.MustCompile(`^ *-?[1-9]\d{0,2}\.\d{3} *$`)
+	decimalComma = regexp.MustCompile(`^ *-?\d+,\d+ *$`)
+)
+
+// mayGroupWithPoints reports whether text is divided by semicolons or tabs, as where
+// decimals have commas, and its first rows hold no point that must be a decimal one.
+func (s *Sheet) mayGroupWithPoints() bool {
+	if s.Separator != ';' && s.Separator != '\t' {
+		return false
+	}
+	commas := s.Separator == ';'
+	for _, v := range cellsBeside(s.rows, grid.All(s.width), -1) {
+		if strings.Contains(v.Text, ".") && isNumber(v) && !pointGrouped.MatchString(v.Text) {
+			return false
+		}
+		commas = commas || strings.Contains(v.Text, ",") && decimalComma.MatchString(v.Text)
+	}
+	return commas
+}
+
+// CheckPoint refuses a number such as 1.200, where the file may mean 1200 by it.
+func (s *Sheet) CheckPoint(v grid.Value) error {
+	if s.pointGroups && pointGrouped.MatchString(v.Text) {
+		return fmt.Errorf("%s could have a decimal point or a separator of thousands; write it with a decimal comma, or without the point", v.String())
+	}
+	return nil
 }

@@ -51,14 +51,6 @@ func isCount(v grid.Value) bool {
 	return ok || IsMissing(v)
 }
 
-const totalWords = " total totals grandtotal sum all summe gesamt "
-
-// IsTotal reports whether a row of a one-hot table is called a total, as the margin of a pivot table is.
-func IsTotal(row *grid.Row) bool {
-	first := row.At(0)
-	return first.Kind == grid.Text && len(first.Text) >= len("sum") && among(totalWords, letters(first.Text))
-}
-
 // isTotal reports whether a column is called a total, and adds up the flags or counts before it.
 func (r *recogniser) isTotal(c int) bool {
 	if c != r.width-1 || !among(totalWords, letters(r.Name(c))) {

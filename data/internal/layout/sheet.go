@@ -13,13 +13,14 @@ import (
 // A Sheet is a table whose header, if it has one, has been found.
 type Sheet struct {
 	*grid.Table
-	Names   []string // nil without a header
-	Title   string   // the text above the header, or above the data
-	header  *grid.Row
-	repeats bool        // a row that equals the header is one too
-	start   int         // the number of the first row that may hold data
-	rows    []*grid.Row // the first rows of data that are not empty
-	width   int
+	Names       []string // nil without a header
+	Title       string   // the text above the header, or above the data
+	header      *grid.Row
+	repeats     bool        // a row that equals the header is one too
+	start       int         // the number of the first row that may hold data
+	rows        []*grid.Row // the first rows of data that are not empty
+	pointGroups bool        // a point in a number may mark thousands
+	width       int
 }
 
 // NewSheet names the columns of a table. For delimited text, find returns how
@@ -46,6 +47,7 @@ func NewSheet(t *grid.Table, find func(rows []*grid.Row) (titles int, header boo
 		s.take(titles, header)
 	}
 	s.width = max(len(s.Names), widest(s.rows))
+	s.pointGroups = s.mayGroupWithPoints()
 	return s, nil
 }
 

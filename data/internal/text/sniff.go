@@ -10,6 +10,7 @@ import (
 const separators = "\t;,|\x01"
 
 const (
+	tableRows = 5   // labels with commas seldom make so many rows equally wide
 	sniffRows = 300 // rows that are tried with each separator
 	// A row counts for less where its commas read as prose, and a row that breaks its quotation marks counts against.
 	prosePenalty, brokenPenalty = 0.6, 2
@@ -59,7 +60,9 @@ func read(in lines, d dialect) reading {
 			continue
 		}
 		r.rows++
-		r.widths[len(row.Cells)]++
+		if r.rows > 1 || len(row.Cells) > 1 {
+			r.widths[len(row.Cells)]++
+		}
 		for _, cell := range row.Cells {
 			r.cells[cell.Text] = true
 		}
@@ -73,8 +76,8 @@ func read(in lines, d dialect) reading {
 	return r
 }
 
-// isTable reports whether every row has the same several cells.
-func (r reading) isTable() bool { return len(r.widths) == 1 && r.divided == r.rows }
+// isTable reports whether every row but a title has the same several cells.
+func (r reading) isTable() bool { return len(r.widths) == 1 && r.divided >= r.rows-1 }
 
 // support counts the rows that speak for the separator.
 func (r reading) support() float64 {
@@ -93,7 +96,7 @@ func (r reading) vocabulary() (n float64) {
 func (r reading) beats(other reading) bool {
 	if r.broken == other.broken && min(r.divided, other.divided) > r.rows/rarelyDivides {
 		switch ratio := r.vocabulary() / other.vocabulary(); {
-		case r.isTable() != other.isTable() && r.prose == 0 && other.prose == 0:
+		case r.isTable() != other.isTable() && (r.prose+other.prose == 0 || r.rows >= tableRows):
 			return r.isTable()
 		case !r.isTable() && (max(ratio, 1/ratio) > shorterVocabulary):
 			return ratio < 1
