@@ -187,11 +187,12 @@ func Label(v grid.Value) (string, error) {
 }
 
 func checkText(v grid.Value) error {
-	if len(v.Text) > MaxLabel {
+	switch {
+	case len(v.Text) > MaxLabel:
 		return fmt.Errorf("the label %.30q… has %d bytes, and the limit is %d; check Options.Separator and Options.Column", v.Text, len(v.Text), MaxLabel)
-	} else if strings.Contains(v.Text, "\n") && strings.Contains(v.Text, "dtype: ") {
+	case strings.Contains(v.Text, "\n") && strings.Contains(v.Text, "dtype: "):
 		return fmt.Errorf("%.30q… is a printed pandas object, and no label; write the cells as lists, with .tolist()", v.Text)
-	} else if !utf8.ValidString(v.Text) {
+	case !utf8.ValidString(v.Text):
 		return fmt.Errorf("the label %.30q is not UTF-8; store the column as text", v.Text)
 	}
 	return nil

@@ -10,10 +10,12 @@ import (
 	"github.com/dppfit/dppfit/data/internal/text"
 )
 
+// MaxTitles is the most rows of text that are looked for above a header.
+const MaxTitles = 12
+
 const (
-	MaxTitles  = 12 // rows of text that are looked for above a header
-	titleCells = 3  // a title may hold separators, as in "Sales, March, 2026"
-	rowsPerGap = 5  // where blank lines are more common, they set nothing apart
+	titleCells = 3 // a title may hold separators, as in "Sales, March, 2026"
+	rowsPerGap = 5 // where blank lines are more common, they set nothing apart
 )
 
 // A top is the first filled rows of delimited text.
