@@ -15,7 +15,12 @@ const rowsBeforeTotal = 5
 func (r *rowReader) flags(row *grid.Row) error {
 	highest := 0.0
 	for n, c := range r.columns {
-		v := row.At(c).Value
+		cell := row.At(c)
+		r.counts[n] = 0
+		if cell.Int == 0 && (cell.Kind == grid.Bool || cell.Kind == grid.Int) || cell.Text == "0" {
+			continue // as most cells are
+		}
+		v := cell.Value
 		count, ok := layout.Count(v)
 		if !ok && !layout.IsMissing(v) {
 			return r.inColumn(c, fmt.Errorf("%.30q is not 0, 1, true or false; mend it or, if the column is no item, name those that are with Options.Column", v.String()))

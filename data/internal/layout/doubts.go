@@ -119,6 +119,9 @@ func (r *recogniser) longReadings(columns []int) (readings []Reading) {
 	}
 	repeating := where(labels, func(c int) bool { return r.role(c) != item && !areDistinct(r.Sample(c)) })
 	ids := firstOf(r.withRole(subsetID), r.withRole(someID), where(repeating, func(c int) bool { return inRuns(r.Sample(c)) }), repeating)
+	if r.Names != nil && len(ids) > 1 && !r.role(ids[0]).isID() {
+		ids = ids[:1] // with no name to go by, a second guess is mostly noise
+	}
 	dates := where(columns, func(c int) bool { return all(r.Sample(c), isDate) })
 	for n, id := range ids[:min(offered, len(ids))] {
 		others := where(items, func(c int) bool { return c != id })
