@@ -86,7 +86,9 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 }
 
 // chooses reports whether the settings leave anything to held-back data.
-func (s Settings) chooses() bool { return s.Prior == nil || s.Components == Auto }
+func (s Settings) chooses() bool {
+	return s.Prior == nil || s.Components == Auto || s.Predict && s.Start == nil
+}
 
 // suitTo checks the subsets, and returns the settings as they apply to them.
 func (s Settings) suitTo(t *subset.Table) (Settings, error) {

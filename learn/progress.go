@@ -39,6 +39,8 @@ func phaseInWords(r *family.Run) string {
 		words = "trying"
 	}
 	switch {
+	case r.Pool.Members > 0:
+		words += fmt.Sprintf(" %s, prior %g", r.Pool, r.Prior)
 	case r.Components > 1:
 		words += fmt.Sprintf(" %d components, prior %g", r.Components, r.Prior)
 	case r.Independent:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/dppfit/dppfit/checkpoints"
+	"github.com/dppfit/dppfit/internal/families"
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/family/features"
 	"github.com/dppfit/dppfit/internal/family/full"
@@ -61,6 +62,9 @@ type Settings struct {
 	Prior *float64
 	// Components is the number of kernels in a mixture, up to 256, or Auto. Zero means one.
 	Components int
+	// Predict fits whatever predicts held-back subsets best, as docs/predict.md tells.
+	// It takes the place of Family and Components.
+	Predict bool
 	// Valid chooses the prior and the components, in place of a held-back part of the data.
 	Valid *subset.Table
 	// Start, if set, is the model that the fit begins from. Its items need not be the data's.
@@ -95,6 +99,9 @@ func (s Settings) withDefaults() Settings {
 	if s.Start != nil {
 		s = s.withChoices()
 	}
+	if s.Family == nil && s.Predict {
+		s.Family = families.Predictor
+	}
 	if s.Family == nil {
 		s.Family = Full{}
 	}
@@ -116,6 +123,8 @@ func (s Settings) Check() error {
 	switch {
 	case s.Law.Check() != nil:
 		return s.Law.Check()
+	case s.checkPredict() != nil:
+		return s.checkPredict()
 	case s.Prior != nil && !(*s.Prior >= 0 && *s.Prior <= family.MaxPrior):
 		return fmt.Errorf("Settings.Prior is %g, and must be auto or a number from 0 to %g", *s.Prior, family.MaxPrior)
 	case s.Prior != nil && *s.Prior > 0 && !traits.Prior:
@@ -153,6 +162,9 @@ func (s Settings) describe() model.Settings {
 	}
 	if s.Components != Auto {
 		described["components"] = strconv.Itoa(s.Components)
+	}
+	if s.Predict {
+		described["predict"] = "true"
 	}
 	if s.Loss != nil {
 		described["loss"] = "custom"

@@ -69,6 +69,17 @@ func (m *Model) Attractions(ctx context.Context, t *subset.Table, top int) ([]Pa
 	return found[:min(max(top, 0), len(found))], nil
 }
 
+// ClearestAttraction returns the pair that is furthest above its ceiling, if any attracts.
+// It needs no model, so the pair's Expected is zero.
+func ClearestAttraction(t *subset.Table) (pair PairCount, found bool) {
+	for _, p := range countPairs(t) {
+		if p.evidence > pair.evidence {
+			pair = p
+		}
+	}
+	return pair, pair.Attracts
+}
+
 // countPairs counts the pairs of the most frequent items, and judges them by their ceilings alone.
 func countPairs(t *subset.Table) []PairCount {
 	frequent := highest.Of(t.Frequencies(), pairedItems)

@@ -13,6 +13,7 @@ var flagOf = map[string]string{
 	"Full.Interacting":      "--interacting",
 	"Settings.Components":   "--components",
 	"Settings.Law":          "--model",
+	"Settings.Predict":      "--predict",
 	"Settings.Prior":        "--prior",
 	"Settings.Start":        "--start",
 

@@ -27,6 +27,7 @@ With no flags, held-back subsets choose the strength of the prior.
 A checkpoint, named as the model + .ckpt, is saved on a timer and on Ctrl-C. A fit that
 is resumed ends with the very model that an unbroken one would.`,
 		Example: `  dppfit train baskets.parquet
+  dppfit train baskets.parquet --predict -o best.dpp
   dppfit train baskets.parquet --model dpp --prior 0 -o exact.dpp
   dppfit train baskets.parquet --components auto -o mixture.dpp --resume
   dppfit train baskets.parquet --features embeddings.parquet
@@ -81,6 +82,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, paths []string) error {
 		return err
 	}
 
+	a.noticeAttraction(f, table, settings)
 	m, err := a.fitAndSave(ctx, f, fitJob{
 		data: table, control: &settings.Control,
 		describe: func() (model.Settings, error) { return learn.Describe(table, settings) },

@@ -35,6 +35,7 @@ type trainFlags struct {
 	seed          uint64
 	tolerance     float64
 	maxIterations int
+	predict       bool
 	resume        bool
 	every         time.Duration
 
@@ -44,6 +45,7 @@ type trainFlags struct {
 func (f *trainFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd, "the model `file` (default the data's base name + .dpp)")
 	flags := cmd.Flags()
+	flags.BoolVar(&f.predict, "predict", false, "fit whatever predicts held-back subsets best")
 	flags.StringVar(&f.law, "model", "", "the `law` of a subset: kdpp, dpp or nonempty (default kdpp)")
 	flags.StringVar(&f.kernel, "kernel", "full", "the `family` of kernels: "+kernelNames())
 	flags.StringVar(&f.features, "features", "", "a `file` with each item's label and numbers; it implies --kernel features")
@@ -67,7 +69,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 // settings returns what the flags ask of the learner. There a zero means the
 // default, so a zero that the user typed is translated.
 func (f *trainFlags) settings() (s learn.Settings, err error) {
-	s.Law, s.Seed = likelihood.Law(f.law), f.seed
+	s.Law, s.Seed, s.Predict = likelihood.Law(f.law), f.seed, f.predict
 	s.Tolerance, s.MaxIterations = f.tolerance, f.maxIterations
 	switch {
 	case f.given("model") && f.law == "":
@@ -100,6 +102,9 @@ func (f *trainFlags) settings() (s learn.Settings, err error) {
 	if s.Family, err = f.family(); err != nil {
 		return s, err
 	}
+	if f.predict && !f.namesFamily() {
+		s.Family = families.Predictor
+	}
 	if err := f.readStart(&s); err != nil {
 		return s, err
 	}
@@ -120,10 +125,14 @@ func (f *trainFlags) readStart(s *learn.Settings) (err error) {
 	if !f.given("components") {
 		s.Components = 0
 	}
-	if _, ofLog := s.Start.Schema(); ofLog || !f.given("kernel") && !f.given("interacting") && f.features == "" {
+	if _, ofLog := s.Start.Schema(); ofLog || !f.namesFamily() {
 		s.Family = families.Like(s.Start.Fitted())
 	}
 	return nil
+}
+
+func (f *trainFlags) namesFamily() bool {
+	return f.given("kernel") || f.given("interacting") || f.features != ""
 }
 
 // family returns the family that --kernel names, with the flags that are its own.
@@ -135,6 +144,8 @@ func (f *trainFlags) family() (learn.Family, error) {
 	switch {
 	case f.metric != "cosine" && f.metric != "learned":
 		return nil, usagef("--metric is cosine or learned, not %q", f.metric)
+	case f.log.opts.ChosenColumn != "" && f.predict:
+		return nil, usagef("--predict is for plain subsets, and cannot go with --chosen-column")
 	case f.log.opts.ChosenColumn != "":
 		return nil, nil // the flags of a log ask for a similarity instead
 	case f.given("metric") && f.features == "":

@@ -10,6 +10,7 @@ import (
 	"github.com/dppfit/dppfit/internal/family/full"
 	"github.com/dppfit/dppfit/internal/family/mixture"
 	"github.com/dppfit/dppfit/internal/family/network"
+	"github.com/dppfit/dppfit/internal/family/pooled"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -21,7 +22,11 @@ var Table = []family.Family{
 	network.Family{},
 	features.Learned{},
 	conditional.Family{},
+	Predictor,
 }
+
+// Predictor is the family that is fitted in order to predict.
+var Predictor family.Family = pooled.Family{}
 
 // Names returns the names by which users ask for the families.
 func Names() (names []string) {

@@ -17,11 +17,13 @@ type Candidate struct {
 	Independent bool    `json:"independent"` // its kernels are diagonal
 	// Pilot is set if a smaller model stands in for it in the search.
 	Pilot bool `json:"pilot,omitempty"`
+	// Pool is set if it is a pool of mixtures, each with so many components.
+	Pool PoolShape `json:"pool,omitzero"`
 }
 
-// Like reports whether two candidates differ in their priors alone.
+// Like reports whether two candidates differ in their priors and their anchors alone.
 func (c Candidate) Like(d Candidate) bool {
-	d.Prior = c.Prior
+	d.Prior, d.Pool.Anchors = c.Prior, c.Pool.Anchors
 	return c == d
 }
 
