@@ -80,7 +80,7 @@ func (m *Model) Kernel() kernel.Kernel {
 
 // Fitted returns the model as its family reads it. It serves this module's own packages.
 func (m *Model) Fitted() family.Fitted {
-	f := family.Fitted{Params: m.params, Catalogue: m.Catalogue, Law: m.Law, Interacting: m.Catalogue.Len()}
+	f := family.Fitted{Params: m.params, Catalogue: m.Catalogue, Law: m.Law, Sizes: m.Sizes, Interacting: m.Catalogue.Len()}
 	if m.params == nil {
 		f.Params = family.Kernels(m.Components)
 	}

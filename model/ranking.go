@@ -39,11 +39,9 @@ func (m *Measures) add(weight float64, other Measures) {
 func (m *Model) Ranking(ctx context.Context, t *subset.Table) (Ranking, error) {
 	t, _ = t.In(m.Catalogue)
 	var r Ranking
-	var rows []int
-	for row, w := range t.Weights() {
-		if w != 0 && len(t.At(row)) >= 2 {
-			rows, r.Subsets = append(rows, row), r.Subsets+w
-		}
+	rows := rankedRows(t)
+	for _, row := range rows {
+		r.Subsets += t.Weights()[row]
 	}
 	predictor, err := m.predictor()
 	if err != nil {
@@ -63,6 +61,26 @@ func (m *Model) Ranking(ctx context.Context, t *subset.Table) (Ranking, error) {
 	}
 	r.Popularity, err = m.meanMeasures(ctx, predictor, t, rows)
 	return r, err
+}
+
+// Neighbours is [Model.Ranking] for what is often used in place of a model: each item scores
+// the sum of its cosines with the rest, as other subsets count them. The model gives only its catalogue.
+func (m *Model) Neighbours(ctx context.Context, t, counted *subset.Table) (Measures, error) {
+	if _, err := m.predictor(); err != nil { // it refuses a catalogue that is too large to rank
+		return Measures{}, err
+	}
+	counted, _, _ = counted.Within(m.Catalogue)
+	t, _ = t.In(m.Catalogue)
+	return m.meanMeasures(ctx, infer.Neighbours(counted), t, rankedRows(t))
+}
+
+func rankedRows(t *subset.Table) (rows []int) {
+	for row, w := range t.Weights() {
+		if w != 0 && len(t.At(row)) >= 2 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // popularity returns the marginals or, for a kernel too large to have them, its diagonal.

@@ -45,7 +45,7 @@ func trialsFigure(trials []model.Trial) template.HTML {
 		label := fmt.Sprintf("prior %g", t.Prior)
 		switch {
 		case t.Pool.Members > 0:
-			label = fmt.Sprintf("%s, %s", t.Pool, label)
+			label = fmt.Sprintf("%d × %s, %s", t.Pool.Members, t.Pool, label)
 		case t.Components > 1 && t.Independent:
 			label = fmt.Sprintf("%d diagonal kernels, %s", t.Components, label)
 		case t.Components > 1:

@@ -170,7 +170,7 @@ func TestTheFindingsOfAFit(t *testing.T) {
 	m.Names = map[string]string{"butter": "Salted <butter>"}
 
 	html := written(t, m, Options{Subsets: table})
-	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--components auto", "Learnt from 3,000 subsets", "<dt>Gain on held-back",
+	holds(t, html, "<h3>The final fit", "<h3>The search", `class="yes"`, "--predict", "Learnt from 3,000 subsets", "<dt>Gain on held-back",
 		`substitutes are <bdi>Salted &lt;butter&gt;</bdi> <bdi class="code">butter</bdi> <span class="and">and</span> <bdi>butterine</bdi>`,
 		`complements are <bdi>gin</bdi> <span class="and">and</span> <bdi>tonic</bdi>`)
 	if !slices.Contains(figureTexts(t, html), "Salted <butter> (butter)") {

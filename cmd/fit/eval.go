@@ -17,11 +17,12 @@ import (
 )
 
 type evalFlags struct {
-	ranking bool
-	unknown query.Unknown
-	output  outputFlags
-	data    dataFlags
-	log     logFlags
+	ranking  bool
+	baseline string
+	unknown  query.Unknown
+	output   outputFlags
+	data     dataFlags
+	log      logFlags
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -31,12 +32,13 @@ func (a *app) evalCommand() *cobra.Command {
 		Short: "Score subsets under a model",
 		Long: `Score subsets under a model or a checkpoint. Likelihoods are means, in nats a subset.
 A subset that holds an item unknown to the model is skipped and counted, unless --unknown drop keeps the rest of it.`,
-		Example: `  dppfit eval baskets.dpp test.parquet --ranking
+		Example: `  dppfit eval baskets.dpp test.parquet --ranking --baseline-data baskets.parquet
   dppfit eval baskets.dpp test.parquet -o scores.csv`,
 		Args: needs("MODEL", "DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd.Context(), &f, args) },
 	}
 	cmd.Flags().BoolVar(&f.ranking, "ranking", false, "also measure how well each item is predicted from the rest of its subset")
+	cmd.Flags().StringVar(&f.baseline, "baseline-data", "", "with --ranking, compare with item-item cosine, counted in this `file` of subsets")
 	registerUnknown(cmd, &f.unknown)
 	f.output.register(cmd, "write each subset's log-probability to a `file`"+tableFormats)
 	f.log.registerChosen(cmd)
@@ -51,7 +53,10 @@ type evalResult struct {
 }
 
 func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
-	format, err := f.output.checkTable(append([]string{f.log.features}, paths...)...)
+	if f.baseline != "" && !f.ranking {
+		return usagef("--baseline-data goes with --ranking")
+	}
+	format, err := f.output.checkTable(append([]string{f.log.features, f.baseline}, paths...)...)
 	if err != nil {
 		return err
 	}
@@ -83,8 +88,7 @@ func (a *app) eval(ctx context.Context, f *evalFlags, paths []string) error {
 		return err
 	}
 	if f.ranking {
-		a.phase("ranking")
-		s.Ranking, err = query.Rank(ctx, m, known)
+		s.Ranking, err = a.rank(ctx, f, m, known)
 		if err != nil {
 			return err
 		}
@@ -137,16 +141,46 @@ func (a *app) readKnown(ctx context.Context, f *evalFlags, m *model.Model, paths
 	return f.unknown.Known(m, table), nil
 }
 
+func (a *app) rank(ctx context.Context, f *evalFlags, m *model.Model, known query.Known) (*query.Ranking, error) {
+	var neighbours *query.Measures
+	if f.baseline != "" {
+		counted, err := a.readSubsets(ctx, &f.data, []string{f.baseline}, m.Catalogue.IsNetwork())
+		if err != nil {
+			return nil, err
+		}
+		a.phase("ranking by neighbours")
+		measures, err := m.Neighbours(ctx, known.Table, counted)
+		if err != nil {
+			return nil, err
+		}
+		neighbours = new(query.MeasuresOf(measures))
+	}
+	a.phase("ranking")
+	r, err := query.Rank(ctx, m, known)
+	r.Neighbours = neighbours
+	return r, err
+}
+
 func (p *page) ranking(r *query.Ranking) {
 	if r.Ranked == 0 {
 		p.paragraph("Nothing is ranked, since no subset has two items.")
 		return
 	}
 	p.paragraph("Leaving out each item of %s with two or more:", counted(float64(r.Ranked), "subset"))
-	p.row("", "Model", "Popularity alone")
-	p.row("Mean percentile rank", fmt.Sprintf("%.2f", r.MPR), fmt.Sprintf("%.2f", r.Popularity.MPR))
-	p.row("Precision at 5", chance(float64(r.PrecisionAt5)), chance(float64(r.Popularity.PrecisionAt5)))
-	p.row("Precision at 10", chance(float64(r.PrecisionAt10)), chance(float64(r.Popularity.PrecisionAt10)))
+	rows := [][]string{{""}, {"Mean percentile rank"}, {"Precision at 5"}, {"Precision at 10"}}
+	column := func(title string, m query.Measures) {
+		for at, cell := range []string{title, fmt.Sprintf("%.2f", m.MPR), chance(float64(m.PrecisionAt5)), chance(float64(m.PrecisionAt10))} {
+			rows[at] = append(rows[at], cell)
+		}
+	}
+	column("Model", r.Measures)
+	column("Popularity alone", r.Popularity)
+	if r.Neighbours != nil {
+		column("Item-item cosine", *r.Neighbours)
+	}
+	for _, row := range rows {
+		p.row(row...)
+	}
 }
 
 // writeScores writes each subset's probability. Since the data may be a pipe, it

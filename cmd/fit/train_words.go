@@ -24,6 +24,9 @@ func priorInWords(f *trainFlags, t *model.Training) string {
 	judge := cmp.Or(f.valid, "held-back subsets")
 	like, interacting := t.Chosen, t.Chosen
 	interacting.Independent = false
+	if like.Pool.Members > 0 { // its prior was chosen for one member
+		like.Pool.Members = 1
+	}
 	switch rivals := priorsTried(t, interacting); {
 	case t.Independent && len(rivals) > 0 && like.Components == 1:
 		return fmt.Sprintf("none of %s predicted %s clearly better than independent items: "+
@@ -45,7 +48,7 @@ func priorsTried(t *model.Training, c model.Candidate) (tried []string) {
 			tried = append(tried, fmt.Sprintf("%.4g", trial.Prior))
 		}
 	}
-	return tried
+	return slices.Compact(tried)
 }
 
 // leastGain is the least that four decimals show.

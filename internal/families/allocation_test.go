@@ -66,7 +66,7 @@ func TestAnEvaluationAllocatesNothing(t *testing.T) {
 	}
 	for _, f := range Table {
 		_, charted := f.Method(family.Candidate{Components: 1}).(family.Charted)
-		if name := f.Traits().Name; charted && !tested[name] {
+		if name := f.Traits().Name; charted && !tested[name] && name != Predictor.Traits().Name { // whose charts are those of others
 			t.Errorf("the family %s has no case", name)
 		}
 	}

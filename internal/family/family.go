@@ -140,7 +140,8 @@ type Fitted struct {
 	Params      Params
 	Catalogue   subset.Catalogue
 	Law         likelihood.Law
-	Interacting int // how many items the fit let interact; it may have cut some loose
+	Sizes       []float64 // the weight of the subsets of each size, if the law takes that from them
+	Interacting int       // how many items the fit let interact; it may have cut some loose
 	Candidate   Candidate
 }
 

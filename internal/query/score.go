@@ -54,7 +54,8 @@ func Score(m *model.Model, k Known) (Scores, error) {
 type Ranking struct {
 	Ranked Number `json:"ranked"`
 	Measures
-	Popularity Measures `json:"popularity"`
+	Popularity Measures  `json:"popularity"`
+	Neighbours *Measures `json:"neighbours,omitempty"`
 }
 
 // Measures are model.Measures as a reply.
@@ -72,5 +73,5 @@ func MeasuresOf(m model.Measures) Measures {
 // Rank leaves out each item of each subset, and ranks it.
 func Rank(ctx context.Context, m *model.Model, k Known) (*Ranking, error) {
 	r, err := m.Ranking(ctx, k.Table)
-	return &Ranking{Number(r.Subsets), MeasuresOf(r.Model), MeasuresOf(r.Popularity)}, err
+	return &Ranking{Ranked: Number(r.Subsets), Measures: MeasuresOf(r.Model), Popularity: MeasuresOf(r.Popularity)}, err
 }

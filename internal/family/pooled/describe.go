@@ -29,11 +29,7 @@ func (Family) Describe(f family.Fitted) family.Description {
 		d.Words += ", and one of " + prose.Counted(anchors, "anchor")
 	}
 	bundles, substitutes := groups{Count: listedGroups}, groups{Count: listedGroups}
-	shares := make([]float64, m.segments())
-	for k := range m.weights.Rows {
-		dense.Axpy(1/float64(m.weights.Rows), m.weights.Row(k), shares)
-	}
-	m.findGroups(m.root, shares, &bundles, &substitutes)
+	m.findGroups(m.root, m.expectation(f.Sizes), &bundles, &substitutes)
 	add := func(found groups, s family.Section) {
 		for _, g := range found.Sorted() {
 			s.Rows = append(s.Rows, family.Row{Items: f.Catalogue.Labels(g.Value.items), Values: []float64{g.Value.lift}})
@@ -53,6 +49,20 @@ func (Family) Describe(f family.Fitted) family.Description {
 	return d
 }
 
+// expectation returns the counts that a member expects of one subset, under a law of sizes.
+func (m *member) expectation(sizes []float64) *counts {
+	t, g, all := newTeam(nil), newGenerator(m.root, nil), newCounts(m.root)
+	subsets, total := dense.New(m.segments(), max(1, len(sizes))), dense.Sum(sizes)
+	for k, n := range sizes {
+		for s, w := range m.weightsAt(k) {
+			subsets.Set(s, k, w*n/total)
+		}
+	}
+	g.build(t, m.root)
+	g.expect(t, subsets, all)
+	return all
+}
+
 type group struct {
 	items []int32
 	lift  float64
@@ -60,14 +70,11 @@ type group struct {
 
 type groups = highest.List[group]
 
-// findGroups offers the groups of a node and of all below it, given the shares of its states.
-func (m *member) findGroups(n *node, shares []float64, bundles, substitutes *groups) {
-	chances, rates := dense.New(n.own(), n.states()), make([]float64, n.own())
+// findGroups offers the groups of a node and of all below it.
+func (m *member) findGroups(n *node, expected *counts, bundles, substitutes *groups) {
+	rates := make([]float64, n.own())
 	for i := range rates {
-		for c, q := range n.odds.Row(i) {
-			chances.Set(i, c, chance(q))
-		}
-		rates[i] = dense.Dot(chances.Row(i), shares)
+		rates[i] = dense.Sum(expected.items.Row(i))
 	}
 	items := m.order[n.first:]
 	for _, b := range n.blocks {
@@ -75,18 +82,19 @@ func (m *member) findGroups(n *node, shares []float64, bundles, substitutes *gro
 		pairing{items[b.first:], rates[b.first:][:b.len()], lift, func(lift float64) bool { return lift < 1/clearLift }}.offer(substitutes)
 	}
 	if n != m.root {
-		weighted := make([]float64, n.states())
+		chances := make([]float64, n.states())
 		lift := func(i, j int) float64 {
-			dense.MulTo(weighted, chances.Row(i), shares)
-			both := dense.Dot(weighted, chances.Row(j))
+			copy(chances, expected.items.Row(i))
+			dense.DivideBy(chances, expected.states, leastNormal)
+			both := dense.Dot(chances, expected.items.Row(j))
 			places := []int32{int32(n.first + min(i, j)), int32(n.first + max(i, j))}
 			n.eachPart(places, func(block int, part uint) { both *= n.blocks[block].minors[part] })
 			return both / (rates[i] * rates[j])
 		}
 		pairing{items, rates, lift, func(lift float64) bool { return lift > clearLift }}.offer(bundles)
 	}
-	for _, b := range n.bundles {
-		m.findGroups(b, b.levelShares(shares), bundles, substitutes)
+	for b, bundle := range n.bundles {
+		m.findGroups(bundle, expected.bundles[b], bundles, substitutes)
 	}
 }
 

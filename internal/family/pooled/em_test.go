@@ -98,7 +98,7 @@ func TestNoRoundLowersTheObjectiveAndTheTruthIsReached(t *testing.T) {
 	}
 	got, want := e.member.root.bundles[0].blocks[0].minors, truth.members[0].root.bundles[0].blocks[0].minors
 	for part := range want {
-		if math.Abs(got[part]-want[part]) > 0.1 {
+		if math.Abs(got[part]-want[part]) > 0.15 {
 			t.Errorf("the minors of a block are %v, want %v", got, want)
 			break
 		}

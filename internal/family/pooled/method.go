@@ -3,6 +3,7 @@ package pooled
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -25,9 +26,10 @@ const (
 	warmRounds, warmStrength = 4, 0.1
 	// The blocks are costly, and have their M step once in similarityRounds rounds.
 	similarityRounds = 3
-	// A member has converged once that many rounds gain less than itemTolerance each, for each item of a subset.
-	// EM creeps on long after its predictions have settled. A candidate of the search needs searchFactor times less.
-	itemTolerance, searchFactor = 3e-4, 3
+	// A member has converged once that many rounds gain less than unitTolerance each, times the mean size to the
+	// power 3/2. EM creeps on long after its predictions have settled, and they settle sooner if subsets are large.
+	// A candidate of the search stops at searchFactor times that.
+	unitTolerance, searchFactor = 2e-4, 3
 	// A pilot of pilotSegments, which has no bundles or blocks, tells which items are substitutes.
 	pilotSegments = 32
 	// Subsets past the first band of sizes are left out of a fit if they are at most this share, since each band costs a pass.
@@ -96,12 +98,16 @@ func withoutOutliers(t *subset.Table) *subset.Table {
 	return t.Reweighted(weights).Compact()
 }
 
-// wanted returns the number of plain members. Half of them tell a search enough.
+// wanted returns the number of plain members that the fit ends with.
 func (s *solver) wanted() int {
-	if s.Phase == family.Trying {
-		return (s.Pool.Members + 1) / 2
+	pool, ok := s.Params.(*Pool)
+	switch {
+	case s.Phase == family.Trying:
+		return s.Pool.Members
+	case s.Continues && ok:
+		return max(fewestMembers, len(pool.plain()))
 	}
-	return s.Pool.Members
+	return members(family.Subsets(s.All), s.Candidate)
 }
 
 // fitMember fits the next member: onward from the one in its place, or else from a new start.
@@ -208,7 +214,7 @@ func (s *solver) round(ctx context.Context, e *em) error {
 
 // settle takes rounds until the member has converged, and ends the step with the pool that it makes.
 func (s *solver) settle(ctx context.Context, e *em, pool func(*member) *Pool) error {
-	tolerance := cmp.Or(s.GivenTolerance, itemTolerance*s.meanSize)
+	tolerance := cmp.Or(s.GivenTolerance, unitTolerance*s.meanSize*math.Sqrt(s.meanSize))
 	if s.Phase == family.Trying {
 		tolerance *= searchFactor
 	}

@@ -15,12 +15,12 @@ const (
 	subsetsPerSegment, mostSegments = 10, 64
 	// A pool has a member for each subsetsPerMember distinct subsets, within these bounds.
 	// A large catalogue has at most costlyMembers, so that a completion stays quick.
-	subsetsPerMember, fewestMembers, mostMembers, costlyMembers = 400, 2, 24, 8
+	subsetsPerMember, fewestMembers, mostMembers, costlyMembers = 300, 2, 16, 8
 	// mostNumbers bounds those of a pool's members together, and mostAnchored those of its anchors: 72 MB and 16 MB.
 	mostNumbers, mostAnchored = 9e6, 2e6
 )
 
-// Search implements family.Family. Pools of one member choose the shape, and then the whole pool is tried.
+// Search implements family.Family. Pools of one member choose the shape, and then a larger one is tried.
 func (Family) Search(s family.Search) error {
 	if err := searchRivals(s); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (Family) Search(s family.Search) error {
 	if err != nil {
 		return err
 	}
-	best.Pool.Members = members(t, best)
+	best.Pool.Members = max(fewestMembers, members(t, best)/2) // half of them tell enough
 	if _, err := s.Score(best); err != nil {
 		return err
 	}
@@ -112,6 +112,7 @@ func numbers(items int, c family.Candidate) float64 {
 	return float64(items) * float64(c.Components+c.Pool.Bundle)
 }
 
+// members returns the number of plain members in a final fit.
 func members(t *subset.Table, c family.Candidate) int {
 	items, most := t.Catalogue().Len(), mostMembers
 	if items > rivalItems {
