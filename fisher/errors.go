@@ -101,7 +101,7 @@ func ModelErrors(ctx context.Context, m *model.Model, component int, data Data, 
 		u, err = errorsOf(ctx, q, nil, o)
 	}
 	if skipped > 0 {
-		u.Caveats = append(u.Caveats, fmt.Sprintf("Left out, for an item that the model does not know: %s.", prose.Counted(skipped, "subset")))
+		u.Caveats = append(u.Caveats, fmt.Sprintf("Left out, for an item that the model does not know: %s.", prose.Share(skipped, skipped+data.Total(), "subset")))
 	}
 	return u, err
 }
