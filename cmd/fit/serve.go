@@ -45,7 +45,7 @@ SIGHUP reads the model again, and keeps the old one if the new one is bad.`,
 	flags.BoolVar(&f.stdio, "stdio", false, "read requests from standard input, and write a line for each")
 	flags.StringSliceVar(&f.hosts, "allow-host", nil, "the `names` by which clients know the server, beside localhost and its addresses")
 	flags.IntVar(&f.limits.Body, "max-body", f.limits.Body, "refuse a request of more `bytes`")
-	flags.IntVar(&f.limits.Count, "max-count", f.limits.Count, "draw or score at most `N` subsets in a request")
+	flags.IntVar(&f.limits.Count, "max-count", f.limits.Count, "allow at most `N` subsets or candidates in a request")
 	flags.DurationVar(&f.limits.Time, "timeout", f.limits.Time, "give up on a request after this `time`")
 	cmd.MarkFlagsMutuallyExclusive("listen", "stdio")
 	return cmd

@@ -16,6 +16,7 @@ type Answerer struct {
 	completer func() (*model.Completer, error)
 	// A conditional distribution can be as large as the model, so only the latest is kept.
 	plain, latest atomic.Pointer[prepared]
+	reranker      atomic.Pointer[diverse]
 }
 
 type prepared struct {

@@ -23,6 +23,7 @@ var commands = map[string]func(context.Context, call) (any, error){
 	"sample":    sample,
 	"marginals": marginals,
 	"score":     score,
+	"rerank":    rerank,
 	"health":    func(_ context.Context, c call) (any, error) { return c.health(), nil },
 }
 
@@ -34,7 +35,11 @@ type named struct {
 }
 
 func (l *loaded) health() any {
-	return map[string]any{"status": "ok", "model": l.Model.Describe().Words, "items": l.Model.Catalogue.Len(), "loads": l.number}
+	reply := map[string]any{"status": "ok", "model": l.Model.Describe().Words, "items": l.Model.Catalogue.Len(), "loads": l.number}
+	if schema, ofLog := l.Model.Schema(); ofLog {
+		reply["columns"] = schema
+	}
+	return reply
 }
 
 func complete(ctx context.Context, c call) (any, error) {

@@ -135,6 +135,7 @@ func decode(body []byte, request any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
+	decoder.UseNumber() // so that a long id keeps its digits
 	err := decoder.Decode(request)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		key := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]

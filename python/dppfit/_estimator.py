@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from . import _tables
+from . import _candidates, _tables
 from ._process import Error, Server, run
 from ._tables import Data, Labels
 
@@ -97,7 +97,7 @@ class DPP:
         return -math.inf if result["log_likelihood"] is None else float(result["log_likelihood"])
 
     def score_samples(self, X: Data, *, unknown: Unknown = "refuse", **flags: object) -> NDArray[np.float64]:
-        """Returns each subset's log-probability, which is NaN for one that is skipped."""
+        """Returns each subset's or request's log-probability, which is NaN for one that is skipped."""
         with temporary_folder() as folder:
             output = folder / "scores.arrow"
             self._run("eval", folder, X, {"unknown": unknown, "output": output, **flags})
@@ -175,6 +175,28 @@ class DPP:
         """Returns the probability that a subset holds all the items."""
         return float(self._ask("marginals", of=of, given=given, size=size)["probability"])
 
+    def rerank(
+        self,
+        candidates: Data,
+        size: int = 10,
+        *,
+        window: int | None = None,
+        diversity: float | None = None,
+        include: Labels | None = None,
+    ) -> NDArray[np.object_]:
+        """Returns a slate from one request's candidates, in the order of picking. They have the columns of the fit."""
+        packed = _candidates.pack(candidates, self._fitted().columns)
+        reply = self._ask("rerank", packed=packed, size=size, window=window, diversity=diversity, include=include)
+        return np.array(reply["items"], object)
+
+    def rerank_each(self, X: Data, size: int = 10, *, features: Data | None = None, **flags: object) -> pa.Table:
+        """Picks a slate for every request, and returns the table that `dppfit rerank` writes. `features` are of new items."""
+        with temporary_folder() as folder:
+            output = folder / "slates.arrow"
+            files = {"output": output, "features": _tables.file(features, folder / "features.arrow")}
+            self._run("rerank", folder, X, {"size": size, **flags, **files})
+            return _tables.read(output)
+
     @staticmethod
     def pairs(X: Data, *, fdr: float | None = None, names: Data | None = None, **flags: object) -> pa.Table:
         """Finds the substitutes and complements in some subsets, as `dppfit pairs -o` writes them. It needs no model."""
@@ -242,7 +264,7 @@ class DPP:
         request: dict[str, object] = {"command": command}
         for key, value in keys.items():
             if value is not None:
-                request[key] = _tables.labels(value) if key in ("given", "among", "exclude", "of") else plain(value)
+                request[key] = _tables.labels(value) if key in ("given", "among", "exclude", "of", "include") else plain(value)
         return self._fitted().ask(request)
 
 

@@ -1,6 +1,7 @@
 """Runs the binary: once for a command, or as a server for many small requests."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -17,6 +18,8 @@ import pyarrow as pa
 
 # The server answers only its owner, so its limits would guard nothing.
 UNLIMITED = {"max_body": 2**40, "max_count": 2**40, "timeout": "100000h"}
+
+encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
 class Error(ValueError):
@@ -108,12 +111,17 @@ class Server:
     def __reduce__(self) -> tuple[type["Server"], tuple[bytes, int | None]]:
         return Server, (self.model, self.threads)
 
+    @functools.cached_property
+    def columns(self) -> dict[str, Any]:
+        """The columns that a model of candidates learnt from."""
+        return dict(self.ask({"command": "health"}).get("columns", {}))
+
     def ask(self, request: Mapping[str, object]) -> Any:
-        line = json.dumps(request, separators=(",", ":")).encode()
+        line = encode(request).encode()
         with self._lock:
             if self._process is None or self._process.poll() is not None:
                 self._start()
-            reply = json.loads(self._exchange(line))
+            reply = json.loads(self._exchange(line).decode())
         if "error" in reply:
             raise Error(reply["error"])
         return reply

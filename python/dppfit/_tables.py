@@ -23,10 +23,14 @@ def labels(items: Labels) -> list[str]:
         return [items]
     if isinstance(items, pa.Array | pa.ChunkedArray):
         items = items.to_pylist()
+    elif hasattr(items, "tolist"):
+        items = items.tolist()
     return [item if type(item) is str else label(item) for item in items]
 
 
 def label(item: object) -> str:
+    if item is None or item != item:  # missing, or NaN
+        return ""
     if isinstance(item, float) and item.is_integer():  # pandas makes floats of ids beside a missing one
         item = int(item)
     return str(item)
@@ -36,6 +40,8 @@ def table(data: Data) -> pa.Table:
     """Returns a table as it is, and anything else as one with the column items."""
     if hasattr(data, "columns") or isinstance(data, dict | pa.RecordBatchReader):
         return pa.table(data)
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        return pa.Table.from_pylist(data)
     if hasattr(data, "to_arrow"):
         data = data.to_arrow()
     if hasattr(data, "tocsr"):
@@ -50,7 +56,7 @@ def table(data: Data) -> pa.Table:
 def subset(items: object) -> list[str]:
     if isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise TypeError(f"a subset is a list of items, and {items!r:.40} is not")
-    return labels(item for item in items if item is not None and item == item)  # NaN is unequal to itself
+    return [text for text in labels(items) if text]
 
 
 def source(data: Data) -> tuple[str, pa.Table | None]:

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from conftest import CHECKOUT
 from sklearn.model_selection import GridSearchCV
 
 import dppfit
@@ -123,3 +124,30 @@ def test_pairs_and_names() -> None:
     assert len([pair for pair in found if pair["together"] == 0]) > 5
     named = dppfit.DPP(prior=1).fit(baskets, names={"item": ["1a", "1b"], "name": ["Green tea", "Mocha"]})
     assert named.complete(among=["1a"])["name"].to_pylist() == ["Green tea"]
+
+
+@pytest.mark.parametrize("by_row", [False, True])
+def test_a_log_gives_the_commands_slates(by_row: bool) -> None:
+    log, vectors = (pd.read_csv(CHECKOUT / "examples/clicks" / name) for name in ("clicks.csv", "embeddings.csv"))
+    log, columns = log[:2400].copy(), {"chosen_column": "clicked", "quality_columns": ["score", "price", "badge"]}
+    if by_row:
+        log["vector"] = vectors.set_index("item").loc[log["item"]].to_numpy().tolist()
+    model = dppfit.DPP().fit(log, **columns, **({"embedding_column": "vector"} if by_row else {"features": vectors}))
+    assert model.score(log) == pytest.approx(model.score_samples(log).mean())
+    slates = model.rerank_each(log[:120], 4)
+    assert slates != model.rerank_each(log[:120], 4, diversity=0)
+    for slate in slates.to_pylist():
+        rows = log[log["request"] == int(slate["id"])]
+        for form in rows, pl.from_pandas(rows), pa.table(rows), rows.to_dict("list"), rows.to_dict("records"):
+            assert list(model.rerank(form, 4)) == slate["items"]
+    with pytest.raises(dppfit.Error, match="several requests"):
+        model.rerank(log)
+    with pytest.raises(dppfit.Error, match="no column 'price'"):
+        model.rerank(rows.drop(columns="price"))
+    with pytest.raises(dppfit.Error, match='"score": the value is missing'):
+        model.rerank(rows.assign(score=math.nan))
+
+
+def test_a_model_of_subsets_reranks_items(model: dppfit.DPP) -> None:
+    items = ["jam", "tea", "coffee", "bread"]
+    assert list(model.rerank(items, 3)) == model.complete(size=3, among=items)["item"].to_pylist()

@@ -25,7 +25,7 @@ def blocks(language: str) -> str:
 
 
 def test_python(tmp_path: Path) -> None:
-    shutil.copytree(CHECKOUT / "examples/baskets", tmp_path / "examples/baskets")
+    shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", blocks("python")], cwd=tmp_path, check=True)
 
 
