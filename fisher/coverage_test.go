@@ -82,11 +82,11 @@ func (c coverage) check(t *testing.T, name string, least float64) {
 // With 10,000 subsets a rival optimum often fits best. With a million none does, and nothing is widened.
 func TestIntervalsOfSmallKernelsHold(t *testing.T) {
 	for _, law := range []likelihood.Law{kdpp, dpp}[:repeats(1, 2)] {
-		for subsets, sets := range map[float64]int{1e4: repeats(6, 100), 1e6: repeats(2, 30)} {
+		for subsets, sets := range map[float64]int{1e4: repeats(3, 100), 1e6: repeats(2, 30)} {
 			var c coverage
 			for set := range sets {
 				l := awayFromZero(tk.Seeded(set%10), 6+set%10%3)
-				_, u := fit(t, draw(t, tk.Seeded(1000+set), l, subsets), law, float64(2*(set/10%2)), noSubstitutes)
+				u := fit(t, draw(t, tk.Seeded(1000+set), l, subsets), law, float64(2*(set/10%2)), noSubstitutes)
 				if u.Withheld != "" {
 					t.Errorf("set %d has no intervals: %s", set, u.Withheld)
 				}
@@ -113,7 +113,7 @@ func TestIntervalsFromCountsHold(t *testing.T) {
 		truth := enumerate.Must(model.New(subset.Numbered(n), kdpp, tk.KernelOf(t, c.l), 1, 2, 3, 4, 5))
 		var held coverage
 		for seed := range repeats(1, 20) {
-			_, u := fit(t, sampleOf(t, truth, seed, 4000), kdpp, c.prior, noSubstitutes)
+			u := fit(t, sampleOf(t, truth, seed, 4000), kdpp, c.prior, noSubstitutes)
 			held.add(u, truth.Kernel())
 			if u.Method != Counts || name != "noise" && u.Pairs[0].Lower == 0 {
 				t.Errorf("%s: the method is %q, and the strongest pair %+v", name, u.Method, u.Pairs[0])
@@ -200,5 +200,31 @@ func TestTrueSizesAreNoMisfit(t *testing.T) {
 		if u := enumerate.Must(ModelErrors(t.Context(), m, 0, table, 0)); u.Method != Profile || u.SizeMisfit != nil {
 			t.Errorf("%s: got %+v", law, u)
 		}
+	}
+}
+
+// These samples are fitted best by signs that are not the truth's, and the curvature there misses it.
+func TestRivalOptimaWidenTheIntervals(t *testing.T) {
+	var widened, plain coverage
+	for _, set := range []int{0, 3, 6, 9} {
+		l := awayFromZero(tk.Seeded(set), 6)
+		u := fit(t, draw(t, tk.Seeded(1000+set), l, 5000), kdpp, 0, noSubstitutes)
+		widened.add(u, tk.KernelOf(t, l))
+		for q, p := range u.Pairs {
+			u.Pairs[q].Lower, u.Pairs[q].Upper = p.Value-2.3*p.StandardError, p.Value+2.3*p.StandardError
+		}
+		plain.add(u, tk.KernelOf(t, l))
+	}
+	if plain.pairs.held+3 > widened.pairs.held {
+		t.Errorf("%v intervals hold with the rivals, and %v without", widened.pairs, plain.pairs)
+	}
+}
+
+func TestThePriorsBiasWidensTheIntervals(t *testing.T) {
+	l := awayFromZero(tk.Seeded(1), 5)
+	for name, prior := range map[string]float64{"a strong prior": 300, "a prior that cuts every link": 3000} {
+		var c coverage
+		c.add(fit(t, tk.ExactLaw(t, l, dpp, nil, 1e5), dpp, prior, noSubstitutes), tk.KernelOf(t, l))
+		c.check(t, name, 1)
 	}
 }

@@ -21,24 +21,42 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
-// Uncertainty is what a sample determines of a model. The other types are its parts.
-type (
-	Uncertainty = uncertainty.Result
-	Estimate    = uncertainty.Estimate   // a value with its standard error and interval
-	Quality     = uncertainty.Quality    // the estimate of L_ii / tr L
-	Pair        = uncertainty.Pair       // the estimate of a squared correlation
-	Parameter   = uncertainty.Parameter  // the estimate of a named parameter
-	SizeMisfit  = uncertainty.SizeMisfit // of a law that models the sizes
-	Status      = uncertainty.Status     // what the data says of a Parameter
-	Solver      = uncertainty.Solver     // how the errors were found
-)
+// Uncertainty is what a sample determines of a model.
+type Uncertainty = uncertainty.Result
+
+// Estimate is a value with its standard error and interval.
+type Estimate = uncertainty.Estimate
+
+// Quality is the estimate of L_ii / tr L.
+type Quality = uncertainty.Quality
+
+// Pair is the estimate of a squared correlation.
+type Pair = uncertainty.Pair
+
+// Parameter is the estimate of a named parameter.
+type Parameter = uncertainty.Parameter
+
+// SizeMisfit tells that a law does not fit the sizes.
+type SizeMisfit = uncertainty.SizeMisfit
+
+// Status is what the data says of a Parameter.
+type Status = uncertainty.Status
+
+// Solver tells how the errors were found.
+type Solver = uncertainty.Solver
 
 // The values of Solver, and of Status.
 const (
-	Explicit, Products               = uncertainty.Explicit, uncertainty.Products
-	Counts, Profile                  = uncertainty.Counts, uncertainty.Profile
-	Interior, AtLowerEnd, AtUpperEnd = uncertainty.Interior, uncertainty.AtLowerEnd, uncertainty.AtUpperEnd
-	Gauge, Unidentified, Unknown     = uncertainty.Gauge, uncertainty.Unidentified, uncertainty.Unknown
+	Explicit     = uncertainty.Explicit
+	Products     = uncertainty.Products
+	Counts       = uncertainty.Counts
+	Profile      = uncertainty.Profile
+	Interior     = uncertainty.Interior
+	AtLowerEnd   = uncertainty.AtLowerEnd
+	AtUpperEnd   = uncertainty.AtUpperEnd
+	Gauge        = uncertainty.Gauge
+	Unidentified = uncertainty.Unidentified
+	Unknown      = uncertainty.Unknown
 )
 
 // A Sample is the data that a kernel was fitted to, with the loss of that fit.
@@ -88,6 +106,7 @@ func ModelErrors(ctx context.Context, m *model.Model, component int, data Data, 
 		return Uncertainty{}, errors.New("each subset holds an item that the model does not know")
 	}
 	q, o := family.Question{Fitted: m.Fitted(), Component: component, Data: data, Top: top}, optionsOf(opts)
+	o.threads = cmp.Or(o.threads, m.Threads)
 	var u Uncertainty
 	var err error
 	switch t := m.Training; {
@@ -127,6 +146,9 @@ func errorsOf(ctx context.Context, q family.Question, counts []float64, o option
 	estimator, ok := f.(family.Estimator)
 	if !ok {
 		return withhold(q, f.Describe(q.Fitted), "this kind of model has none"), nil
+	}
+	if o.interacting != nil {
+		q.Interacting = *o.interacting
 	}
 	q.Work = core.NewWorkspace(o.threads)
 	defer q.Work.Close()

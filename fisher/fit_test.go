@@ -13,7 +13,6 @@ import (
 	tk "github.com/dppfit/dppfit/internal/testkernel"
 	"github.com/dppfit/dppfit/learn"
 	"github.com/dppfit/dppfit/likelihood"
-	"github.com/dppfit/dppfit/model"
 	"github.com/dppfit/dppfit/pairs"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -21,13 +20,13 @@ import (
 // noSubstitutes spares a test of the intervals the search for them.
 var noSubstitutes = Substitutes(&pairs.Findings{})
 
-func fit(t *testing.T, table *subset.Table, law likelihood.Law, prior float64, opts ...Option) (*model.Model, Uncertainty) {
+func fit(t *testing.T, table *subset.Table, law likelihood.Law, prior float64, opts ...Option) Uncertainty {
 	t.Helper()
 	m, err := learn.Fit(t.Context(), table, learn.Settings{Law: law, Prior: &prior, Control: learn.Control{Threads: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m, mustErrors(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior}, append(opts, Threads(1))...)
+	return mustErrors(t, m.Kernel(), Sample{Subsets: table, Law: law, Prior: prior}, append(opts, Threads(1))...)
 }
 
 // draw returns n subsets of the full DPP, whose law at each size is the k-DPP.
@@ -68,7 +67,7 @@ func TestSegmentsSupportNoRepulsion(t *testing.T) {
 	for s := range subsets {
 		subsets[s] = slices.DeleteFunc(score.UpTo(n), func(i int) bool { return r.Float64() > []float64{0.4, 0.03}[(i+s)%2] })
 	}
-	_, u := fit(t, tk.TableOf(t, n, subsets, nil), kdpp, 2)
+	u := fit(t, tk.TableOf(t, n, subsets, nil), kdpp, 2)
 	if !slices.ContainsFunc(u.Pairs, func(p Pair) bool { return p.Z > u.Threshold }) {
 		t.Fatalf("the fit was not misled, so this test shows nothing: %s", u.Withheld)
 	}
@@ -79,7 +78,7 @@ func TestSegmentsSupportNoRepulsion(t *testing.T) {
 
 func TestPlantedRepulsionsAreSupported(t *testing.T) {
 	l := tk.Blocks(tk.Band(8, 1, tk.Always(0.8)), 2)
-	_, u := fit(t, draw(t, tk.Seeded(2), l, 5000), kdpp, 2)
+	u := fit(t, draw(t, tk.Seeded(2), l, 5000), kdpp, 2)
 	if len(u.Pairs) < 4 {
 		t.Fatalf("got %+v", u)
 	}

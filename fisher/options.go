@@ -32,7 +32,7 @@ type Data = family.Data
 // Interacting gives the size of the dense block in the family that was fitted:
 // 0 for diagonal kernels. The kernel cannot tell, since a fit may cut items
 // loose. With a block of B items the family's dimension is B(B+1)/2 + N − B.
-// Without this option, Rank lets all N items interact.
+// Without this option, Rank and Errors let all N items interact.
 func Interacting(items int) Option { return func(o *options) { o.interacting = &items } }
 
 // Sizes asks ModelRank about kdpp with these sizes, in place of the model's own law and sizes.
@@ -41,7 +41,7 @@ func Sizes(sizes ...int) Option { return func(o *options) { o.sizes = sizes } }
 // Thorough lets a rank take seconds before it settles for bounds.
 func Thorough() Option { return func(o *options) { o.thorough = true } }
 
-// Threads limits a call to so many threads. Zero means all.
+// Threads limits a call to so many threads. Zero means the model's own limit, or all.
 func Threads(n int) Option { return func(o *options) { o.threads = n } }
 
 // On gives ModelRank the data of the fit, for a family whose rank depends on it.

@@ -16,23 +16,41 @@ import (
 	"github.com/dppfit/dppfit/model"
 )
 
-// A Result is the rank of a model's Fisher information. The other types are its parts.
-type (
-	Result    = rank.Result
-	Method    = rank.Method    // how a rank was found
-	NullSpace = rank.NullSpace // counts the changes that the model does not see
-	Gap       = rank.Gap       // the singular values on both sides of the rank
-	Boundary  = rank.Boundary  // describes a singular kernel
-	Direction = rank.Direction // one of Result.Basis
-	Entry     = rank.Entry     // of a Direction
-	Kind      = rank.Kind      // the reason that a Direction is null
-	Part      = rank.Part      // one heading of Result.Explain
-)
+// Result is the rank of a model's Fisher information.
+type Result = rank.Result
+
+// Method tells how a rank was found.
+type Method = rank.Method
+
+// NullSpace counts the changes that the model does not see.
+type NullSpace = rank.NullSpace
+
+// Gap holds the singular values on both sides of the rank.
+type Gap = rank.Gap
+
+// Boundary describes a singular kernel.
+type Boundary = rank.Boundary
+
+// Direction is one of Result.Basis.
+type Direction = rank.Direction
+
+// Entry is a nonzero entry of a Direction.
+type Entry = rank.Entry
+
+// Kind is the reason that a Direction is null.
+type Kind = rank.Kind
+
+// Part is one heading of Result.Explain.
+type Part = rank.Part
 
 // The values of Method, and of Kind.
 const (
-	Exact, Certified, Bounds = rank.Exact, rank.Certified, rank.Bounds
-	Scale, Unlinked, Further = rank.Scale, rank.Unlinked, rank.Further
+	Exact     = rank.Exact
+	Certified = rank.Certified
+	Bounds    = rank.Bounds
+	Scale     = rank.Scale
+	Unlinked  = rank.Unlinked
+	Further   = rank.Further
 )
 
 // ErrNoRank is in the error for a kind of model whose Fisher rank is not known.
@@ -53,6 +71,7 @@ func ModelRank(ctx context.Context, m *model.Model, component int, opts ...Optio
 		return Result{}, err
 	}
 	q, o := family.Question{Fitted: m.Fitted(), Component: component, Sizes: m.SeenSizes()}, optionsOf(opts)
+	o.threads = cmp.Or(o.threads, m.Threads)
 	if o.sizes != nil {
 		q.Law, q.Sizes = likelihood.KDPP, o.sizes
 	}

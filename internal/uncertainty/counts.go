@@ -51,6 +51,7 @@ func (k estimator) countedQualities(s Sample, qualities []Quality, d independent
 		e := &qualities[q]
 		f, standardError := frequencies[e.Item], 0.0
 		switch absent := 1 - f/s.Subsets.Total(); {
+		case k.Len() == 1: // its share is 1 whatever the data
 		case singles*e.Value >= enoughAlone:
 			standardError = math.Sqrt(e.Value * (1 - e.Value) / singles)
 			e.include(wilson(alone[e.Item], singles, z))
@@ -86,7 +87,7 @@ func (k estimator) countedPairs(s Sample, pairs []Pair) {
 	z := s.inflation() * picking(min(s.shown(), defaultTop), score.Triangle(s.Interacting-1))
 	for q := range pairs {
 		p := &pairs[q]
-		// The root of a Poisson count has the standard deviation 1/2. One more above keeps a small count's level.
+		// The root of a Poisson count has the standard deviation 1/2. Adding 1 keeps the level for small counts.
 		half := z / 2
 		fewest, most := math.Pow(max(0, math.Sqrt(p.Together)-half), 2), math.Pow(math.Sqrt(p.Together+1)+half, 2)
 		size := max(math.Abs(offsets[q]), typical)

@@ -54,7 +54,7 @@ func (k estimator) fromInformation(ctx context.Context, s Sample, u *Result) err
 	for _, o := range optima {
 		rival := estimator{o.Kernel}
 		theirs, _, err := rival.variances(ctx, s, u)
-		if err != nil { // its curvature is not the fit's to demand, as on the boundary
+		if err != nil { // it has no peak to measure, as on the boundary
 			theirs = own
 		}
 		rival.widen(u, theirs, math.Sqrt(1-o.Deficit/MaxDeficit), s.shown(), picked)

@@ -61,7 +61,8 @@ func newMultiplier(h *hessian, pool *parallel.Pool) *multiplier {
 // apply sets each row of dst to the Hessian times that row of src.
 func (m *multiplier) apply(dst, src dense.Matrix) {
 	// A wide batch fills the vector registers, but must not take too much memory.
-	widest := min(64, max(8, 1<<19/(m.size+1)))
+	const leastRows, mostRows, floats = 8, 64, 1 << 19
+	widest := min(mostRows, max(leastRows, floats/(m.size+1)))
 	batches := min(src.Rows, 2*((src.Rows+2*widest-1)/(2*widest)))
 	m.pool.Run(batches, parallel.Func(func(batch, thread int) {
 		if m.workers[thread] == nil {

@@ -40,8 +40,10 @@ type solver struct {
 }
 
 func newSolver(engine *dense.Engine, h *hessian) *solver {
-	// For a block of 1,000, twenty steps cost about as much as its fit.
-	return &solver{newMultiplier(h, engine.Pool()), h.unit, engine, int(min(500, max(20, 2e10/(1+math.Pow(float64(h.b), 3)))))}
+	// A step costs the cube of the block. For one of 1,000, the fewest cost about as much as its fit.
+	const fewest, most, operations = 20, 500, 2e10
+	steps := min(most, max(fewest, operations/(1+math.Pow(float64(h.b), 3))))
+	return &solver{newMultiplier(h, engine.Pool()), h.unit, engine, int(steps)}
 }
 
 // inverse forms and inverts the whole of J, and reports whether it is positive definite.

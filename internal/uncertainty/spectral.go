@@ -78,7 +78,9 @@ func (k estimator) estimate(ctx context.Context, s Sample, u *Result) error {
 			return err
 		}
 	}
-	if !searched {
+	// No refit reopens a link that the prior has cut, so only counts show what that hides.
+	cut := s.Prior.Strength > 0 && (r.Null.Unlinked > 0 || len(k.Block()) < s.Interacting)
+	if !searched || cut {
 		k.fromCounts(s, u, independent)
 	}
 	if s.Top > 0 {

@@ -20,7 +20,7 @@ func (f Family) Rank(ctx context.Context, q family.Question) (rank.Result, error
 const leastCertainty = 0.8
 
 // Errors implements family.Estimator. A component's counts are of its shares of the
-// subsets. Those are estimates too, so the intervals grow with the doubt about them.
+// subsets. Those are estimates too, so the intervals grow as they are less certain.
 func (f Family) Errors(ctx context.Context, q family.Question) (uncertainty.Result, error) {
 	own := q.Objective.Subsets
 	var certainty float64 // the mean chance that a subset of this component is its own
