@@ -77,7 +77,7 @@ func contenders(s Sample, pairs []Pair) (count int) {
 	return count
 }
 
-// widen takes in a share of the intervals at this kernel. The first pairs have the Quantile picked.
+// widen takes in a share of the intervals at this kernel. The first pairs have the quantile picked.
 func (k estimator) widen(u *Result, variances []variance, share float64, first int, picked float64) {
 	trace := k.trace()
 	for q := range u.Qualities {

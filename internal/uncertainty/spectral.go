@@ -151,7 +151,7 @@ func (k estimator) strongest(frequencies []float64, most int) (pairs [][2]int) {
 	return pairs
 }
 
-// picking returns the normal Quantile for intervals that are shown for only the strongest
+// picking returns the normal quantile for intervals that are shown for only the strongest
 // few among some candidates. It is Benjamini and Yekutieli's: however those were picked,
 // the share of them that miss is then at most 1 − Level on average.
 func picking(picked, candidates int) float64 {
