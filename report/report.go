@@ -37,6 +37,10 @@ type Options struct {
 //go:embed *.html
 var templates embed.FS
 
+func parseTemplates(m *model.Model) *template.Template {
+	return template.Must(template.New("page.html").Funcs(words(m.Names)).ParseFS(templates, "*.html"))
+}
+
 // Write writes the page of a model. The same model and options give the same bytes.
 func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	if err := m.Check(); err != nil {
@@ -48,6 +52,9 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	p := &page{Title: cmp.Or(o.Title, "A determinantal point process"), Model: m, Top: cmp.Or(o.Top, DefaultTop)}
 	if m.Training.Scored() {
 		p.Gain, p.HasGain = m.Training.HeldBackGain()
+	}
+	if _, ofLog := m.Schema(); ofLog {
+		return p.writeChoices(ctx, w, o)
 	}
 	if o.Subsets != nil {
 		p.Data, p.Skipped = o.Subsets.In(m.Catalogue)
@@ -79,7 +86,7 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 		run(p.findErrors) // it reads the pairs
 	})
 	run(p.describe)
-	t := template.Must(template.New("page.html").Funcs(words(m.Names)).ParseFS(templates, "*.html"))
+	t := parseTemplates(m)
 	tasks.Wait()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -123,3 +123,11 @@ func (p *page) Family() string {
 
 // Trained returns the number of subsets that the model was fitted to.
 func (p *page) Trained() float64 { return floats.Sum(p.Model.Sizes) }
+
+// Observation returns the noun for one observation of the model's data.
+func (p *page) Observation() string {
+	if _, ofLog := p.Model.Schema(); ofLog {
+		return "request"
+	}
+	return "subset"
+}

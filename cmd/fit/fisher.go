@@ -84,11 +84,16 @@ func (a *app) fisher(ctx context.Context, f *fisherFlags, path string) error {
 		result.Component = f.component.number
 	}
 	var data fisher.Data
-	if f.paths != nil {
+	switch schema, ofLog := m.Schema(); {
+	case ofLog && (f.sizes != nil || f.output.path != ""):
+		err = usagef("the rank of a model of candidates is that of its own log, so it takes no --size and no -o")
+	case ofLog && f.paths != nil:
+		data, err = a.readLog(ctx, new(logFlags).options(&f.data).Like(schema), f.paths)
+	case f.paths != nil:
 		data, err = a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork())
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	a.phase("finding the Fisher rank")
 	result.Result, err = fisher.ModelRank(ctx, m, component, fisher.Sizes(f.sizes...), fisher.On(data), fisher.Thorough(), fisher.Threads(f.threads))

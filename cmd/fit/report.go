@@ -62,7 +62,9 @@ func (a *app) report(ctx context.Context, f *reportFlags, path string) error {
 		return err
 	}
 	options := report.Options{Title: filepath.Base(path), Top: f.top}
-	if f.paths != nil {
+	if _, ofLog := m.Schema(); ofLog && f.paths != nil {
+		a.notice("A model of candidates holds its own intervals, so --data is not read. To score a log, use eval.")
+	} else if f.paths != nil {
 		if options.Subsets, err = a.readSubsets(ctx, &f.data, f.paths, m.Catalogue.IsNetwork()); err != nil {
 			return err
 		}
