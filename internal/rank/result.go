@@ -40,6 +40,8 @@ type Result struct {
 	// A family sets these for Basis and, if it has words of its own, for Summary.
 	Directions iter.Seq[Direction] `json:"-"`
 	Findings   []string            `json:"-"`
+	// Tolerance, if set, says how a family with a method of its own told zero from rounding.
+	Tolerance string `json:"-"`
 }
 
 // A NullSpace counts the changes to a kernel that the model does not see.

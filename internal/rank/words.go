@@ -100,6 +100,8 @@ func (r Result) Explain() (parts []Part) {
 	add(null.SignFlips > 0, "Sign copies", "2^%d kernels DLD give the same probabilities; they are separate points, and cost no rank", null.SignFlips)
 	add(null.Rotations > 0, "Rotations", "%d among eigenvalues within %g of each other; null in (θ, U) only, as L stays the same", null.Rotations, tie)
 	switch {
+	case r.Tolerance != "":
+		add(true, "Tolerance", "%s", r.Tolerance)
 	case r.Gap != nil:
 		add(true, "Tolerance", "a singular value is zero below %g and nonzero above %g; the smallest kept is %.2g, and the largest dropped %.2g",
 			zeroBelow, nonzeroAbove, r.Gap.Kept, r.Gap.Dropped)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/fisher"
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/internal/family"
@@ -106,6 +107,23 @@ func TestMetricIsRecoveredFromItsLaw(t *testing.T) {
 			if math.Abs(got.At(a, b)-k.Matrix().At(a, b)) > 1e-3 {
 				t.Errorf("M[%d, %d] = %v, want %v", a, b, got.At(a, b), k.Matrix().At(a, b))
 			}
+		}
+	}
+}
+
+func TestMetricRankLeavesOutWhatTheFeaturesDoNotSpan(t *testing.T) {
+	world, k, _ := planted(t)
+	repeated := mat.NewDense(items, axes+1, nil)
+	repeated.Augment(world.Embeddings, world.Embeddings.ColView(0))
+	flat := structured.NewMetric(core.NewWorkspace(1), enumerate.Must(kernel.NewFeatures(repeated, nil, 0)), core.Diagonal(k), spectral.Random(axes+1, 1))
+	for _, c := range []struct {
+		k          kernel.Kernel
+		size       int
+		rank, from int
+	}{{k, 3, 14, 15}, {k, 1, 8, 15}, {flat, 3, 14, 19}} {
+		r := enumerate.Must(fisher.Rank(t.Context(), c.k, likelihood.KDPP, []int{c.size}))
+		if r.Rank == nil || *r.Rank != c.rank || r.Dimension != c.from {
+			t.Errorf("at size %d the rank is %s, want %d of %d", c.size, r, c.rank, c.from)
 		}
 	}
 }
