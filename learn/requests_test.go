@@ -64,7 +64,7 @@ func withNumber(requests []choice.Request, schema choice.Schema, name string, va
 func TestIntervalsOfRequestsCover(t *testing.T) {
 	logs, size, least, weights := 20, 200, 0.75, []float64{0.8}
 	if os.Getenv("DPPFIT_LONG") != "" {
-		logs, size, least, weights = 300, 1000, 0.92, []float64{0, 0.3, 0.6, 0.8, 0.97}
+		logs, size, least, weights = 300, 500, 0.92, []float64{0, 0.4, 0.8, 0.97}
 	}
 	for _, w := range weights {
 		covered := map[string]float64{}

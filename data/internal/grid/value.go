@@ -95,13 +95,23 @@ func (v Value) Number() (float64, bool) {
 		return math.Float64frombits(uint64(v.Int)), true
 	case Text:
 		s := strings.TrimSpace(v.Text)
-		if s == "" || s[0] > '9' || strings.ContainsAny(s, "_xX") { // Go also parses inf, 1_0 and hexadecimal
+		if s == "" || s[0] > '9' || hasGoSyntax(s) { // Go also parses inf, 1_0 and hexadecimal
 			return 0, false
 		}
 		f, err := strconv.ParseFloat(s, 64)
 		return f, err == nil
 	}
 	return 0, false
+}
+
+// hasGoSyntax is strings.ContainsAny(s, "_xX"), which would take as long as the parsing.
+func hasGoSyntax(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c >= 'X' && (c == '_' || c == 'x' || c == 'X') {
+			return true
+		}
+	}
+	return false
 }
 
 // String returns the value as a person would write it, trimmed.

@@ -57,6 +57,7 @@ func (Family) Rank(_ context.Context, q family.Question) (rank.Result, error) {
 		return rank.Result{}, fmt.Errorf("%w until a fit of the likelihood has converged", family.ErrNoRank)
 	}
 	r := rank.Result{Lower: f.Rank, Upper: f.Rank, Dimension: f.Dimension, Method: rank.Exact, Covers: f.Covers, Findings: f.Notes}
+	r.Tolerance = fmt.Sprintf("a parameter is identified if those before it leave %g of its information unexplained", leastNovelty)
 	r.Null.Further = f.Dimension - f.Rank
 	if len(f.Notes) == 0 {
 		r.Findings = []string{"These requests identify every parameter."}

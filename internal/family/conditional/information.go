@@ -12,6 +12,9 @@ import (
 // closeEigenvalues is the relative gap below which the closed form for two eigenvalues keeps under ten digits.
 const closeEigenvalues = 1e-6
 
+// covarianceRows is how many rows of C are held at once, since a request may offer a whole catalogue.
+const covarianceRows = 64
+
 // covariance sets row f of y to C z_f, where C is the covariance of the chosen candidates'
 // indicators. So zCzᵀ is the Hessian of log Z along directions z in η: the information.
 //
@@ -22,15 +25,15 @@ const closeEigenvalues = 1e-6
 func (o *offer) covariance(y, z dense.Matrix, size int) {
 	o.setQualities(size)
 	o.mu = dense.Resized(o.mu, o.n)
-	row := make([]float64, o.n)
 	if o.diagonal {
 		o.inclusions(o.mu, o.lambda, size)
-		for a := range o.n {
-			o.together(row, o.lambda, a, size)
-			dense.Axpy(-o.mu[a], o.mu, row)
-			for f := range z.Rows {
-				y.Set(f, a, dense.Dot(row, z.Row(f)))
+		for first := 0; first < o.n; first += covarianceRows {
+			shape(&o.l, min(covarianceRows, o.n-first), o.n)
+			for a := range o.l.Rows {
+				o.together(o.l.Row(a), o.lambda, first+a, size)
+				dense.Axpy(-o.mu[first+a], o.mu, o.l.Row(a))
 			}
+			o.engine.Mul(y.View(0, first, y.Rows, o.l.Rows), 1, z, dense.N, o.l, dense.T, 0)
 		}
 		return
 	}
@@ -41,6 +44,7 @@ func (o *offer) covariance(y, z dense.Matrix, size int) {
 		return
 	}
 	o.inclusions(o.mu, lambda, size)
+	row := make([]float64, o.n)
 	between, within := dense.New(o.n, o.n), dense.New(o.n, o.n)
 	for a, mu := range o.mu {
 		o.together(row, lambda, a, size)
@@ -82,15 +86,16 @@ func (o *offer) together(dst, lambda []float64, a, size int) {
 	case size == 1:
 		clear(dst)
 	default:
+		chances, near := o.mu[:len(lambda)], closeEigenvalues*la
 		for b, lb := range lambda {
-			if b != a && math.Abs(la-lb) < closeEigenvalues*la {
+			if math.Abs(la-lb) < near && b != a {
 				lambda[a] = 0
 				o.inclusions(dst, lambda, size-1)
 				dense.Scale(mu, dst)
 				lambda[a] = la
 				break
 			}
-			dst[b] = (la*o.mu[b] - lb*mu) / (la - lb)
+			dst[b] = (la*chances[b] - lb*mu) / (la - lb)
 		}
 	}
 	dst[a] = mu

@@ -17,7 +17,7 @@ const (
 	mostAxes = 32
 	// With a similarity, the exact information of an offer takes a spectrum and two products for
 	// each row. Past so many offers, or multiplications for one, its scores estimate it instead.
-	mostExactOffers, mostExactWork = 50_000, 2e7
+	mostExactOffers, mostExactWork = 20_000, 2e7
 	// leastProbedWeight is where the score in w² is read if w is smaller. It hardly varies below that.
 	leastProbedWeight = 0.01
 )
@@ -61,7 +61,7 @@ func (t target) moments(ctx context.Context, p *Params) (m moments, err error) {
 		v, tally := view(sum), sum[3*size:]
 		z, places := v.directions(o)
 		o.setKernel(p, s)
-		cost := float64(z.Rows) * math.Pow(float64(o.n), 3)
+		cost := float64(z.Rows) * float64(o.n*o.n) * float64(o.n)
 		exact := o.diagonal || len(t.log.Offers()) <= mostExactOffers && cost <= mostExactWork
 		if exact {
 			v.addInformation(o, z, places)

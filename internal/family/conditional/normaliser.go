@@ -63,8 +63,9 @@ func (o *offer) setQualities(size int) (lost float64) {
 		} else if eta < -mostLogRatio {
 			eta = -mostLogRatio
 		}
-		o.lambda[i] = math.Exp(eta)
+		o.lambda[i] = eta
 	}
+	dense.Exp(o.lambda, o.lambda)
 	return lost
 }
 
@@ -75,6 +76,10 @@ func (o *offer) inclusions(mu, lambda []float64, size int) (logZ float64) {
 			logZ += math.Log1p(l)
 			mu[a] = l / (1 + l)
 		}
+		return logZ
+	}
+	logZ, ok := o.inclusionsOfFew(mu, lambda, size)
+	if ok {
 		return logZ
 	}
 	o.sizes = zeros(o.sizes, size+1)
@@ -139,7 +144,8 @@ func (o *offer) byTraces(size int) (logZ float64, ok bool) {
 		if j == 1 {
 			dense.Axpy(-1, o.l.Data, zeros(o.product.Data, o.n*o.n))
 		} else {
-			o.engine.Mul(o.product, -1, o.l, dense.N, o.b, dense.N, 0)
+			o.engine.MulLower(o.product, -1, o.l, dense.N, o.b, dense.N, 0)
+			o.engine.Mirror(o.product, 1)
 		}
 		o.b, o.product = o.product, o.b
 		addDiagonal(o.b, -trace(o.b)/float64(j))

@@ -43,7 +43,7 @@ type offer struct {
 
 	recurrence       elementary.Recurrence
 	lambda, mu, work []float64
-	sizes            []float64
+	sizes, before    []float64
 	set              []int
 	l, b, product    dense.Matrix
 }
@@ -73,15 +73,21 @@ func (o *offer) load(requests []int32) {
 		if d.Constant {
 			o.x.Data[i] = 1
 		}
-		for j, number := range o.log.Numbers(row) {
-			o.x.Data[(first+j)*o.n+i] = number - d.Centres[j]
-		}
+		scatter(o.x.Data[first*o.n:], i, o.n, o.log.Numbers(row), d.Centres)
 		for j, columns := range o.log.levels {
 			o.x.Set(o.places[columns[o.log.Levels(row)[j]]]-1, i, 1)
 		}
 	}
 	for j, scale := range d.Scales {
 		dense.Scale(1/scale, o.x.Row(first+j))
+	}
+}
+
+// scatter sets every stride-th entry of dst, from a start, to a number less its centre.
+func scatter(dst []float64, at, stride int, numbers, centres []float64) {
+	for j, centre := range centres[:len(numbers)] {
+		dst[at] = numbers[j] - centre
+		at += stride
 	}
 }
 

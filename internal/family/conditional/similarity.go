@@ -29,7 +29,8 @@ type cosine float64
 
 func (w cosine) fill(o *offer) {
 	o.loadEmbeddings()
-	o.engine.Mul(o.s, float64(w), o.phi, dense.N, o.phi, dense.T, 0)
+	o.engine.MulLower(o.s, float64(w), o.phi, dense.N, o.phi, dense.T, 0)
+	o.engine.Mirror(o.s, 1)
 	for i := range o.n {
 		o.s.Set(i, i, 1)
 	}

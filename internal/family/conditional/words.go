@@ -34,7 +34,9 @@ var (
 func (e Estimate) OfRepulsion() string {
 	switch {
 	case e.Status == uncertainty.Unidentified:
-		return "unidentifiable: any weight fits these requests as well"
+		return "no repulsion, but none could show: any weight fits these requests as well"
+	case e.Lower == nil && e.Value == 0:
+		return "no repulsion"
 	case e.Lower == nil:
 		return fmt.Sprintf("weight w = %.3f", e.Value)
 	case e.Value == 0:
