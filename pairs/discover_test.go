@@ -44,15 +44,22 @@ func TestExpectedCountsMatchEnumeration(t *testing.T) {
 		}
 		return holding / all
 	}
-	e := newExpectation(mixtures...)
+	count := func(items uint) (sum float64) {
+		for k, n := range sizes {
+			for c, w := range []float64{weights[k], rest[k], 1} {
+				sum += n * w / 2 * given(qualities[c], k, items)
+			}
+		}
+		return sum
+	}
+	excess, frequencies := []float64{1, 1.2, 1, 0.5, 1, 1}, make([]float64, 6) // of the data over the mixtures
+	for i := range frequencies {
+		frequencies[i] = excess[i] * count(1<<i)
+	}
+	e := newExpectation(frequencies, mixtures...)
 	for i := range int32(6) {
 		for j := range i {
-			var want float64
-			for k, n := range sizes {
-				for c, w := range []float64{weights[k], rest[k], 1} {
-					want += n * w / 2 * given(qualities[c], k, 1<<i|1<<j)
-				}
-			}
+			want := excess[i] * excess[j] * count(1<<i|1<<j)
 			if got := e.of(i, j); math.Abs(got-want) > 1e-5*want || want > e.reach[i]*e.reach[j] {
 				t.Errorf("items %d and %d: %g, and not %g; at most %g", i, j, got, want, e.reach[i]*e.reach[j])
 			}
@@ -61,10 +68,10 @@ func TestExpectedCountsMatchEnumeration(t *testing.T) {
 }
 
 func TestNoPairThatCouldShowIsPassedOver(t *testing.T) {
-	table := shop{items: 120, segments: 3, baskets: 1000}.draw(1)
-	e := newExpectation(enumerate.Must(fitSegments(t.Context(), table, Options{}))...)
+	table := withoutRareItems(shop{items: 120, segments: 3, baskets: 1000}.draw(1))
+	e := newExpectation(table.Frequencies(), enumerate.Must(fitSegments(t.Context(), table, Options{}))...)
 	var want int
-	for i := range int32(120) {
+	for i := range int32(table.Catalogue().Len()) {
 		for j := range i {
 			if e.of(i, j) >= leastCount {
 				want++

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
@@ -17,15 +19,18 @@ import (
 type expectation struct {
 	lambda dense.Matrix // the qualities
 	mu     dense.Matrix // the expected number of subsets that hold the item
-	reach  []float64    // no pair is expected more often than the product of its items' reaches
+	// scale gives each item its observed frequency. The prior evens the frequencies
+	// out, which would make complements of any two common items.
+	scale []float64
+	reach []float64 // no pair is expected more often than the product of its items' reaches
 }
 
-func newExpectation(mixtures ...*model.Model) expectation {
+func newExpectation(frequencies []float64, mixtures ...*model.Model) expectation {
 	n, sizes, columns := mixtures[0].Catalogue.Len(), mixtures[0].Sizes, 0
 	for _, m := range mixtures {
 		columns += len(m.Components)
 	}
-	e := expectation{lambda: dense.New(n, columns), mu: dense.New(n, columns), reach: make([]float64, n)}
+	e := expectation{lambda: dense.New(n, columns), mu: dense.New(n, columns), scale: make([]float64, n), reach: make([]float64, n)}
 	var sums elementary.Recurrence
 	subsets, logE, mu := make([]float64, len(sizes)), make([]float64, len(sizes)), make([]float64, n)
 	column := 0
@@ -51,7 +56,8 @@ func newExpectation(mixtures ...*model.Model) expectation {
 		}
 	}
 	for i, square := range e.reach {
-		e.reach[i] = math.Sqrt(square)
+		e.scale[i] = frequencies[i] / floats.Sum(e.mu.Row(i))
+		e.reach[i] = e.scale[i] * math.Sqrt(square)
 	}
 	return e
 }
@@ -66,7 +72,7 @@ func (e expectation) of(i, j int32) (count float64) {
 	for c, l := range lambdaI {
 		count += (l*muJ[c] - lambdaJ[c]*muI[c]) / (l - lambdaJ[c])
 	}
-	return max(count, 0)
+	return max(count, 0) * e.scale[i] * e.scale[j]
 }
 
 // leastGap is the relative distance that is put between equal qualities. It is

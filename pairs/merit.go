@@ -14,7 +14,7 @@ const benefitOfDoubt = 1.25
 // segments, one for butter and one for margarine, predict better than one, but no better
 // than one with that pair of substitutes. Real segments differ in many items, and keep their lead.
 func merit(ctx context.Context, t *subset.Table, m *model.Model, threads int) (float64, error) {
-	tests, err := testPairs(ctx, t, newExpectation(m), DefaultFDR, threads)
+	tests, err := testPairs(ctx, t, newExpectation(t.Frequencies(), m), DefaultFDR, threads)
 	if err != nil {
 		return 0, err
 	}

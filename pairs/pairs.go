@@ -95,14 +95,14 @@ func Find(ctx context.Context, subsets *subset.Table, o Options) (*Findings, err
 	if err != nil {
 		return nil, err
 	}
-	tests, err := testPairs(ctx, table, newExpectation(mixtures...), f.FDR, o.Threads)
+	tests, err := testPairs(ctx, table, newExpectation(table.Frequencies(), mixtures...), f.FDR, o.Threads)
 	if err != nil {
 		return nil, err
 	}
 	f.Segments, f.Tested = len(mixtures[0].Components), len(tests.leastP)
 	d := discovery{catalogue: table.Catalogue(), fdr: f.FDR}
 	for _, m := range append(mixtures, unsegmented) {
-		d.readings = append(d.readings, newExpectation(m))
+		d.readings = append(d.readings, newExpectation(table.Frequencies(), m))
 	}
 	f.Substitutes = d.pick(tests.low, tests.couldBeLow)
 	f.Complements = d.pick(tests.high, tests.couldBeHigh)

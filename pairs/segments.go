@@ -14,7 +14,7 @@ import (
 
 const (
 	// starts is the number of mixtures that are averaged. With one, the findings change with the seed.
-	starts = 6
+	starts = 10
 	// prior is weak. A strong one blurs the segments, whose items then seem to avoid each other.
 	prior = 2.0
 	// mostSegments bounds the time. More predict real baskets little better.

@@ -81,5 +81,13 @@ func (p *page) Verdicts() (all []verdict) {
 			add(c, sentence)
 		}
 	}
-	return all
+	var joined []verdict
+	for _, v := range all {
+		if last := len(joined) - 1; last >= 0 && slices.Equal(joined[last].Components, v.Components) {
+			joined[last].Text += " " + v.Text
+		} else {
+			joined = append(joined, v)
+		}
+	}
+	return joined
 }
