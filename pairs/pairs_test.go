@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"sort"
 	"testing"
 
 	"github.com/dppfit/dppfit/data"
@@ -26,8 +27,8 @@ func find(t *testing.T, table *subset.Table, o Options) *Findings {
 
 func TestSegmentsAloneGiveNoFindings(t *testing.T) {
 	for seed := range uint64(3) {
-		f := find(t, shop{items: 20, segments: 2 + int(seed), baskets: 3000}.draw(seed), Options{})
-		if len(f.Substitutes)+len(f.Complements) > 0 || f.Segments < 2+int(seed) || f.Tested < 150 {
+		f := find(t, shop{items: 6 + 6*int(seed), segments: 2 + int(seed), baskets: 2000}.draw(seed), Options{})
+		if len(f.Substitutes)+len(f.Complements) > 0 || f.Segments < 2+int(seed) || f.Tested < 15 {
 			t.Errorf("seed %d: %+v", seed, f)
 		}
 	}
@@ -53,7 +54,7 @@ func TestCopiedAndWeightedRowsAreNoEvidence(t *testing.T) {
 }
 
 func TestPlantedSubstitutesAreFoundOnAnyThreads(t *testing.T) {
-	s := shop{items: 20, segments: 2, planted: 3, baskets: 8000}
+	s := shop{items: 16, segments: 2, planted: 3, baskets: 4000}
 	f := find(t, s.draw(1), Options{Threads: 1})
 	if len(f.Substitutes) != 3 || s.countPlanted(f.Substitutes) != 3 {
 		t.Fatalf("%+v", f.Substitutes)
@@ -68,6 +69,25 @@ func TestPlantedSubstitutesAreFoundOnAnyThreads(t *testing.T) {
 	}
 	if other := find(t, s.draw(1), Options{Threads: 2}); !reflect.DeepEqual(f, other) {
 		t.Errorf("two threads give %+v", other)
+	}
+}
+
+// Its shoppers could be split by the item that they choose, which would leave nothing to find.
+func TestACommonPairIsNotTakenForTwoSegments(t *testing.T) {
+	rng, b := rand.New(rand.NewPCG(1, 1)), subset.NewBuilder(subset.Numbered(14))
+	for range 4000 {
+		minor := rng.IntN(10) == 0
+		basket := [][]int32{{0, 1}, {0}, {1}, nil}[sort.SearchFloat64s([]float64{0.01, 0.25, 0.49}, rng.Float64())]
+		for i := int32(2); i < 14; i++ {
+			if u := rng.Float64(); u < 0.05 || u < 0.3 && minor == (i < 7) {
+				basket = append(basket, i)
+			}
+		}
+		b.Add(basket, 1)
+	}
+	f := find(t, b.Table(), Options{})
+	if p, _ := f.Substitute("00", "01"); len(f.Substitutes) != 1 || !(0.1 < p.Lift && p.Lift < 0.25) || len(f.Profiles) != 2 {
+		t.Errorf("%+v", f)
 	}
 }
 

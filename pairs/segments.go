@@ -41,7 +41,7 @@ func fitSegments(ctx context.Context, t *subset.Table, o Options) ([]*model.Mode
 		segments := min(most, best+best*start/(starts-1))
 		s := o.settings(segments, fmt.Sprintf("fitting segments, start %d of %d", start+1, starts))
 		s.Seed = seeds.Uint64()
-		mixtures[start], err = learn.Fit(ctx, t, s)
+		mixtures[start], err = fitWithoutTwins(ctx, t, s)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func countSegments(ctx context.Context, t *subset.Table, most int, o Options) (i
 	if isAmple || most == 1 {
 		return most, nil
 	}
-	m, err := learn.Fit(ctx, t, o.settings(learn.Auto, "counting segments"))
+	m, err := fitWithoutTwins(ctx, t, o.settings(learn.Auto, "counting segments"))
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +73,7 @@ func countSegments(ctx context.Context, t *subset.Table, most int, o Options) (i
 		if segments == 1 {
 			return min(best, most), nil
 		}
-		m, err = learn.Fit(ctx, t, o.settings(min(most, segments*3/4), "counting segments"))
+		m, err = fitWithoutTwins(ctx, t, o.settings(min(most, segments*3/4), "counting segments"))
 		if err != nil {
 			return 0, err
 		}
