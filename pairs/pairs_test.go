@@ -79,7 +79,7 @@ func TestACommonPairIsNotTakenForTwoSegments(t *testing.T) {
 		minor := rng.IntN(10) == 0
 		basket := [][]int32{{0, 1}, {0}, {1}, nil}[sort.SearchFloat64s([]float64{0.01, 0.25, 0.49}, rng.Float64())]
 		for i := int32(2); i < 14; i++ {
-			if u := rng.Float64(); u < 0.05 || u < 0.3 && minor == (i < 7) {
+			if u := rng.Float64(); u < 0.03 || u < 0.55 && minor == (i < 7) {
 				basket = append(basket, i)
 			}
 		}

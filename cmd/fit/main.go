@@ -29,7 +29,7 @@ func (a *app) commands() []*cobra.Command {
 		a.evalCommand(),
 		a.named(a.fisherCommand()),
 		a.named(a.pairsCommand()),
-		a.sampleCommand(),
+		a.named(a.sampleCommand()),
 		a.named(a.completeCommand()),
 		a.named(a.rerankCommand()),
 		a.named(a.marginalsCommand()),

@@ -58,5 +58,5 @@ func (n Names) In(c subset.Catalogue) Names {
 // Beside maps each key or column that may hold labels to the one that then holds their names.
 var Beside = map[string]string{
 	"item": "name", "other": "other_name",
-	"items": "names", "labels": "names", "subset": "names", "subsets": "names",
+	"items": "names", "labels": "names", "subset": "names", "samples": "names",
 }
