@@ -1,12 +1,14 @@
 package main
 
 import (
+	"io"
 	"maps"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/data"
 	"github.com/dppfit/dppfit/internal/naming"
+	"github.com/dppfit/dppfit/internal/records"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -74,4 +76,24 @@ func (p *page) labels(labels []string) []string {
 		all[a] = p.label(label)
 	}
 	return all
+}
+
+// A sampleWriter writes subsets of a catalogue.
+type sampleWriter interface {
+	WriteItems(c subset.Catalogue, items []int32) error
+	Close() error
+}
+
+// newSampleWriter adds a column of names only if --names asks for it, since samples are data for programs.
+func (a *app) newSampleWriter(w io.Writer, format records.Format, network bool) sampleWriter {
+	if a.nameFlags.path == "" {
+		return records.NewSubsetWriter(w, format, network)
+	}
+	return namedSamples{records.NewNamedWriter(w, format, a.names, records.Field{Name: "items", Type: records.Labels})}
+}
+
+type namedSamples struct{ *records.Writer }
+
+func (w namedSamples) WriteItems(c subset.Catalogue, items []int32) error {
+	return w.Write(c.Labels(items))
 }

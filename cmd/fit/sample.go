@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dppfit/dppfit/internal/query"
-	"github.com/dppfit/dppfit/internal/records"
 )
 
 type sampleFlags struct {
@@ -61,7 +60,7 @@ func (a *app) sample(ctx context.Context, f *sampleFlags, path string) error {
 		return f.where.withDropAdvice(err)
 	}
 	err = a.stream(ctx, f.output.path, func(w io.Writer) error {
-		out := records.NewSubsetWriter(w, format, m.Catalogue.IsNetwork())
+		out := a.newSampleWriter(w, format, m.Catalogue.IsNetwork())
 		drawn := 0
 		for items, err := range d.Draws(ctx, f.seed, f.count) {
 			a.advance("sampling", drawn, f.count)
