@@ -11,11 +11,14 @@ import (
 	"github.com/dppfit/dppfit/subset"
 )
 
+// A request is JSON, with any raw bytes that came before it.
+type request struct{ body, attached []byte }
+
 // A call is one request, with the model that answers all of it.
 type call struct {
 	*loaded
 	limits Limits
-	body   []byte
+	request
 }
 
 var commands = map[string]func(context.Context, call) (any, error){

@@ -50,7 +50,7 @@ func (s *Server) answerHTTP(w http.ResponseWriter, r *http.Request) ([]byte, err
 	case name == "health":
 		return naming.Names(nil).JSON(s.current.Load().health()) // it waits for no worker
 	case commands[name] == nil:
-		return s.answer(r.Context(), name, nil)
+		return s.answer(r.Context(), name, request{})
 	case r.Method != http.MethodPost:
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, refuse(http.StatusMethodNotAllowed, "a request is sent by POST")
@@ -63,7 +63,7 @@ func (s *Server) answerHTTP(w http.ResponseWriter, r *http.Request) ([]byte, err
 	} else if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the request did not arrive whole: %w", err)
 	}
-	return s.answer(r.Context(), name, body)
+	return s.answer(r.Context(), name, request{body: body})
 }
 
 // isOwnHost reports whether a request names loopback, the address at which it arrived, or one of the Hosts.

@@ -28,6 +28,9 @@ func rerank(_ context.Context, c call) (any, error) {
 	if (r.Candidates == nil) == (r.Packed == nil) {
 		return nil, errors.New(`a request has either "candidates", a list with an object for each, or "packed"`)
 	} else if r.Packed != nil {
+		if len(c.attached) > 0 {
+			r.Packed.Embeddings = c.attached
+		}
 		candidates, err = r.Packed.candidates(schema)
 	}
 	switch {

@@ -74,7 +74,7 @@ func (s *Server) tooLong() error {
 }
 
 // answer carries out one command. A panic fails only its own request.
-func (s *Server) answer(ctx context.Context, name string, body []byte) (line []byte, err error) {
+func (s *Server) answer(ctx context.Context, name string, r request) (line []byte, err error) {
 	command, known := commands[name]
 	if !known {
 		return nil, refuse(http.StatusNotFound, "there is no command %.40q: choose %s", name, commandNames())
@@ -98,7 +98,7 @@ func (s *Server) answer(ctx context.Context, name string, body []byte) (line []b
 	}
 	defer release()
 	current := s.current.Load()
-	reply, err := command(ctx, call{current, s.Limits, body})
+	reply, err := command(ctx, call{current, s.Limits, r})
 	if err != nil {
 		return nil, err
 	}

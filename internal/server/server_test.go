@@ -103,6 +103,10 @@ func TestBothWaysGiveTheSameReplies(t *testing.T) {
 		want = append(want, reply)
 	}
 	bad := []string{"", "tea", "[]", "{}", `{"command": 1}`, `{"top": `, strings.Repeat("[", 900)}
+	// What is attached gets no reply of its own, even past the limit.
+	for _, size := range []int{5, 100_000} {
+		bad = append(bad, fmt.Sprintf("{\"attach\":%d}\n%s{}", size, strings.Repeat("\n", size)))
+	}
 	requests.WriteString(strings.Join(bad, "\n"))
 	if err := s.ServeLines(t.Context(), &requests, &replies); err != nil {
 		t.Fatal(err)

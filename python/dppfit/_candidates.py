@@ -10,8 +10,8 @@ from . import _tables
 from ._process import Error
 
 
-def pack(candidates: _tables.Data, schema: Mapping[str, Any]) -> dict[str, object]:
-    """Takes the schema's columns from a table, a dict of columns, a list of rows, or a list of items."""
+def pack(candidates: _tables.Data, schema: Mapping[str, Any]) -> tuple[dict[str, object], bytes]:
+    """Takes the schema's columns from a table, a dict of columns, a list of rows, or a list of items. Embeddings come apart."""
     columns = columns_of(candidates)
 
     def column(name: str) -> Any:
@@ -24,14 +24,14 @@ def pack(candidates: _tables.Data, schema: Mapping[str, Any]) -> dict[str, objec
         raise Error(f"the column {schema['id']!r} names several requests: rerank_each picks a slate for each")
     packed: dict[str, object] = {
         "items": _tables.labels(column(schema["item"] if schema.get("item", "").lower() in columns else "item")),
-        "numbers": [floats(column(name)) for name in schema.get("numbers") or ()],
+        "numbers": [base64.b64encode(floats(column(name))).decode() for name in schema.get("numbers") or ()],
         "categories": [_tables.labels(column(name)) for name in schema.get("categories") or ()],
     }
     embeddings = columns.get((schema.get("embedding") or "embedding").lower())
-    if embeddings is not None:
-        rows = np.asarray(embeddings)
-        packed["embeddings"] = floats(np.stack(list(rows)) if rows.dtype == object else rows)
-    return packed
+    if embeddings is None:
+        return packed, b""
+    rows = np.asarray(embeddings)
+    return packed, floats(np.stack(list(rows)) if rows.dtype == object else rows)
 
 
 def columns_of(candidates: _tables.Data) -> dict[str, Any]:
@@ -45,5 +45,5 @@ def columns_of(candidates: _tables.Data) -> dict[str, Any]:
     return {"item": rows}
 
 
-def floats(values: Any) -> str:
-    return base64.b64encode(np.asarray(values, "<f8").tobytes()).decode()
+def floats(values: Any) -> bytes:
+    return np.asarray(values, "<f8").tobytes()

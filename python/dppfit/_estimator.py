@@ -185,8 +185,8 @@ class DPP:
         include: Labels | None = None,
     ) -> NDArray[np.object_]:
         """Returns a slate from one request's candidates, in the order of picking. They have the columns of the fit."""
-        packed = _candidates.pack(candidates, self._fitted().columns)
-        reply = self._ask("rerank", packed=packed, size=size, window=window, diversity=diversity, include=include)
+        packed, embeddings = _candidates.pack(candidates, self._fitted().columns)
+        reply = self._ask("rerank", embeddings, packed=packed, size=size, window=window, diversity=diversity, include=include)
         return np.array(reply["items"], object)
 
     def rerank_each(self, X: Data, size: int = 10, *, features: Data | None = None, **flags: object) -> pa.Table:
@@ -260,12 +260,12 @@ class DPP:
         path, table = _tables.source(data)
         return run(command, [self._write(folder), path], {"threads": self.threads, **flags}, table, self.verbose)
 
-    def _ask(self, command: str, **keys: Any) -> Any:
+    def _ask(self, command: str, attached: bytes = b"", /, **keys: Any) -> Any:
         request: dict[str, object] = {"command": command}
         for key, value in keys.items():
             if value is not None:
                 request[key] = _tables.labels(value) if key in ("given", "among", "exclude", "of", "include") else plain(value)
-        return self._fitted().ask(request)
+        return self._fitted().ask(request, attached)
 
 
 load, pairs = DPP.load, DPP.pairs

@@ -116,8 +116,10 @@ class Server:
         """The columns that a model of candidates learnt from."""
         return dict(self.ask({"command": "health"}).get("columns", {}))
 
-    def ask(self, request: Mapping[str, object]) -> Any:
+    def ask(self, request: Mapping[str, object], attached: bytes = b"") -> Any:
         line = encode(request).encode()
+        if attached:
+            line = b'{"attach":%d}\n%b%b' % (len(attached), attached, line)
         with self._lock:
             if self._process is None or self._process.poll() is not None:
                 self._start()
@@ -139,10 +141,13 @@ class Server:
         process = self._process
         assert process and process.stdin and process.stdout and process.stderr
         try:
-            with contextlib.suppress(BrokenPipeError):
-                process.stdin.write(line + b"\n")
+            try:
+                process.stdin.write(line)
+                process.stdin.write(b"\n")
                 process.stdin.flush()
-            reply = process.stdout.readline()
+                reply = process.stdout.readline()
+            except BrokenPipeError:
+                reply = b""
             if not reply:
                 raise failure(process.stderr.read(), process.wait())
         except BaseException:
