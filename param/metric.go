@@ -27,7 +27,7 @@ type metricChart struct {
 
 // Metric returns the chart for kernels with the same features as like.
 func Metric(like *structured.Metric, work *core.Workspace) Chart {
-	return &metricChart{work: work, cayley: Cayley(like.Matrix(), work)}
+	return &metricChart{work: work, cayley: Cayley(like.Matrix(), work), tape: structured.NewMetricTape(like, work)}
 }
 
 func (c *metricChart) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
@@ -65,8 +65,8 @@ func (c *metricChart) Kernel(x []float64) kernel.Kernel {
 type ofMatrix struct{ *metricChart }
 
 func (c ofMatrix) Evaluate(m kernel.Kernel, g kernel.Gradient) (float64, error) {
-	at := c.centre.With(c.work, c.diagonal, m.(*kernel.Spectral))
-	tape, k := structured.NewMetricTape(at, c.work)
+	tape := c.tape
+	k := tape.Move(c.diagonal, m.(*kernel.Spectral))
 	value, err := c.loss.Evaluate(k, kernel.NewGradient(tape))
 	tape.Settle()
 	for a, slope := range tape.DAxes {
@@ -75,7 +75,7 @@ func (c ofMatrix) Evaluate(m kernel.Kernel, g kernel.Gradient) (float64, error) 
 			g.AddEntry(a, b, entry)
 		}
 	}
-	c.tape, c.weight = tape, at.Weight()
+	c.weight = k.Weight()
 	return value, err
 }
 
@@ -91,8 +91,11 @@ const leastMetricCurvature = 1e-4
 
 // FixMetricScale is FixStructuredScale for a kernel with a learned metric.
 func FixMetricScale(k *structured.Metric, meanSize float64, work *core.Workspace) kernel.Kernel {
+	tape := structured.NewMetricTape(k, work)
 	return fixScaleBy(k, floats.Sum(core.Diagonal(k))/float64(k.Len()), meanSize, func(c float64) float64 {
-		tape, _ := structured.NewMetricTape(k.Scaled(c).(*structured.Metric), work)
+		diagonal := core.Diagonal(k)
+		floats.Scale(c, diagonal)
+		tape.Move(diagonal, k.Matrix())
 		tape.AddLogDetPlusI(1)
 		return floats.Sum(tape.Mu)
 	})

@@ -52,6 +52,7 @@ func TestAnEvaluationAllocatesNothing(t *testing.T) {
 		{"diagonal", full.Diagonal{}, many},
 		{"few features", randomFeatures(rng, many.Catalogue(), 3), many},
 		{"many features", randomFeatures(rng, few.Catalogue(), 25), few},
+		{"a learned metric", features.Learned(randomFeatures(rng, few.Catalogue(), 5)), few},
 		{"network", network.Family{}, graphs},
 	} {
 		tested[c.family.Traits().Name] = true

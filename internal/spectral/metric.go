@@ -44,11 +44,17 @@ func FirstMetric(w *core.Workspace, dimension int, near *Kernel) *Kernel {
 
 // Root returns R = U √Λ, so that the block is RRᵀ.
 func (k *Kernel) Root() dense.Matrix {
-	root := k.u.Clone()
-	for a := range root.Rows {
-		for b, i := range k.block {
-			root.Row(a)[b] *= math.Sqrt(k.lambda[i])
+	root := dense.New(k.u.Rows, k.u.Cols)
+	k.RootTo(root)
+	return root
+}
+
+// RootTo is Root in the caller's memory.
+func (k *Kernel) RootTo(root dense.Matrix) {
+	for b, i := range k.block {
+		scale := math.Sqrt(k.lambda[i])
+		for a := range root.Rows {
+			root.Set(a, b, scale*k.u.At(a, b))
 		}
 	}
-	return root
 }

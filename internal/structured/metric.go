@@ -32,12 +32,26 @@ func NewMetric(work *core.Workspace, k *Features, diagonal []float64, m *spectra
 }
 
 func newMetric(e *dense.Engine, features *embedding, diagonal []float64, m *spectral.Kernel) *Metric {
-	psi, doubled := dense.New(features.phi.Rows, features.phi.Cols), make([]float64, len(diagonal))
-	e.Mul(psi, 1, features.phi, dense.N, m.Root(), dense.N, 0)
+	k := blankMetric(features)
+	k.set(e, dense.New(m.Len(), m.Len()), diagonal, m)
+	return k
+}
+
+func blankMetric(features *embedding) *Metric {
+	n, d := features.phi.Rows, features.phi.Cols
+	plain := &Features{point: point{diagonal: make([]float64, n), t: 0.5}, embedding: &embedding{phi: dense.New(n, d)}}
+	return &Metric{features: features, plain: plain}
+}
+
+// set keeps the diagonal and m, and leaves R in root.
+func (k *Metric) set(e *dense.Engine, root dense.Matrix, diagonal []float64, m *spectral.Kernel) {
+	k.diagonal, k.m = diagonal, m
+	psi := k.plain.phi
+	m.RootTo(root)
+	e.Mul(psi, 1, k.features.phi, dense.N, root, dense.N, 0)
 	for i, l := range diagonal {
-		doubled[i] = 2 * l / (1 + dense.Dot(psi.Row(i), psi.Row(i)))
+		k.plain.diagonal[i] = 2 * l / (1 + dense.Dot(psi.Row(i), psi.Row(i)))
 	}
-	return &Metric{diagonal, features, m, &Features{point: point{diagonal: doubled, t: 0.5}, embedding: &embedding{phi: psi}}}
 }
 
 // With returns the kernel with the same features, and another diagonal and metric. It keeps both.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -23,23 +24,45 @@ type MetricTape struct {
 	k      *Metric
 	engine *dense.Engine
 	dP     []float64 // in log P_ii², with I + ΨΨᵀ held
+
+	normaliser derivative
+	minor      *minor
+	sweep      sweep // over Φ
+	present    []int32
+	a, b       dense.Matrix // scratch
 }
 
-// NewMetricTape returns a clear tape of a kernel, and that kernel for a loss to read.
-func NewMetricTape(k *Metric, work *core.Workspace) (*MetricTape, core.Kernel) {
-	n, d := k.Len(), k.m.Len()
-	plain := *k.plain
-	plain.work = work
-	onTape := &Metric{k.diagonal, k.features, k.m, &plain}
-	return &MetricTape{
+// NewMetricTape returns a tape for kernels with the same features as like.
+func NewMetricTape(like *Metric, work *core.Workspace) *MetricTape {
+	n, d := like.Len(), like.m.Len()
+	t := &MetricTape{
 		DTheta: make([]float64, n), DAxes: make([]float64, d), G: dense.New(d, d), Mu: make([]float64, n),
-		k: onTape, engine: work.Engine, dP: make([]float64, n),
-	}, onTape
+		k: blankMetric(like.features), engine: work.Engine, dP: make([]float64, n),
+		normaliser: derivative{theta: make([]float64, n), stretch: dense.New(d, d)},
+		sweep:      newSweep(work.Engine, like.features), a: dense.New(d, d), b: dense.New(d, d),
+	}
+	t.k.plain.work = work
+	return t
+}
+
+// Move clears the derivative, and returns the kernel with that diagonal and metric
+// for a loss to read. It lasts until the next Move.
+func (t *MetricTape) Move(diagonal []float64, m *spectral.Kernel) *Metric {
+	t.k.set(t.engine, t.a, diagonal, m)
+	clear(t.DTheta)
+	clear(t.DAxes)
+	clear(t.Mu)
+	clear(t.dP)
+	t.G.Zero()
+	return t.k
 }
 
 // AddLogMinors implements kernel.Tape.
 func (t *MetricTape) AddLogMinors(table *subset.Table, c float64) (sum float64) {
-	m := newMinor(t.k, table.MaxSize())
+	if t.minor == nil || t.minor.square.Rows < table.MaxSize() {
+		t.minor = newMinor(t.k, table.MaxSize())
+	}
+	m := t.minor
 	for r, w := range table.Weights() {
 		if items := table.At(r); w != 0 && len(items) > 0 {
 			value := m.invert(items)
@@ -56,27 +79,23 @@ func (t *MetricTape) AddLogMinors(table *subset.Table, c float64) (sum float64) 
 
 // AddLogDetPlusI implements kernel.Tape.
 func (t *MetricTape) AddLogDetPlusI(c float64) float64 {
-	d := t.newDerivative()
-	defer t.addNormaliser(d, c)
-	return t.k.plain.logDetPlusI(t.engine, d)
+	defer t.addNormaliser(c)
+	return t.k.plain.logDetPlusI(t.engine, &t.normaliser)
 }
 
 // AddLogElementary implements kernel.Tape.
 func (t *MetricTape) AddLogElementary(weights []float64, c float64) float64 {
-	d := t.newDerivative()
-	defer t.addNormaliser(d, c)
-	return t.k.plain.logElementary(t.engine, weights, d)
-}
-
-func (t *MetricTape) newDerivative() *derivative {
-	return &derivative{theta: make([]float64, t.k.Len()), stretch: dense.New(t.G.Rows, t.G.Rows)}
+	defer t.addNormaliser(c)
+	return t.k.plain.logElementary(t.engine, weights, &t.normaliser)
 }
 
 // addNormaliser uses that a stretch E of Ψ is the change R E Rᵀ in M.
-func (t *MetricTape) addNormaliser(d *derivative, c float64) {
+func (t *MetricTape) addNormaliser(c float64) {
+	d := &t.normaliser
 	dense.Axpy(c, d.theta, t.dP)
 	dense.Axpy(c, d.theta, t.Mu)
-	inverse, product := t.k.m.Vectors().Clone(), dense.New(t.G.Rows, t.G.Rows) // R⁻ᵀ
+	inverse, product := t.a, t.b // R⁻ᵀ
+	inverse.CopyFrom(t.k.m.Vectors())
 	for a := range inverse.Rows {
 		for b, l := range t.k.m.Lambda() {
 			inverse.Row(a)[b] /= math.Sqrt(max(l, leastAxis))
@@ -85,6 +104,8 @@ func (t *MetricTape) addNormaliser(d *derivative, c float64) {
 	t.engine.Mirror(d.stretch, 1)
 	t.engine.Mul(product, c, inverse, dense.N, d.stretch, dense.N, 0)
 	t.engine.Mul(t.G, 1, product, dense.N, inverse, dense.T, 1)
+	clear(d.theta)
+	d.stretch.Zero()
 }
 
 // AddEntry implements kernel.Tape.
@@ -107,8 +128,10 @@ func (t *MetricTape) AddTheta(a int, c float64) { t.DAxes[a] += c }
 // Settle passes on the derivative in P_ii² = L_ii/(1 + φ_iᵀMφ_i), once a loss has added all its terms.
 func (t *MetricTape) Settle() {
 	dense.Axpy(1, t.dP, t.DTheta)
-	sum := dense.New(t.G.Rows, t.G.Rows)
-	newSweep(t.engine, t.k.features).addGram(sum, t.k.plain.present(nil), func(i int32) float64 {
+	sum := t.a
+	sum.Zero()
+	t.present = t.k.plain.present(t.present)
+	t.sweep.addGram(sum, t.present, func(i int32) float64 {
 		return -t.dP[i] * t.k.plain.diagonal[i] / (2 * t.k.diagonal[i])
 	})
 	t.engine.Mirror(sum, 1)
