@@ -9,12 +9,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/dppfit/dppfit/choice"
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/enumerate"
 	"github.com/dppfit/dppfit/internal/family"
+	"github.com/dppfit/dppfit/internal/family/conditional"
 	"github.com/dppfit/dppfit/internal/family/features"
 	"github.com/dppfit/dppfit/internal/family/full"
 	"github.com/dppfit/dppfit/internal/family/network"
+	"github.com/dppfit/dppfit/internal/testlog"
 	"github.com/dppfit/dppfit/likelihood"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -62,6 +65,20 @@ func TestAnEvaluationAllocatesNothing(t *testing.T) {
 				defer work.Close()
 				candidate := family.Candidate{Prior: 2, Components: 1, Independent: c.family.Traits().Independent}
 				checkEvaluations(t, c.family.Method(candidate), family.Problem{Candidate: candidate, Data: c.data, All: c.data, Law: law, Work: work})
+			})
+		}
+	}
+	world := testlog.New(20, 3, 0.7, 1)
+	log := enumerate.Must(choice.NewLog(testlog.Schema, world.Requests(40, 12, 0, 1, 3, 5, 12)))
+	for _, similarity := range []conditional.Similarity{conditional.None, conditional.Cosine, conditional.Learned, conditional.Full} {
+		for _, law := range []likelihood.Law{likelihood.KDPP, likelihood.DPP} {
+			t.Run(fmt.Sprint("choices/", similarity, "/", law), func(t *testing.T) {
+				work := core.NewWorkspace(1) // with more, a worker may meet its largest offer late
+				defer work.Close()
+				options := conditional.Options{Law: law, Similarity: similarity, Labels: world.Labels, Vectors: world.Embeddings, Effects: true}
+				f, candidate := enumerate.Must(conditional.New(log, options, work)), family.Candidate{Prior: 2, Components: 1}
+				tested[f.Traits().Name] = true
+				checkEvaluations(t, f.Method(candidate), family.Problem{Candidate: candidate, Data: log, All: log, Law: law, Work: work})
 			})
 		}
 	}

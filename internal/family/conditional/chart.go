@@ -29,9 +29,10 @@ const (
 //     near 0, so both ends of the range are ordinary points;
 //   - or else the coordinates of a matrix in the Cayley chart.
 type chart struct {
-	target
-	requests float64
-	cayley   param.Chart // nil without a matrix
+	*evaluator
+	requests    float64
+	cayley      param.Chart // nil without a matrix
+	matrixPrior kernel.Loss
 
 	centre, at Params
 	last       evaluation // at the point
@@ -44,7 +45,7 @@ type chart struct {
 }
 
 func newChart(t target, like *Params, work *core.Workspace) *chart {
-	c := &chart{target: t, requests: t.log.Total()}
+	c := &chart{evaluator: newEvaluator(t), requests: t.log.Total(), matrixPrior: t.prior.matrix(like.Similarity)}
 	if like.Matrix != nil {
 		c.cayley = param.Cayley(like.Matrix, work)
 	}
@@ -55,6 +56,7 @@ func (c *chart) Centre(p family.Params) (point param.Point, err error) {
 	c.centre = *p.(*Params)
 	c.centre.Findings = nil
 	c.at, c.centring = c.centre, true
+	c.at.Beta, c.at.Effects = slices.Clone(c.at.Beta), slices.Clone(c.at.Effects) // move overwrites them
 	if c.cayley != nil {
 		point, err = c.cayley.Centre(c.centre.Matrix, matrixLoss{c})
 	} else {
@@ -124,6 +126,7 @@ func (c *chart) Evaluate(grad, x []float64) (value float64, err error) {
 func (c *chart) Params(x []float64) family.Params {
 	c.move(x)
 	p := c.at
+	p.Beta, p.Effects = slices.Clone(p.Beta), slices.Clone(p.Effects)
 	if c.cayley != nil {
 		p.Matrix = c.cayley.Kernel(x[c.qualities:]).(*spectral.Kernel)
 	}
@@ -132,7 +135,8 @@ func (c *chart) Params(x []float64) family.Params {
 
 // move sets the point but for its matrix, and returns u.
 func (c *chart) move(x []float64) (angle float64) {
-	c.at.Beta, c.at.Effects = make([]float64, len(c.centre.Beta)), slices.Clone(c.centre.Effects)
+	clear(c.at.Beta)
+	copy(c.at.Effects, c.centre.Effects)
 	for column, kept := range c.whitening.kept {
 		if kept {
 			c.at.Beta[column], x = x[0], x[1:]
@@ -188,7 +192,7 @@ func (l matrixLoss) Evaluate(k kernel.Kernel, g kernel.Gradient) (float64, error
 	} else {
 		restricted{m}.addEntries(g, l.last.similarity)
 	}
-	prior, err := l.prior.matrix(l.at.Similarity).Evaluate(m, g)
+	prior, err := l.matrixPrior.Evaluate(m, g)
 	return value + prior/l.requests, err
 }
 

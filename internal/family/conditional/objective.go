@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,42 +35,73 @@ type target struct {
 
 // evaluate returns the sum in nats, without the prior on a matrix.
 func (t target) evaluate(p *Params, withCurves bool) (evaluation, error) {
-	s, columns, curves := p.similarity(), len(p.Beta), 0
-	size := 2 + columns + len(p.Effects)
-	if s != nil {
-		size += s.size()
+	return newEvaluator(t).evaluate(p, withCurves)
+}
+
+// An evaluator is memory for evaluations of a target. Each lasts until the next.
+type evaluator struct {
+	target
+	summation    summation
+	similarities similarities
+
+	// These are of the evaluation under way.
+	p          *Params
+	s          similarity
+	size       int // of a sum, without the curves
+	withCurves bool
+	failure    atomic.Pointer[error]
+}
+
+func newEvaluator(t target) *evaluator {
+	v := &evaluator{target: t}
+	v.summation.add = v.addOffer
+	return v
+}
+
+func (v *evaluator) evaluate(p *Params, withCurves bool) (evaluation, error) {
+	columns, curves := len(p.Beta), 0
+	v.p, v.s, v.size, v.withCurves = p, v.similarities.of(p), 2+columns+len(p.Effects), withCurves
+	if v.s != nil {
+		v.size += v.s.size()
 	}
 	if withCurves {
 		curves = columns*columns + len(p.Effects)
 	}
-	view := func(sum []float64) (e evaluation) {
-		e.beta, e.effects, e.similarity = sum[2:2+columns], sum[2+columns:][:len(p.Effects)], sum[2+columns+len(p.Effects):size]
-		if withCurves {
-			e.betaCurve, e.effectCurve = dense.FromSlice(columns, columns, sum[size:][:columns*columns]), sum[size+columns*columns:]
-		}
-		return e
-	}
-	var failure error
-	var failed sync.Once
-	sum := t.sum(size+curves, func(o *offer, sum []float64) {
-		o.setKernel(p, s)
-		loss, err := t.addLoss(o)
-		if err != nil {
-			failed.Do(func() { failure = err })
-		}
-		sum[0] += loss
-		if s != nil && withCurves {
-			slope := o.strengthSlope()
-			sum[1] += slope * slope
-		}
-		o.pull(view(sum), s)
-	})
-	e := view(sum)
-	e.loss, e.spread = sum[0]+t.prior.addQualities(e.derivative, p), sum[1]
+	sum := v.summation.over(v.sweep, v.size+curves)
+	e := v.view(sum)
+	e.loss, e.spread = sum[0]+v.prior.addQualities(e.derivative, p), sum[1]
 	if math.IsNaN(e.loss) || math.IsInf(e.loss, 0) { // a step so long that the numbers overflow
 		e.loss = math.Inf(1)
 	}
-	return e, failure
+	failure := v.failure.Swap(nil)
+	if failure != nil {
+		return e, *failure
+	}
+	return e, nil
+}
+
+// view names the parts of a sum that follow the loss and the spread.
+func (v *evaluator) view(sum []float64) (e evaluation) {
+	columns, effects := len(v.p.Beta), len(v.p.Effects)
+	e.beta, e.effects, e.similarity = sum[2:2+columns], sum[2+columns:][:effects], sum[2+columns+effects:v.size]
+	if v.withCurves {
+		e.betaCurve, e.effectCurve = dense.FromSlice(columns, columns, sum[v.size:][:columns*columns]), sum[v.size+columns*columns:]
+	}
+	return e
+}
+
+func (v *evaluator) addOffer(o *offer, sum []float64) {
+	o.setKernel(v.p, v.s)
+	loss, err := v.addLoss(o)
+	if err != nil {
+		v.failure.CompareAndSwap(nil, new(err))
+	}
+	sum[0] += loss
+	if v.s != nil && v.withCurves {
+		slope := o.strengthSlope()
+		sum[1] += slope * slope
+	}
+	o.pull(v.view(sum), v.s)
 }
 
 // pull takes an offer's derivative back to the parameters.

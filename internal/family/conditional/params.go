@@ -5,6 +5,7 @@ import (
 
 	"github.com/dppfit/dppfit/choice"
 	"github.com/dppfit/dppfit/internal/core"
+	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/likelihood"
@@ -58,12 +59,12 @@ func (p *Params) LogProbabilities(work *core.Workspace, law likelihood.Law, log 
 		}
 	}
 	logP, s := make([]float64, last+1), p.similarity()
-	newSweep(work, law, b).run(maxLanes, func(o *offer, _ int) {
+	newSweep(work, law, b).run(maxLanes, visitorFunc(func(o *offer, _ int) {
 		o.setKernel(p, s)
 		for _, r := range o.requests {
 			logP[r] = o.logProbability(o.chosen(r))
 		}
-	})
+	}))
 	return logP, nil
 }
 
@@ -76,12 +77,25 @@ func (p *Params) effect(item int32) float64 {
 }
 
 // similarity returns nil if no candidates repel.
-func (p *Params) similarity() similarity {
+func (p *Params) similarity() similarity { return new(similarities).of(p) }
+
+// similarities is memory for a similarity of any kind.
+type similarities struct {
+	cosine cosine
+	metric metric
+	buffer []float64
+}
+
+// of is Params.similarity. Its result lasts until the next call.
+func (s *similarities) of(p *Params) similarity {
 	switch {
 	case p.Similarity == Cosine && p.Weight > 0:
-		return cosine(p.Weight)
+		s.cosine = cosine(p.Weight)
+		return &s.cosine
 	case p.Similarity == Learned:
-		return metric{p.Matrix.Root()}
+		s.metric.root = dense.Carve(&s.buffer, p.Matrix.Len(), p.Matrix.Len())
+		p.Matrix.RootTo(s.metric.root)
+		return &s.metric
 	case p.Similarity == Full:
 		return restricted{p.Matrix}
 	}

@@ -22,6 +22,9 @@ type sweep struct {
 	log    *bound
 	pool   *parallel.Pool
 	offers []offer // by worker
+
+	lanes   int // of the run under way
+	visitor visitor
 }
 
 func newSweep(work *core.Workspace, law likelihood.Law, log *bound) *sweep {
@@ -32,23 +35,49 @@ func newSweep(work *core.Workspace, law likelihood.Law, log *bound) *sweep {
 	return s
 }
 
-func (s *sweep) run(lanes int, visit func(o *offer, lane int)) {
-	all := s.log.Offers()
-	s.pool.Run(lanes, parallel.Func(func(lane, worker int) {
-		o := &s.offers[worker]
-		for _, requests := range all[lane*len(all)/lanes : (lane+1)*len(all)/lanes] {
-			o.load(requests)
-			visit(o, lane)
-		}
-	}))
+// A visitor is told of each offer, with its lane.
+type visitor interface {
+	visit(o *offer, lane int)
 }
 
-// sum returns the total of what visit adds, for each offer, to a vector of that size.
-func (s *sweep) sum(size int, visit func(o *offer, sum []float64)) []float64 {
-	sums := dense.New(min(lanesFor(size), len(s.log.Offers())), size)
-	s.run(sums.Rows, func(o *offer, lane int) { visit(o, sums.Row(lane)) })
-	for lane := 1; lane < sums.Rows; lane++ {
-		dense.Axpy(1, sums.Row(lane), sums.Row(0))
+type visitorFunc func(o *offer, lane int)
+
+func (f visitorFunc) visit(o *offer, lane int) { f(o, lane) }
+
+func (s *sweep) run(lanes int, v visitor) {
+	s.lanes, s.visitor = lanes, v
+	s.pool.Run(lanes, s)
+}
+
+// Do implements parallel.Task.
+func (s *sweep) Do(lane, worker int) {
+	all, o := s.log.Offers(), &s.offers[worker]
+	for _, requests := range all[lane*len(all)/s.lanes : (lane+1)*len(all)/s.lanes] {
+		o.load(requests)
+		s.visitor.visit(o, lane)
 	}
-	return sums.Row(0)
+}
+
+// sum returns the total of what add adds, for each offer, to a vector of that size.
+func (s *sweep) sum(size int, add func(o *offer, sum []float64)) []float64 {
+	return (&summation{add: add}).over(s, size)
+}
+
+// A summation is sum in memory that it reuses.
+type summation struct {
+	add    func(o *offer, sum []float64)
+	sums   dense.Matrix // by lane
+	buffer []float64
+}
+
+func (t *summation) visit(o *offer, lane int) { t.add(o, t.sums.Row(lane)) }
+
+func (t *summation) over(s *sweep, size int) []float64 {
+	t.sums = dense.Carve(&t.buffer, min(lanesFor(size), len(s.log.Offers())), size)
+	t.sums.Zero()
+	s.run(t.sums.Rows, t)
+	for lane := 1; lane < t.sums.Rows; lane++ {
+		dense.Axpy(1, t.sums.Row(lane), t.sums.Row(0))
+	}
+	return t.sums.Row(0)
 }
