@@ -67,7 +67,7 @@ func TestIntervalsOfRequestsCover(t *testing.T) {
 		logs, size, least, weights = 300, 500, 0.92, []float64{0, 0.4, 0.8, 0.97}
 	}
 	for _, w := range weights {
-		covered := map[string]float64{}
+		covered, none := map[string]float64{}, 0
 		for seed := range logs {
 			world := testlog.New(40, 4, w, uint64(seed))
 			m := fitRequests(t, testlog.Schema, world.Requests(size, 7, 1, 2, 3), embedded(world))
@@ -79,8 +79,11 @@ func TestIntervalsOfRequestsCover(t *testing.T) {
 			if holds(*m.Findings().Weight, w) {
 				covered["weight"]++
 			}
+			if !m.Findings().Weight.Repels() {
+				none++
+			}
 		}
-		t.Logf("w = %v: of %d, %v", w, logs, covered)
+		t.Logf("w = %v: of %d, %v, and %d found no repulsion", w, logs, covered, none)
 		for name, n := range covered {
 			if n < least*float64(logs) || len(covered) <= len(testlog.Coefficients) {
 				t.Errorf("w = %v: the intervals for %s held the truth %v times in %d", w, name, n, logs)
@@ -117,7 +120,7 @@ func TestPlantedMetricIsRecovered(t *testing.T) {
 	world := testlog.New(40, 4, 0, 2)
 	direction := mat.NewVecDense(4, []float64{2, -2, 1, 0})
 	world.Metric.Outer(1, direction, direction)
-	requests, s := world.Requests(3000, 6, 2, 3), embedded(world)
+	requests, s := world.Requests(1500, 6, 2, 3), embedded(world)
 	cosine := fitRequests(t, testlog.Schema, requests, s)
 	s.Similarity = learn.LearnedMetric
 	m := fitRequests(t, testlog.Schema, requests, s)
@@ -148,8 +151,21 @@ func TestFullSimilarityFindsThePairsThatRepel(t *testing.T) {
 func TestNoRepulsionIsSaid(t *testing.T) {
 	world := testlog.New(40, 4, 0, 4)
 	requests, s := world.Requests(1000, 7, 2, 3), embedded(world)
-	if words := fitRequests(t, testlog.Schema, requests, s).Findings().Weight.OfRepulsion(); !strings.HasPrefix(words, "no repulsion") {
-		t.Errorf("the cosine: %s", words)
+	positive := 0
+	for part := range slices.Chunk(requests, 250) {
+		exact := s
+		exact.Prior = new(0.0)
+		if fitRequests(t, testlog.Schema, part, exact).Findings().Weight.Value > 0 {
+			positive++
+		}
+		m := fitRequests(t, testlog.Schema, part, s)
+		w := m.Findings().Weight
+		if w.Value != 0 || !strings.HasPrefix(w.OfRepulsion(), "no repulsion") || *w.Upper < 0.1 {
+			t.Errorf("the cosine: %s", w.OfRepulsion())
+		}
+	}
+	if positive == 0 {
+		t.Error("no part had a positive best weight to drop")
 	}
 	single := fitRequests(t, testlog.Schema, world.Requests(200, 7, 1), s).Findings().Weight
 	if single.Status != fisher.Unidentified || single.Value != 0 {

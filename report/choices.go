@@ -40,10 +40,8 @@ func (p *page) writeChoices(ctx context.Context, w io.Writer, o Options) (err er
 	return parseTemplates(p.Model).ExecuteTemplate(w, "choices.html", c)
 }
 
-// Repels reports whether the model has a weight that the data does not rule out as zero.
-func (c choicesPage) Repels() bool {
-	return c.Weight != nil && c.Weight.Value > 0 && (c.Weight.Lower == nil || *c.Weight.Lower > 0)
-}
+// Repels reports whether the model has a weight that the data tells from zero.
+func (c choicesPage) Repels() bool { return c.Weight != nil && c.Weight.Repels() }
 
 // Odds words the factor by which one more unit of a feature multiplies a candidate's odds.
 func (choicesPage) Odds(e model.Estimate) string {

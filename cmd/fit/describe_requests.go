@@ -73,7 +73,7 @@ func findingsOf(m *model.Model) findingsResult {
 	}
 	switch {
 	case f.Weight != nil && f.Weight.Lower != nil:
-		r.Repulsion = new(*f.Weight.Lower > 0)
+		r.Repulsion = new(f.Weight.Repels())
 	case m.Fitted().Interacting == 0:
 		r.Repulsion = new(false)
 	}

@@ -38,6 +38,9 @@ type Estimate struct {
 	Clustered *float64 `json:"clustered_standard_error"`
 }
 
+// Repels reports whether a weight is above zero, and its interval too if it has one.
+func (e Estimate) Repels() bool { return e.Value > 0 && (e.Lower == nil || *e.Lower > 0) }
+
 // Separates is the status of a coefficient whose likelihood rises for ever.
 const Separates uncertainty.Status = "separating"
 
@@ -138,7 +141,7 @@ func (t target) findings(ctx context.Context, p *Params) (*Findings, error) {
 		f.note("The repulsion cannot be identified: no request tells whether alike candidates are chosen together.")
 	case p.Similarity == Cosine:
 		f.Weight.ofCosine(v, m)
-	default:
+	case m.clusters > float64(m.all-m.qualities): // the scores of fewer cannot tell a metric's errors
 		f.Weight.ofMetric(v, p, t.secondMoment())
 	}
 	return &f, nil
@@ -179,20 +182,24 @@ func (f *Findings) addErrors(p *Params, v variances, seen []bool) {
 		if p.Roles[column] != Free {
 			continue
 		}
-		if !seen[column] && !(p.Constant && column == 0) {
+		if isConstant := column < p.firstNumber(); !seen[column] && !isConstant {
 			e.Status = uncertainty.Unidentified
 			continue
 		}
 		if v.information.kept[v.effects+column] {
 			// The direction is brought to a length near one, so that the square of its error stays in range.
 			a := p.inUnits(column)
-			length := max(slices.Max(a), -slices.Min(a))
+			centre, length := e.Value+dense.Dot(a, v.unshrink), max(slices.Max(a), -slices.Min(a))
 			dense.Scale(1/length, a)
-			deviation := e.setErrors(v.ofCoefficients(a), length)
-			e.setInterval(e.Value-uncertainty.Quantile*deviation, e.Value+uncertainty.Quantile*deviation)
+			reach := uncertainty.Quantile * e.setErrors(v.ofCoefficients(a), length)
+			e.setInterval(min(centre-reach, e.Value), max(centre+reach, e.Value))
 		}
 	}
-	f.noteEach(confoundedInWords, func(column int) bool {
+	words := tooFewInWords
+	if hasEffects(p) {
+		words = confoundedInWords
+	}
+	f.noteEach(words, func(column int) bool {
 		return p.Roles[column] == Free && f.Coefficients[column].Status == uncertainty.Unidentified
 	})
 }

@@ -120,13 +120,48 @@ func (m method) Solve(ctx context.Context, r *family.Run) error {
 	p := *r.Params.(*Params)
 	t := m.target(r.Problem, &p)
 	t.polishWeight(&p)
+	if err := t.conclude(ctx, &p); err != nil {
+		return err
+	}
+	if r.Prior > 0 && p.Weight > 0 && p.Findings != nil && !p.Findings.Weight.Repels() {
+		if err := t.dropWeight(ctx, r, &p); err != nil {
+			return err
+		}
+	}
+	r.Params = &p
+	return nil
+}
+
+func (t target) conclude(ctx context.Context, p *Params) (err error) {
 	p.fixScale()
-	findings, err := t.findings(ctx, &p)
+	p.Findings, err = t.findings(ctx, p)
+	return err
+}
+
+// refitIterations is plenty for qualities that are already near their best.
+const refitIterations = 25
+
+// dropWeight refits without a weight that the data cannot tell from zero, and keeps its bound.
+// Half of all logs without repulsion have a positive best w, and slates should not follow that noise.
+func (t target) dropWeight(ctx context.Context, r *family.Run, p *Params) error {
+	bound := *p.Findings.Weight.Upper
+	p.Weight = 0
+	chart := newChart(t, p, r.Work)
+	centre, err := chart.Centre(p)
 	if err != nil {
 		return err
 	}
-	p.Findings = findings
-	r.Params = &p
+	epoch, err := r.Optimiser.Minimise(ctx, chart, centre, refitIterations)
+	if err != nil {
+		return err
+	}
+	if epoch.X != nil {
+		*p = *chart.Params(epoch.X).(*Params)
+	}
+	if err := t.conclude(ctx, p); err != nil {
+		return err
+	}
+	p.Findings.Weight.setInterval(0, bound)
 	return nil
 }
 

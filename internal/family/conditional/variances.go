@@ -12,21 +12,26 @@ type variance struct{ model, clustered float64 }
 
 func (v variance) deviation() float64 { return math.Sqrt(max(v.model, v.clustered)) }
 
-// variances are the moments with the prior's precision added, and factorised.
+// variances are the moments, factorised. They have the precision of the prior on the effects and on a
+// metric, which stand for a spread among many. They leave out that on β: intervals around a shrunk
+// estimate would miss too often.
 type variances struct {
 	effects, qualities  int
 	information, scores factor
 	clustered           dense.Matrix
 	clusters            float64
-	held                bool // the similarity is at an end of its range, and adds nothing to the errors in β
+	unshrink            []float64 // the Newton step in β that undoes its prior
+	held                bool      // the similarity is at an end of its range, and adds nothing to the errors in β
 }
 
 // newVariances overwrites the moments' matrices.
 func newVariances(p *Params, m moments, pr prior, skip []bool) variances {
 	for _, sum := range []dense.Matrix{m.information, m.scores, m.clustered} {
 		addDiagonal(sum.View(0, 0, m.effects, m.effects), pr.alpha)
-		for column := range p.Beta {
-			dense.Axpy(1, pr.beta.Row(column), sum.Row(m.effects + column)[m.effects:m.qualities])
+		for column, role := range p.Roles {
+			if at := m.effects + column; role == Separating {
+				sum.Row(at)[at] += pr.beta.At(column, column)
+			}
 		}
 	}
 	if p.Similarity == Learned && p.Dimension <= mostAxes {
@@ -41,6 +46,13 @@ func newVariances(p *Params, m moments, pr prior, skip []bool) variances {
 	if m.all > m.qualities {
 		v.scores = factorise(m.scores, skip)
 	}
+	pull := make([]float64, m.qualities)
+	for column, role := range p.Roles {
+		if role == Free {
+			pull[m.effects+column] = dense.Dot(pr.beta.Row(column), p.Beta)
+		}
+	}
+	v.unshrink = v.information.solve(pull)[m.effects:]
 	return v
 }
 

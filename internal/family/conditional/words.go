@@ -24,6 +24,7 @@ var (
 			"cannot be identified: each is constant, or follows from the features before it",
 		},
 	}
+	tooFewInWords     = [2]string{"cannot be identified from so few requests", "cannot be identified from so few requests"}
 	confoundedInWords = [2]string{
 		"cannot be identified, since the items' own effects could do its work",
 		"cannot be identified, since the items' own effects could do their work",
@@ -40,7 +41,7 @@ func (e Estimate) OfRepulsion() string {
 	case e.Lower == nil:
 		return fmt.Sprintf("weight w = %.3f", e.Value)
 	case e.Value == 0:
-		return fmt.Sprintf("no repulsion: the weight w is 0 (95%% bound: at most %.3f)", *e.Upper)
+		return fmt.Sprintf("no repulsion that the data can show: w = 0 (95%% bound: at most %.3f)", *e.Upper)
 	case *e.Lower == 0:
 		return fmt.Sprintf("no repulsion that the data can show: w = 0 fits about as well as the best weight, %.3f (95%% bound: at most %.3f)", e.Value, *e.Upper)
 	case e.Status == uncertainty.AtUpperEnd:
