@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/highest"
@@ -116,4 +118,9 @@ func (d *Distribution) Segments(ctx context.Context, top int) ([]Segment, error)
 		segments[at] = s
 	}
 	return segments, nil
+}
+
+// HeaviestFirst returns a copy of some segments in the order of their weights.
+func HeaviestFirst(segments []Segment) []Segment {
+	return slices.SortedStableFunc(slices.Values(segments), func(s, t Segment) int { return cmp.Compare(t.Weight, s.Weight) })
 }

@@ -48,7 +48,7 @@ const shownSegments = 6
 // AllSegments returns the model's segments or, if it has none, those that the search for pairs allowed for.
 func (p *page) AllSegments() []model.Segment {
 	if len(p.segments) > 1 {
-		return p.segments
+		return model.HeaviestFirst(p.segments)
 	}
 	var segments []model.Segment
 	if p.Found != nil {

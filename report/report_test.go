@@ -205,10 +205,10 @@ func TestAMixtureSaysEachThingOnce(t *testing.T) {
 	for c := range 32 {
 		qualities := slices.Repeat([]float64{1}, 8)
 		qualities[c%8] += float64(c + 1)
-		m.Components = append(m.Components, model.Component{Kernel: kernel.NewDiagonal(qualities), Weight: 1.0 / 32})
+		m.Components = append(m.Components, model.Component{Kernel: kernel.NewDiagonal(qualities), Weight: float64(c+1) / 528})
 	}
 	html := written(t, m, Options{})
-	holds(t, html, "Segment 32", "<summary>The next 26", "<dt>Each segment")
+	holds(t, html, "Segment 32", "The largest segment has 6.1%", "<summary>The next 26", "<dt>Each segment")
 	said := map[string]bool{}
 	for _, sentence := range regexp.MustCompile(`[A-Z][a-z]+ [^<>{};]{12,}?\.[ <]`).FindAllString(html, -1) {
 		if said[sentence] {

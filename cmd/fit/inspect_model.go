@@ -126,7 +126,7 @@ func (r *modelResult) printLists(p *page, top int) {
 		p.repulsions(r.Repulsions)
 	}
 	if len(r.Components) > 1 {
-		p.segments(r.Components, top)
+		p.segments(model.HeaviestFirst(r.Components), top)
 	}
 	for _, s := range r.Sections {
 		p.section(s, top)

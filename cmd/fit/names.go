@@ -53,17 +53,17 @@ func (f *nameFlags) load(cmd *cobra.Command) (err error) {
 	return err
 }
 
-// nameItems returns the names to show for a catalogue: those of --names, and otherwise the stored ones.
+// nameItems returns the names to show: those of --names, and otherwise the stored ones.
+// They are not cut down to the catalogue, since a request may bring new items.
 func (a *app) nameItems(c subset.Catalogue, stored naming.Names) naming.Names {
-	given := a.nameFlags.read.In(c)
-	if a.nameFlags.path != "" && given == nil && c.Len() > 0 {
+	if a.nameFlags.path != "" && a.nameFlags.read.In(c) == nil && c.Len() > 0 {
 		a.notice("%s names none of the items, such as %s: check which of its columns holds the labels.", a.nameFlags.path, shown(c.Label(0)))
 	}
 	names := naming.Names{}
 	maps.Copy(names, stored)
-	maps.Copy(names, given)
-	a.names = names.In(c)
-	return a.names
+	maps.Copy(names, a.nameFlags.read)
+	a.names = names
+	return names
 }
 
 // label returns a label as a page shows it, with its name if it has one.

@@ -72,7 +72,7 @@ func (f *trainFlags) checkNoWorse(old, fitted *model.Training) error {
 
 // saveFit saves the model. The checkpoint goes only once a finished model is safe.
 func (a *app) saveFit(m *model.Model, output *outputFlags, store *checkpoints.Store) error {
-	m.Names = a.names
+	m.Names = a.names.In(m.Catalogue)
 	if err := a.saveModel(m, output); err != nil {
 		flushErr := store.Flush()
 		if flushErr == nil {

@@ -27,7 +27,7 @@ type fitJob struct {
 
 // fitAndSave fits the model and saves it. A signal waits until the model or the checkpoint is safe.
 func (a *app) fitAndSave(ctx context.Context, f *trainFlags, job fitJob) (*model.Model, error) {
-	names := a.nameItems(job.data.Catalogue(), a.names) // with those of any model to start from
+	names := a.nameItems(job.data.Catalogue(), a.names).In(job.data.Catalogue()) // with those of any model to start from
 	old, err := f.modelToReplace(job, names)
 	if err != nil {
 		return nil, err

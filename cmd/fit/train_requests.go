@@ -176,9 +176,9 @@ func (a *app) printLogTraining(f *trainFlags, m *model.Model, n choice.Counts, r
 		p.field("Prior", "%s", logPriorInWords(f, t))
 		p.field("Log-likelihood", "%s", requestNats(t.LogLikelihood, m.Law))
 		if gain := t.LogLikelihood - t.IndependentLogLikelihood; m.Fitted().Interacting > 0 && (r.Repulsion == nil || *r.Repulsion) {
-			words := fmt.Sprintf("%.4f nats a request over independent choices", gain)
+			words := fmt.Sprintf("not measured on held-back requests. On those of the log, which flatter a model, it is %.4f nats a request over independent choices", gain)
 			if r.HeldBackGain != nil {
-				words += fmt.Sprintf(", and %.4f on held-back requests", *r.HeldBackGain)
+				words = fmt.Sprintf("%.4f nats a request over independent choices, on held-back requests", *r.HeldBackGain)
 			}
 			p.field("Gain", "%s", words)
 		}
