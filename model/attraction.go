@@ -14,6 +14,8 @@ import (
 const (
 	// pairedItems is how many of the most frequent items have their pairs counted.
 	pairedItems = 100
+	// costlyPairedItems takes its place for a model that is no list of kernels, and must be conditioned on each item.
+	costlyPairedItems = 25
 	// falseAlarm bounds the chance that any pair attracts in subsets from one kernel.
 	falseAlarm = 0.01
 	// leastExcess keeps a vast sample from making much of a slight attraction.
@@ -42,11 +44,11 @@ type PairCount struct {
 	bar      float64
 }
 
-// PairCounts returns all the pairs of the 100 most frequent items in some subsets,
+// PairCounts returns all the pairs of the 100 most frequent items (25 for a pool) in some subsets,
 // which may be of any catalogue. Those that attract come first, the clearest leading.
 func (m *Model) PairCounts(ctx context.Context, t *subset.Table) ([]PairCount, error) {
 	t, _ = t.In(m.Catalogue)
-	return m.expect(ctx, countPairs(t), t.Total())
+	return m.expect(ctx, countPairs(t, m.pairedItems()), t.Total())
 }
 
 // Attractions returns at most top pairs that attract, the clearest first. It
@@ -54,7 +56,7 @@ func (m *Model) PairCounts(ctx context.Context, t *subset.Table) ([]PairCount, e
 func (m *Model) Attractions(ctx context.Context, t *subset.Table, top int) ([]PairCount, error) {
 	t, _ = t.In(m.Catalogue)
 	isCalm := func(p PairCount) bool { return !p.Attracts }
-	candidates := slices.DeleteFunc(countPairs(t), isCalm)
+	candidates := slices.DeleteFunc(countPairs(t, m.pairedItems()), isCalm)
 	sortByEvidence(candidates)
 	var found []PairCount
 	for batch := max(top, 0); len(found) < top && len(candidates) > 0; batch *= 8 {
@@ -69,10 +71,17 @@ func (m *Model) Attractions(ctx context.Context, t *subset.Table, top int) ([]Pa
 	return found[:min(max(top, 0), len(found))], nil
 }
 
+func (m *Model) pairedItems() int {
+	if len(m.Components) == 0 {
+		return costlyPairedItems
+	}
+	return pairedItems
+}
+
 // ClearestAttraction returns the pair that is furthest above its ceiling, if any attracts.
 // It needs no model, so the pair's Expected is zero.
 func ClearestAttraction(t *subset.Table) (pair PairCount, found bool) {
-	for _, p := range countPairs(t) {
+	for _, p := range countPairs(t, pairedItems) {
 		if p.evidence > pair.evidence {
 			pair = p
 		}
@@ -81,8 +90,8 @@ func ClearestAttraction(t *subset.Table) (pair PairCount, found bool) {
 }
 
 // countPairs counts the pairs of the most frequent items, and judges them by their ceilings alone.
-func countPairs(t *subset.Table) []PairCount {
-	frequent := highest.Of(t.Frequencies(), pairedItems)
+func countPairs(t *subset.Table, items int) []PairCount {
+	frequent := highest.Of(t.Frequencies(), items)
 	n := len(frequent)
 	place, labels := make([]uint8, t.Catalogue().Len()), make([]string, n) // places count from 1
 	for a, item := range frequent {
