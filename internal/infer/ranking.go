@@ -259,14 +259,19 @@ func (c oneByOne) Places(ctx context.Context, items []int32) ([]Place, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		scores := c.Scores()
-		if own := scores[item]; own > 0 {
-			scores[item] = 0
-			dense.Scale(1/own, scores)
-			places[j].Count(scores)
-		} else {
-			places[j] = Place{floats.Count(func(s float64) bool { return s > 0 }, scores), AllOthers}
-		}
+		places[j] = PlaceOf(item, c.Scores())
 	}
 	return places, nil
+}
+
+// PlaceOf returns an item's place among the scores of a completion, which it spoils.
+func PlaceOf(item int32, scores []float64) (p Place) {
+	own := scores[item]
+	if !(own > 0) {
+		return Place{floats.Count(func(s float64) bool { return s > 0 }, scores), AllOthers}
+	}
+	scores[item] = 0
+	dense.Scale(1/own, scores)
+	p.Count(scores)
+	return p
 }

@@ -3,55 +3,32 @@ package pooled
 import (
 	"context"
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/infer"
 	"github.com/dppfit/dppfit/internal/parallel"
 )
 
-// A completion implements infer.Completion. A pass up each member weighs the
-// subset in each state, and a pass down shares those weights among the next items.
+// A completion implements infer.Completion and infer.Ranker. A pass up each member weighs a subset in each
+// state, and a pass down shares those weights among the next items. One pass down serves several subsets.
 type completion struct {
-	pool   *Pool
-	team   *team
-	items  []int32
-	places [][]int32 // by member
-	passes []*pass
-	scores []float64
-	logs   []float64 // by member
+	pool  *Pool
+	team  *team
+	items []int32
+
+	scores               dense.Matrix // by item and subset
+	scoreSpace, ownSpace space
+	depths               [maxDepth + 1]depthScratch
 }
 
-// A pass holds a node's numbers for one subset.
-type pass struct {
-	node    *node
-	value   []float64 // f(B | state), scaled
-	term    []float64 // a bundle's Σ_z mix[z][c] value[z]
-	chances []float64 // of the states, given the whole subset
-	ratios  []float64 // scratch, by the parent's state
-	bundles []*pass
+type depthScratch struct {
+	chances, ratios space
+	below           []*meeting
+	next            []int
 }
 
-func newPass(n *node) *pass {
-	p := &pass{
-		node: n, value: make([]float64, n.states()), chances: make([]float64, n.states()),
-		term: make([]float64, n.levels.Cols), ratios: make([]float64, n.levels.Cols),
-	}
-	for _, b := range n.bundles {
-		p.bundles = append(p.bundles, newPass(b))
-	}
-	return p
-}
-
-func (p *Pool) completion() *completion {
-	c := &completion{
-		pool: p, team: newTeam(nil), places: make([][]int32, len(p.members)),
-		scores: make([]float64, p.Rank()), logs: make([]float64, len(p.members)),
-	}
-	for _, m := range p.members {
-		c.passes = append(c.passes, newPass(m.root))
-	}
-	return c
-}
+func (p *Pool) completion() *completion { return &completion{pool: p, team: newTeam(nil)} }
 
 // Start implements infer.Completion. No subset is impossible.
 func (c *completion) Start(ctx context.Context, _ *parallel.Pool, given, _ []int32) error {
@@ -67,112 +44,208 @@ func (c *completion) Add(item int32) error {
 
 // Scores implements infer.Completion.
 func (c *completion) Scores() []float64 {
-	clear(c.scores)
-	if len(c.items) == len(c.scores) {
-		return c.scores
-	}
-	for j, m := range c.pool.members {
-		c.places[j] = m.places(c.places[j], c.items)
-		root := c.passes[j]
-		copy(root.chances, m.logBase(c.team, len(c.items)+1))
-		logScale := root.up(c.places[j], root.chances)
-		c.logs[j] = math.Log(c.pool.shares[j]) + logScale + dense.Softmax(root.chances)
-	}
-	dense.Softmax(c.logs)
-	for j, m := range c.pool.members {
-		if c.logs[j] > negligible {
-			dense.Scale(c.logs[j], c.passes[j].chances)
-			c.passes[j].down(c.scores, m.order, c.places[j])
+	c.score([][]int32{c.items})
+	return c.scores.Data
+}
+
+// rankedAtOnce is how many items are left out for one pass down. Its matrices stay in the cache.
+const rankedAtOnce = 16
+
+// Places implements infer.Ranker.
+func (c *completion) Places(ctx context.Context, items []int32) ([]infer.Place, error) {
+	places := make([]infer.Place, len(items))
+	for first := 0; first < len(items); first += rankedAtOnce {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		var rests [][]int32
+		for j := first; j < min(first+rankedAtOnce, len(items)); j++ {
+			rests = append(rests, slices.Concat(items[:j], items[j+1:]))
+		}
+		c.score(rests)
+		bySubset := c.ownSpace.matrix(len(rests), c.scores.Rows)
+		c.team.workers[0].engine.Transpose(bySubset, c.scores)
+		for at := range rests {
+			places[first+at] = infer.PlaceOf(items[first+at], bySubset.Row(at))
 		}
 	}
-	for _, i := range c.items {
-		c.scores[i] = 0
-	}
-	return c.scores
+	return places, nil
 }
 
 // negligible is a share that rounding would lose, even if all the others' scores were tiny.
-const negligible = 1e-30
+const negligible = 1e-25
 
-// up sets value to the weight of some places in each state, and returns the log of its scale.
-// If logs is not nil, the log of the weight is added to that instead.
-func (p *pass) up(places []int32, logs []float64) (logScale float64) {
-	n, terms := p.node, 0
-	fill(p.value, 1)
+// score sets the scores of the next item of some subsets, which have one size.
+func (c *completion) score(subsets [][]int32) {
+	c.scores = c.scoreSpace.matrix(c.pool.Rank(), len(subsets))
+	clear(c.scores.Data)
+	size, members := len(subsets[0])+1, c.pool.members
+	if size > c.pool.Rank() {
+		return
+	}
+	roots, shares := make([][]*meeting, len(members)), dense.New(len(subsets), len(members))
+	for j, m := range members {
+		for at, items := range subsets {
+			logs := slices.Clone(m.logBase(c.team, size))
+			root, logScale := meet(m.root, m.places(nil, items), logs)
+			shares.Set(at, j, math.Log(c.pool.shares[j])+logScale+dense.Softmax(logs))
+			root.value = logs
+			roots[j] = append(roots[j], root)
+		}
+	}
+	for at := range subsets {
+		dense.Softmax(shares.Row(at))
+	}
+	for j, m := range members {
+		chances, largest := c.depths[0].chances.matrix(m.segments(), len(subsets)), 0.0
+		for at, root := range roots[j] {
+			largest = max(largest, shares.At(at, j))
+			for s, v := range root.value {
+				chances.Set(s, at, flushed(v*shares.At(at, j)))
+			}
+		}
+		if largest > negligible {
+			c.down(m.order, m.root, 0, chances, roots[j])
+		}
+	}
+	for at, items := range subsets {
+		for _, i := range items {
+			c.scores.Set(int(i), at, 0)
+		}
+	}
+}
+
+func flushed(chance float64) float64 {
+	if chance < leastCoefficient {
+		return 0
+	}
+	return chance
+}
+
+// A meeting is the part B of a subset that lies in a node.
+type meeting struct {
+	bundle  int       // the node's index in its parent
+	own     []int32   // the places of its own items
+	value   []float64 // f(B | state), scaled
+	term    []float64 // a bundle's Σ_z mix[z][c] value[z]
+	bundles []*meeting
+}
+
+// meet is the pass up. It also returns the log of the value's scale.
+// If logs is not nil, the log of the value is added to that instead.
+func meet(n *node, places []int32, logs []float64) (m *meeting, logScale float64) {
+	m = &meeting{value: make([]float64, n.states())}
+	fill(m.value, 1)
+	terms := 0
 	fold := func() {
-		dense.Log(p.value, p.value)
-		dense.Axpy(1, p.value, logs)
-		fill(p.value, 1)
+		dense.Log(m.value, m.value)
+		dense.Axpy(1, m.value, logs)
+		fill(m.value, 1)
 	}
 	times := func(term []float64) {
-		dense.MulTo(p.value, p.value, term)
+		dense.MulTo(m.value, m.value, term)
 		terms++
 		if terms%safeTerms == 0 {
-			logScale += normalise(p.value)
+			logScale += normalise(m.value)
 		}
 		if logs != nil && terms%(2*safeTerms) == 0 {
 			fold()
 		}
 	}
-	own, rest := cut(places, n.first+n.own())
-	for _, place := range own {
+	m.own, places = cut(places, n.first+n.own())
+	for _, place := range m.own {
 		times(n.odds.Row(int(place) - n.first))
 	}
-	n.eachPart(own, func(block int, part uint) { logScale += math.Log(n.blocks[block].minors[part]) })
-	for len(rest) > 0 {
-		b := p.bundles[n.bundleAt(rest[0])]
+	n.eachPart(m.own, func(block int, part uint) { logScale += math.Log(n.blocks[block].minors[part]) })
+	for len(places) > 0 {
+		b := n.bundleAt(places[0])
 		var inside []int32
-		inside, rest = cut(rest, b.node.end)
-		logScale += b.up(inside, nil)
-		clear(b.term)
-		for z, v := range b.value {
-			dense.Axpy(v, b.node.mix.Row(z), b.term)
+		inside, places = cut(places, n.bundles[b].end)
+		below, log := meet(n.bundles[b], inside, nil)
+		below.bundle, below.term = b, make([]float64, n.states())
+		for z, v := range below.value {
+			dense.Axpy(v, n.bundles[b].mix.Row(z), below.term)
 		}
-		times(b.term)
+		m.bundles, logScale = append(m.bundles, below), logScale+log
+		times(below.term)
 	}
 	if logs != nil {
 		fold()
-		return logScale
+		return m, logScale
 	}
-	return logScale + normalise(p.value)
+	return m, logScale + normalise(m.value)
 }
 
-// down adds to each item's score the mean, over the chances of the states, of f(B ∪ i)/f(B).
-func (p *pass) down(scores []float64, order, places []int32) {
-	n := p.node
-	own, rest := cut(places, n.first+n.own())
-	items, loose := order[n.first:], 0
-	for _, b := range n.blocks {
-		loose += b.len()
-		var inside []int32
-		inside, own = cut(own, n.first+loose)
-		var part uint
-		for _, place := range inside {
-			part |= 1 << (int(place) - n.first - b.first)
+// down adds to each item's score the mean of f(B ∪ i)/f(B), over chances that are by state
+// and subset. A subset that does not meet the node has a nil meeting.
+func (c *completion) down(order []int32, n *node, depth int, chances dense.Matrix, meetings []*meeting) {
+	c.addOwn(order[n.first:], n, chances, meetings)
+	if len(n.bundles) == 0 {
+		return
+	}
+	s := &c.depths[depth+1]
+	s.below, s.next = slices.Grow(s.below[:0], len(meetings))[:len(meetings)], slices.Grow(s.next[:0], len(meetings))[:len(meetings)]
+	clear(s.next)
+	for b, bundle := range n.bundles {
+		met := false
+		for at, m := range meetings {
+			s.below[at] = nil
+			if m != nil && s.next[at] < len(m.bundles) && m.bundles[s.next[at]].bundle == b {
+				s.below[at], met = m.bundles[s.next[at]], true
+				s.next[at]++
+			}
 		}
-		for open := ^part & (1<<b.len() - 1); open != 0; open &= open - 1 {
-			i := bits.TrailingZeros(open)
-			scores[items[b.first+i]] += dense.Dot(n.odds.Row(b.first+i), p.chances) * b.minors[part|1<<i] / b.minors[part]
+		ratios := chances
+		if met {
+			ratios = s.ratios.matrix(chances.Rows, chances.Cols)
+			copy(ratios.Data, chances.Data)
+			eachMet(s.below, ratios, func(m *meeting, c int) float64 { return 1 / max(m.term[c], leastNormal) })
+		}
+		levels := s.chances.matrix(bundle.states(), len(meetings))
+		c.multiply(levels, bundle.mix, ratios)
+		eachMet(s.below, levels, func(m *meeting, z int) float64 { return m.value[z] })
+		c.down(order, bundle, depth+1, levels, s.below)
+	}
+}
+
+// eachMet multiplies the column of each subset that has a meeting by a factor for each state.
+func eachMet(meetings []*meeting, x dense.Matrix, factor func(m *meeting, state int) float64) {
+	for at, m := range meetings {
+		for state := 0; m != nil && state < x.Rows; state++ {
+			x.Data[state*x.Stride+at] *= factor(m, state)
 		}
 	}
-	for i := loose; i < n.own(); i++ {
-		scores[items[i]] += dense.Dot(n.odds.Row(i), p.chances)
+}
+
+func (c *completion) addOwn(items []int32, n *node, chances dense.Matrix, meetings []*meeting) {
+	own := c.ownSpace.matrix(n.own(), len(meetings))
+	c.multiply(own, n.odds, chances)
+	for at, m := range meetings {
+		if m == nil {
+			continue
+		}
+		n.eachPart(m.own, func(block int, part uint) {
+			b := n.blocks[block]
+			for i := range b.len() {
+				own.Row(b.first + i)[at] *= b.minors[part|1<<i] / b.minors[part]
+			}
+		})
 	}
-	for _, b := range p.bundles {
-		var inside []int32
-		inside, rest = cut(rest, b.node.end)
-		ratios := p.chances
-		if len(inside) > 0 {
-			ratios = b.ratios
-			copy(ratios, p.chances)
-			dense.DivideBy(ratios, b.term, leastNormal)
+	for i, item := range items[:n.own()] {
+		scores := c.scores.Data[int(item)*own.Cols:][:own.Cols]
+		for at, v := range own.Data[i*own.Cols:][:own.Cols] {
+			scores[at] += v
 		}
-		for z := range b.chances {
-			b.chances[z] = dense.Dot(b.node.mix.Row(z), ratios)
-		}
-		if len(inside) > 0 {
-			dense.MulTo(b.chances, b.chances, b.value)
-		}
-		b.down(scores, order, inside)
+	}
+}
+
+// multiply sets dst = a x. For one subset, dot products waste no lanes.
+func (c *completion) multiply(dst, a, x dense.Matrix) {
+	if x.Cols > 1 {
+		c.team.workers[0].engine.Mul(dst, 1, a, dense.N, x, dense.N, 0)
+		return
+	}
+	for i := range dst.Data {
+		dst.Data[i] = dense.Dot(a.Row(i), x.Data)
 	}
 }

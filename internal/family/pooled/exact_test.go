@@ -139,6 +139,17 @@ func TestCompletionsMatchEnumeration(t *testing.T) {
 	}
 }
 
+func TestRankerAgreesWithCompletions(t *testing.T) {
+	p := smallPool()
+	together, apart := p.Ranker(), infer.OneByOne(p.Completion())
+	for mask := uint(3); mask < 1<<few; mask += 7 {
+		items := enumerate.Members(mask)
+		if got, want := enumerate.Must(together.Places(t.Context(), items)), enumerate.Must(apart.Places(t.Context(), items)); !slices.Equal(got, want) {
+			t.Fatalf("%v: got %v, want %v", items, got, want)
+		}
+	}
+}
+
 func someConditions() []infer.Conditions {
 	sizes, four := []float64{-1, 0, 0.5, 0, -1, -1, -2, -2}, append(slices.Repeat([]float64{math.Inf(-1)}, 4), 0)
 	return []infer.Conditions{

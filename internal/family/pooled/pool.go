@@ -72,4 +72,4 @@ func (p *Pool) Predictor() (infer.Predictor, error) { return p, nil }
 func (p *Pool) Completion() infer.Completion { return p.completion() }
 
 // Ranker implements infer.Predictor.
-func (p *Pool) Ranker() infer.Ranker { return infer.OneByOne(p.completion()) }
+func (p *Pool) Ranker() infer.Ranker { return p.completion() }
