@@ -17,13 +17,15 @@ type completion struct {
 	team  *team
 	items []int32
 
-	scores               dense.Matrix // by item and subset
-	scoreSpace, ownSpace space
-	depths               [maxDepth + 1]depthScratch
+	scores dense.Matrix // by subset and item
+	ratios dense.Matrix // one member's mean of f(A ∪ i)/f(A), by subset and place
+
+	scoreSpace, ratioSpace, ownSpace space
+	depths                           [maxDepth + 1]depthScratch
 }
 
 type depthScratch struct {
-	chances, ratios space
+	chances, slopes space
 	below           []*meeting
 	next            []int
 }
@@ -63,10 +65,8 @@ func (c *completion) Places(ctx context.Context, items []int32) ([]infer.Place, 
 			rests = append(rests, slices.Concat(items[:j], items[j+1:]))
 		}
 		c.score(rests)
-		bySubset := c.ownSpace.matrix(len(rests), c.scores.Rows)
-		c.team.workers[0].engine.Transpose(bySubset, c.scores)
 		for at := range rests {
-			places[first+at] = infer.PlaceOf(items[first+at], bySubset.Row(at))
+			places[first+at] = infer.PlaceOf(items[first+at], c.scores.Row(at))
 		}
 	}
 	return places, nil
@@ -77,7 +77,7 @@ const negligible = 1e-25
 
 // score sets the scores of the next item of some subsets, which have one size.
 func (c *completion) score(subsets [][]int32) {
-	c.scores = c.scoreSpace.matrix(c.pool.Rank(), len(subsets))
+	c.scores, c.ratios = c.scoreSpace.matrix(len(subsets), c.pool.Rank()), c.ratioSpace.matrix(len(subsets), c.pool.Rank())
 	clear(c.scores.Data)
 	size, members := len(subsets[0])+1, c.pool.members
 	if size > c.pool.Rank() {
@@ -105,14 +105,51 @@ func (c *completion) score(subsets [][]int32) {
 			}
 		}
 		if largest > negligible {
-			c.down(m.order, m.root, 0, chances, roots[j])
+			c.addMember(m, chances, roots[j])
 		}
 	}
 	for at, items := range subsets {
 		for _, i := range items {
-			c.scores.Set(int(i), at, 0)
+			c.scores.Set(at, int(i), 0)
 		}
 	}
+}
+
+// addMember adds to the scores. Most bundles are not met, and their ratios are a mean of those of the empty subset.
+func (c *completion) addMember(m *member, chances dense.Matrix, roots []*meeting) {
+	singles := m.singles()
+	if len(roots) > 1 {
+		c.team.workers[0].engine.Mul(c.ratios, 1, chances, dense.T, singles, dense.N, 0)
+	} else {
+		clear(c.ratios.Data)
+		for s, chance := range chances.Data {
+			if chance > 0 {
+				dense.Axpy(chance, singles.Row(s), c.ratios.Data)
+			}
+		}
+	}
+	c.repel(m.root, roots)
+	c.downBundles(m.root, 0, chances, roots, false)
+	for at := range roots {
+		scores := c.scores.Row(at)
+		for place, ratio := range c.ratios.Row(at) {
+			scores[m.order[place]] += ratio
+		}
+	}
+}
+
+// singles returns f({i} | s), by segment and place.
+func (m *member) singles() dense.Matrix {
+	m.findSingles.Do(func() {
+		c, each := &completion{team: newTeam(nil), ratios: dense.New(m.segments(), len(m.order))}, new(space).matrix(m.segments(), m.segments())
+		for s := range each.Rows {
+			each.Set(s, s, 1)
+		}
+		c.team.workers[0].engine.Transpose(c.ratios.View(0, 0, m.segments(), m.root.own()), m.root.odds)
+		c.downBundles(m.root, 0, each, make([]*meeting, m.segments()), true)
+		m.foundSingles = c.ratios
+	})
+	return m.foundSingles
 }
 
 func flushed(chance float64) float64 {
@@ -176,10 +213,9 @@ func meet(n *node, places []int32, logs []float64) (m *meeting, logScale float64
 	return m, logScale + normalise(m.value)
 }
 
-// down adds to each item's score the mean of f(B ∪ i)/f(B), over chances that are by state
-// and subset. A subset that does not meet the node has a nil meeting.
-func (c *completion) down(order []int32, n *node, depth int, chances dense.Matrix, meetings []*meeting) {
-	c.addOwn(order[n.first:], n, chances, meetings)
+// downBundles is the pass down. It sets the ratios in all a node's bundles, or only in those that are met, given
+// the chances by state and subset. A subset that does not meet the node has a nil meeting.
+func (c *completion) downBundles(n *node, depth int, chances dense.Matrix, meetings []*meeting, all bool) {
 	if len(n.bundles) == 0 {
 		return
 	}
@@ -195,16 +231,21 @@ func (c *completion) down(order []int32, n *node, depth int, chances dense.Matri
 				s.next[at]++
 			}
 		}
-		ratios := chances
+		if !met && !all {
+			continue
+		}
+		slopes := chances
 		if met {
-			ratios = s.ratios.matrix(chances.Rows, chances.Cols)
-			copy(ratios.Data, chances.Data)
-			eachMet(s.below, ratios, func(m *meeting, c int) float64 { return 1 / max(m.term[c], leastNormal) })
+			slopes = s.slopes.matrix(chances.Rows, chances.Cols)
+			copy(slopes.Data, chances.Data)
+			eachMet(s.below, slopes, func(m *meeting, c int) float64 { return 1 / max(m.term[c], leastNormal) })
 		}
 		levels := s.chances.matrix(bundle.states(), len(meetings))
-		c.multiply(levels, bundle.mix, ratios)
+		c.multiply(levels, bundle.mix, slopes)
 		eachMet(s.below, levels, func(m *meeting, z int) float64 { return m.value[z] })
-		c.down(order, bundle, depth+1, levels, s.below)
+		c.setOwn(bundle, levels)
+		c.repel(bundle, s.below)
+		c.downBundles(bundle, depth+1, levels, s.below, true)
 	}
 }
 
@@ -217,9 +258,20 @@ func eachMet(meetings []*meeting, x dense.Matrix, factor func(m *meeting, state 
 	}
 }
 
-func (c *completion) addOwn(items []int32, n *node, chances dense.Matrix, meetings []*meeting) {
-	own := c.ownSpace.matrix(n.own(), len(meetings))
+// setOwn sets the ratios of a bundle's own items, as if no subset met its blocks.
+func (c *completion) setOwn(n *node, chances dense.Matrix) {
+	own := c.ownSpace.matrix(n.own(), chances.Cols)
 	c.multiply(own, n.odds, chances)
+	for at := range own.Cols {
+		ratios := c.ratios.Row(at)[n.first:]
+		for i := range own.Rows {
+			ratios[i] = own.Data[i*own.Cols+at]
+		}
+	}
+}
+
+// repel multiplies the ratios in each block that a subset meets by those of its minors.
+func (c *completion) repel(n *node, meetings []*meeting) {
 	for at, m := range meetings {
 		if m == nil {
 			continue
@@ -227,15 +279,9 @@ func (c *completion) addOwn(items []int32, n *node, chances dense.Matrix, meetin
 		n.eachPart(m.own, func(block int, part uint) {
 			b := n.blocks[block]
 			for i := range b.len() {
-				own.Row(b.first + i)[at] *= b.minors[part|1<<i] / b.minors[part]
+				c.ratios.Row(at)[n.first+b.first+i] *= b.minors[part|1<<i] / b.minors[part]
 			}
 		})
-	}
-	for i, item := range items[:n.own()] {
-		scores := c.scores.Data[int(item)*own.Cols:][:own.Cols]
-		for at, v := range own.Data[i*own.Cols:][:own.Cols] {
-			scores[at] += v
-		}
 	}
 }
 

@@ -23,6 +23,9 @@ type member struct {
 
 	mutex sync.Mutex
 	bases map[int]dense.Matrix // by band
+
+	findSingles  sync.Once
+	foundSingles dense.Matrix
 }
 
 func newMember(order []int32, root *node, weights dense.Matrix) *member {

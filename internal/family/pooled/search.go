@@ -15,7 +15,7 @@ const (
 	subsetsPerSegment, mostSegments = 10, 64
 	// A pool has a member for each subsetsPerMember distinct subsets, within these bounds.
 	// A large catalogue has at most costlyMembers, so that a completion stays quick.
-	subsetsPerMember, fewestMembers, mostMembers, costlyMembers = 300, 2, 16, 8
+	subsetsPerMember, fewestMembers, mostMembers, costlyMembers = 300, 2, 16, 6
 	// mostNumbers bounds those of a pool's members together, and mostAnchored those of its anchors: 72 MB and 16 MB.
 	mostNumbers, mostAnchored = 9e6, 2e6
 )
