@@ -14,8 +14,8 @@ const (
 	// Otherwise the default block takes an item only if it is beside others in so many
 	// subsets. With fewer, no pair of it could be missed often enough to show.
 	leastPaired = 5
-	// From costlyBlock items on, a fit takes minutes to converge. If it also has more than
-	// parametersEach parameters for each subset, most of that time fits noise.
+	// From costlyBlock items on, or with subsets so large that they cost as much, a fit takes minutes
+	// to converge. If it also has more than parametersEach parameters for each subset, most of that time fits noise.
 	costlyBlock, parametersEach = 450, 2
 	// pilotBlock is the block of a pilot, which is 64 times as quick as one of 1,000.
 	pilotBlock = 250
@@ -48,7 +48,7 @@ func (f Family) block(all family.Data) (block []int32, pruned bool) {
 
 // blockOf returns the block of a problem's candidate.
 func (f Family) blockOf(p family.Problem) []int32 {
-	if block, _ := f.block(p.All); !p.Pilot || !isUnderdetermined(len(block), p.All) {
+	if block, _ := f.block(p.All); !p.Pilot || !isUnderdetermined(block, p.All) {
 		return block
 	}
 	f.Interacting = pilotBlock
@@ -56,8 +56,33 @@ func (f Family) blockOf(p family.Problem) []int32 {
 	return block
 }
 
-func isUnderdetermined(block int, d family.Data) bool {
-	return block >= costlyBlock && float64(block*block/2) > parametersEach*family.Subsets(d).Draws().Total()
+func isUnderdetermined(block []int32, d family.Data) bool {
+	t, n := family.Subsets(d), float64(len(block))
+	if n <= pilotBlock || n*n/2 <= parametersEach*t.Draws().Total() {
+		return false
+	}
+	return n*n*n+minorsCost(block, t) >= costlyBlock*costlyBlock*costlyBlock
+}
+
+// minorsCost returns the time that large subsets add to an evaluation, where a block of B items takes B³.
+func minorsCost(block []int32, t *subset.Table) (cost float64) {
+	const (
+		perCube = 0.1 // a minor's k³/2 multiplications, against the chart's 5B³
+		small   = 20  // items, up to which the few subsets of such a fit cost little
+	)
+	for r := range t.Len() {
+		if len(t.At(r)) <= small {
+			continue
+		}
+		var k float64
+		for _, i := range t.At(r) {
+			if _, found := slices.BinarySearch(block, i); found {
+				k++
+			}
+		}
+		cost += perCube * k * k * k
+	}
+	return cost
 }
 
 // pairedCounts returns how many subsets hold each item beside another.

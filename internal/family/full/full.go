@@ -47,7 +47,7 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	}
 	s := shape(f.size(d))
 	block, pruned := f.block(d)
-	s.Underdetermined = isUnderdetermined(len(block), d)
+	s.Underdetermined = isUnderdetermined(block, d)
 	if pruned {
 		s.Interacting = len(block)
 	}
