@@ -185,3 +185,28 @@ func TestMinorsPastTheRank(t *testing.T) {
 		}
 	})
 }
+
+// A table's subsets come in order of size, and their plan then keeps no row numbers.
+func TestOrderedSubsetsHaveASmallerPlan(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n = 140
+		l, sets := gram(rng, n, n, 0.3), append(randomSets(rng, n, 3000, 12), randomSet(rng, n, n))
+		slices.SortStableFunc(sets, func(a, b []int32) int { return len(a) - len(b) })
+		results := func(m *Minors, reverse bool) []float64 {
+			logDets, g := make([]float64, len(sets)), New(n, n)
+			e.LogDets(m, l, logDets)
+			sum := e.AddInverses(m, l, logDets, 1, g)
+			if reverse {
+				slices.Reverse(logDets)
+			}
+			return slices.Concat(logDets, g.Data, []float64{sum})
+		}
+		ordered := plan(n, sets)
+		slices.Reverse(sets)
+		reversed := plan(n, sets)
+		if ordered.rows != nil || reversed.rows == nil {
+			t.Error("only the reversed subsets need row numbers")
+		}
+		checkNear(t, "results", results(ordered, false), results(reversed, true), 1e-9)
+	})
+}

@@ -169,22 +169,21 @@ func (k *Kernel) plan(work *core.Workspace, rows *subset.Rows) *dense.Minors {
 	return work.Plan(k.block, rows, func() *dense.Minors { return dense.NewMinors(len(k.block), rows.Len(), k.inBlock(rows)) })
 }
 
-// inBlock returns each subset's interacting items, by their places in the block.
+// inBlock returns each subset's interacting items, by their places in the block. Each result lasts until the next.
 func (k *Kernel) inBlock(rows *subset.Rows) func(r int) []int32 {
 	if len(k.block) == k.Len() {
 		return rows.At
 	}
 	var places []int32
-	starts := make([]int, rows.Len()+1)
-	for r := range rows.Len() {
+	return func(r int) []int32 {
+		places = places[:0]
 		for _, i := range rows.At(r) {
 			if a := k.slot[i]; a >= 0 {
 				places = append(places, a)
 			}
 		}
-		starts[r+1] = len(places)
+		return places
 	}
-	return func(r int) []int32 { return places[starts[r]:starts[r+1]] }
 }
 
 // LogDetPlusI implements core.Kernel.
