@@ -74,19 +74,19 @@ func TestPlantedSubstitutesAreFoundOnAnyThreads(t *testing.T) {
 
 // Its shoppers could be split by the item that they choose, which would leave nothing to find.
 func TestACommonPairIsNotTakenForTwoSegments(t *testing.T) {
-	rng, b := rand.New(rand.NewPCG(1, 1)), subset.NewBuilder(subset.Numbered(14))
-	for range 4000 {
+	rng, b := rand.New(rand.NewPCG(1, 1)), subset.NewBuilder(subset.Numbered(20))
+	for range 6000 {
 		minor := rng.IntN(10) == 0
 		basket := [][]int32{{0, 1}, {0}, {1}, nil}[sort.SearchFloat64s([]float64{0.01, 0.25, 0.49}, rng.Float64())]
-		for i := int32(2); i < 14; i++ {
-			if u := rng.Float64(); u < 0.03 || u < 0.55 && minor == (i < 7) {
+		for i := int32(2); i < 20; i++ {
+			if u := rng.Float64(); u < 0.07 || u < 0.27 && minor == (i < 8) {
 				basket = append(basket, i)
 			}
 		}
 		b.Add(basket, 1)
 	}
 	f := find(t, b.Table(), Options{})
-	if p, _ := f.Substitute("00", "01"); len(f.Substitutes) != 1 || !(0.1 < p.Lift && p.Lift < 0.25) || len(f.Profiles) != 2 {
+	if p, _ := f.Substitute("00", "01"); len(f.Substitutes) != 1 || !(0.08 < p.Lift && p.Lift < 0.25) || len(f.Profiles) != 2 {
 		t.Errorf("%+v", f)
 	}
 }

@@ -43,7 +43,7 @@ func (Family) Describe(f family.Fitted) family.Description {
 		Lead: "Two items of a bundle meet about so many times as often as independent items would.",
 	})
 	add(substitutes, family.Section{
-		Name: "substitutes", Title: "Groups of substitutes", Columns: []string{"Items", "Lift"},
+		Name: "substitutes", Title: "Groups that the model keeps apart", Columns: []string{"Items", "Lift"},
 		Lead: "Two items of a group meet about so many times as often as their segment and bundle would otherwise have them.",
 	})
 	return d
