@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,12 @@ import (
 	"github.com/dppfit/dppfit/model"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback = "127.0.0.1"
+	// leastHeap is memory that a server holds and never touches. Beside a small
+	// model alone, garbage would be collected every few hundred requests.
+	leastHeap = 16 << 20
+)
 
 type serveFlags struct {
 	listen string
@@ -77,6 +83,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, path string) error {
 			return err
 		}
 		defer a.hold()()
+		defer runtime.KeepAlive(make([]byte, leastHeap))
 		s.Hosts = append([]string{host}, f.hosts...)
 		answer = func() error { return s.Serve(ctx, listener) }
 	}

@@ -4,7 +4,6 @@
 package query
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,14 +26,10 @@ type Labels []string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (l *Labels) UnmarshalJSON(text []byte) error {
-	// A long list is split at once if it is compact text with no escapes, as programs write it.
-	if inner, ok := bytes.CutPrefix(text, []byte(`["`)); ok && bytes.HasSuffix(inner, []byte(`"]`)) && !bytes.Contains(inner, []byte(`\`)) {
-		*l = strings.Split(string(inner[:len(inner)-len(`"]`)]), `","`)
-		if bytes.Count(text, []byte(`"`)) == 2*len(*l) {
-			return nil
-		}
+	*l = splitPlain(string(text))
+	if *l != nil {
+		return nil
 	}
-	*l = nil
 	err := json.Unmarshal(text, (*[]string)(l))
 	if err == nil {
 		return nil
@@ -54,6 +49,22 @@ func (l *Labels) UnmarshalJSON(text []byte) error {
 			return fmt.Errorf("the item %.40s is neither text nor a whole number", value)
 		}
 		(*l)[at] = string(value)
+	}
+	return nil
+}
+
+// splitPlain is a quick way through valid JSON that is a list of text with no escapes,
+// spaced as programs write it. It returns nil for any other.
+func splitPlain(text string) []string {
+	inner, opens := strings.CutPrefix(text, `["`)
+	inner, closes := strings.CutSuffix(inner, `"]`)
+	if !opens || !closes || strings.Contains(inner, `\`) {
+		return nil
+	}
+	for _, separator := range []string{`","`, `", "`} {
+		if 2*strings.Count(inner, separator) == strings.Count(inner, `"`) {
+			return strings.Split(inner, separator)
+		}
 	}
 	return nil
 }

@@ -92,11 +92,10 @@ func (s *Server) answer(ctx context.Context, name string, r request) (line []byt
 			err = fmt.Errorf(`%w ("unknown": "drop" leaves it out)`, err)
 		}
 	}()
-	release, err := s.admit(ctx)
-	if err != nil {
+	if err := s.admit(ctx); err != nil {
 		return nil, err
 	}
-	defer release()
+	defer func() { <-s.workers }()
 	current := s.current.Load()
 	reply, err := command(ctx, call{current, s.Limits, r})
 	if err != nil {
@@ -106,12 +105,17 @@ func (s *Server) answer(ctx context.Context, name string, r request) (line []byt
 }
 
 // admit waits for a free worker.
-func (s *Server) admit(ctx context.Context) (release func(), err error) {
+func (s *Server) admit(ctx context.Context) error {
 	select {
 	case s.workers <- struct{}{}:
-		return func() { <-s.workers }, nil
+		return nil // the usual case, which is cheaper without the context's channel
+	default:
+	}
+	select {
+	case s.workers <- struct{}{}:
+		return nil
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 
