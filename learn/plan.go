@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/internal/family/mixture"
 	"github.com/dppfit/dppfit/likelihood"
@@ -23,6 +25,7 @@ type plan struct {
 	// underdetermined is the Shape's. continuesEarly is set if the fit goes on from one that stopped early.
 	underdetermined, continuesEarly bool
 	// all is the data. If there is anything to choose, candidates are fitted to train and scored on valid.
+	// The weights of valid are in draws, since they decide what is a clear gain.
 	all, train, valid family.Data
 	// The weights of all are the caller's divided by unit, and hold the evidence of so many draws.
 	unit, draws float64
@@ -78,7 +81,7 @@ func newPlan(t *subset.Table, s Settings) (plan, error) {
 	default:
 		train, valid := holdBack(family.Subsets(p.all), t.Draws(), family.Problem{Seed: s.Seed}.Rand(family.HoldBackStream))
 		if valid != nil && min(train.Total(), valid.Total()) >= leastTotal {
-			p.train, p.valid = train, valid
+			p.train, p.valid = train, valid.Reweighted(floats.ScaleTo(make([]float64, valid.Len()), p.unit/unit, valid.Weights()))
 		}
 	}
 	p.pilotData = p.dataOfPilots()
