@@ -61,26 +61,45 @@ func usersFolder(t *testing.T) string {
 	return folder
 }
 
-func shell(t *testing.T, folder, script string, args ...string) {
+func shell(t *testing.T, folder, script string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-ec", script}, args...)...)
 	cmd.Dir = folder
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%s\n%v: %s", script, err, out)
 	}
+	return string(out)
 }
 
-func TestCommandsInTheDocsWork(t *testing.T) {
-	invocation := regexp.MustCompile(`(?m)^(?:\./|go run \./cmd/fit|)(?:dppfit)? (.*)$`)
+// A block of commands may be followed at once by some lines of their output, in which … stands for a gap.
+var commandsAndOutput = regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?")
+
+// wording is a text without what varies between machines: its numbers, and so its spacing.
+func wording(text string) string {
+	return strings.Join(strings.Fields(regexp.MustCompile(`[-<]?\d[\d,.]*(e[-+]\d+|ms\b|s\b)?`).ReplaceAllString(text, "0")), " ")
+}
+
+func TestCommandsInTheDocsGiveWhatIsShown(t *testing.T) {
+	invocation := regexp.MustCompile(`(?m)^(?:\./dppfit|go run \./cmd/fit|dppfit) (.*)$`)
 	for path, page := range pages() {
-		if commands := invocation.FindAllStringSubmatch(strings.Join(blocks(page, "sh"), ""), -1); commands != nil {
-			t.Run(filepath.Base(path), func(t *testing.T) {
-				folder := usersFolder(t)
-				for _, command := range commands {
-					shell(t, folder, "dppfit "+command[1])
-				}
-			})
+		if !invocation.MatchString(strings.Join(blocks(page, "sh"), "")) {
+			continue
 		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			folder := usersFolder(t)
+			for _, block := range commandsAndOutput.FindAllStringSubmatch(page, -1) {
+				var printed string
+				for _, command := range invocation.FindAllStringSubmatch(block[1], -1) {
+					printed += shell(t, folder, "dppfit "+command[1])
+				}
+				for _, shown := range strings.FieldsFunc(block[2], func(r rune) bool { return r == '\n' || r == '…' }) {
+					if printed != "" && !strings.Contains(wording(printed), wording(shown)) {
+						t.Errorf("%sis said to print %q, but prints\n%s", block[1], shown, printed)
+					}
+				}
+			}
+		})
 	}
 }
 
@@ -116,7 +135,7 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 }
 
 func TestEachCommandsHelpHasAnExample(t *testing.T) {
-	for _, cmd := range new(app).commands() {
+	for _, cmd := range (&app{args: []string{"dppfit"}}).root().Commands() {
 		if !strings.Contains(cmd.Example, "dppfit "+cmd.Name()) {
 			t.Errorf("%s has no example", cmd.Name())
 		}

@@ -22,23 +22,15 @@ import (
 	"github.com/dppfit/dppfit/internal/naming"
 )
 
-// commands lists the commands in the order of the help.
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.named(a.trainCommand()),
-		a.evalCommand(),
-		a.named(a.fisherCommand()),
-		a.named(a.pairsCommand()),
-		a.named(a.sampleCommand()),
-		a.named(a.completeCommand()),
-		a.named(a.rerankCommand()),
-		a.named(a.marginalsCommand()),
-		a.named(a.serveCommand()),
-		a.convertCommand(),
-		a.named(a.inspectCommand()),
-		a.named(a.reportCommand()),
-		a.named(a.exportCommand()),
-		a.importCommand(),
+// jobs lists the commands in the order of the help.
+func (a *app) jobs() []job {
+	return []job{
+		{"Fit a model, and judge it", []*cobra.Command{a.named(a.trainCommand()), a.evalCommand(), a.named(a.fisherCommand())}},
+		{"See what the data holds", []*cobra.Command{a.named(a.pairsCommand()), a.named(a.inspectCommand()), a.named(a.reportCommand())}},
+		{"Put a model to work", []*cobra.Command{
+			a.named(a.completeCommand()), a.named(a.rerankCommand()), a.named(a.sampleCommand()), a.named(a.marginalsCommand()), a.named(a.serveCommand()),
+		}},
+		{"Convert files, and get help", []*cobra.Command{a.convertCommand(), a.named(a.exportCommand()), a.importCommand()}},
 	}
 }
 
@@ -106,7 +98,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "dppfit",
 		Short: "Learn determinantal point processes from observed subsets",
 		Example: `  dppfit train baskets.parquet
-  dppfit inspect baskets.dpp
+  dppfit pairs baskets.parquet
   dppfit complete baskets.dpp --given bread,butter`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -119,10 +111,10 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress or notices")
 	flags.IntVar(&a.threads, "threads", 0, "use at most `N` threads, which changes no result (default all cores)")
-	for _, cmd := range a.commands() {
+	addJobs(root, a.jobs())
+	for _, cmd := range root.Commands() {
 		cmd.RunE = a.wrap(cmd.RunE)
 		cmd.Flags().SortFlags = false
-		root.AddCommand(cmd)
 	}
 	return root
 }

@@ -64,6 +64,15 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	f.log.register(cmd)
 	f.data.register(cmd)
 	f.given = flags.Changed
+	groupFlags(cmd, trainFlagGroups)
+}
+
+var trainFlagGroups = []flagGroup{
+	{"Common flags", []string{"output", "overwrite", "predict", "start", "resume", "names", "name-column", "items"}},
+	{"The model", []string{"components", "model", "kernel", "interacting", "features", "metric", "prior"}},
+	{"A log of candidates", []string{"chosen-column", "quality-columns", "category-columns", "item-effects", "embedding-column"}},
+	{"Reading files", nil},
+	{"The search and the optimiser", []string{"valid", "seed", "tolerance", "max-iterations", "checkpoint-every"}},
 }
 
 // settings returns what the flags ask of the learner. There a zero means the
