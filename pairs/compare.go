@@ -16,9 +16,9 @@ const (
 	// missing or unexpected and seen. None in place of 3 has a chance of 5%.
 	leastCount = 3
 	// No mixture is exact, and with enough subsets each of its flaws is significant. So a
-	// substitute's lift must be below lowLift, and a complement's above highLift. That bar is
-	// further from 1 since, at a given size, what substitutes lack is spread over all other pairs.
-	lowLift, highLift = 0.9, 1.25
+	// substitute's lift must be below lowLift, and a complement's above highLift: the
+	// count differs by a factor of 1.25 either way.
+	lowLift, highLift = 0.8, 1.25
 )
 
 // A candidate is a pair with the chance p of a count so far from the expected one.
