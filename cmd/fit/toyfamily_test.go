@@ -108,6 +108,8 @@ func (k alikeKernel) LogElementary(dst []float64) {
 	}
 }
 
+var _ core.LowRank = alikeKernel{} // which gives it samples and marginals
+
 func (k alikeKernel) Factors() ([]float64, dense.Matrix, error) {
 	each := func(x float64) []float64 { return slices.Repeat([]float64{x}, k.n) }
 	return each(k.q * (1 - k.r)), dense.FromSlice(k.n, 1, each(math.Sqrt(k.q*k.r))), nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,7 @@ func Unpack(file *archive.Contents, name string) (family.Params, error) {
 		if earlier == nil || next == nil {
 			return nil, errors.New("a component of the mixture is not a kernel")
 		}
-		all = append(earlier, next...)
+		all = slices.Concat(earlier, next)
 	}
 	return all, nil
 }
