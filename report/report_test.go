@@ -224,7 +224,7 @@ func TestAMixtureSaysEachThingOnce(t *testing.T) {
 func TestSubsetsThatTheModelCannotScore(t *testing.T) {
 	m := enumerate.Must(model.New(subset.NewCatalogue([]string{"a", "b"}), likelihood.DPP, enumerate.Must(kernel.FromMatrix(mat.NewDense(2, 2, []float64{1, 1, 1, 1})))))
 	odd := enumerate.Must(subset.FromLabels([][]string{{"a"}, {"a", "b"}, {"z"}}, []float64{1, 2, 3}, nil))
-	holds(t, written(t, m, Options{Subsets: odd}), "does not know: 3 subsets", "model:</span> 2 subsets", "−∞")
+	holds(t, written(t, m, Options{Subsets: odd}), "does not know: 3 of ", "model:</span> 2 subsets", "−∞")
 	if Write(t.Context(), io.Discard, m, Options{Subsets: enumerate.Must(subset.FromLabels([][]string{{"z"}}, nil, nil))}) == nil {
 		t.Error("subsets of unknown items alone gave a page")
 	}
