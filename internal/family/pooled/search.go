@@ -16,6 +16,8 @@ const (
 	// A pool has a member for each subsetsPerMember distinct subsets, within these bounds.
 	// A large catalogue has at most costlyMembers, so that a completion stays quick.
 	subsetsPerMember, fewestMembers, mostMembers, costlyMembers = 300, 2, 16, 6
+	// mostWork bounds the items in the distinct subsets, times the members. With much data a further member gains little for its time.
+	mostWork = 3_000_000
 	// mostNumbers bounds those of a pool's members together, and mostAnchored those of its anchors: 72 MB and 16 MB.
 	mostNumbers, mostAnchored = 9e6, 2e6
 )
@@ -118,5 +120,9 @@ func members(t *subset.Table, c family.Candidate) int {
 	if items > rivalItems {
 		most = costlyMembers
 	}
-	return max(fewestMembers, min(t.Len()/subsetsPerMember, most, int(mostNumbers/numbers(items, c))))
+	held := 1
+	for row := range t.Len() {
+		held += len(t.At(row))
+	}
+	return max(fewestMembers, min(t.Len()/subsetsPerMember, most, mostWork/held, int(mostNumbers/numbers(items, c))))
 }
