@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/dppfit/dppfit/choice"
 	"github.com/dppfit/dppfit/data/internal/collect"
@@ -71,8 +74,28 @@ func ReadLog(ctx context.Context, opts LogOptions, paths ...string) (*choice.Log
 	if err != nil {
 		return nil, r.summary, fmt.Errorf("%s: %w", source.Name(paths[0]), err)
 	}
+	for j, name := range r.opts.CategoryColumns { // by now, the recognised ones too
+		a, b := spelledTwice(log.Categories()[j].Names())
+		if a != "" && !slices.Contains(opts.CategoryColumns, name) {
+			return nil, r.summary, fmt.Errorf("%s: column %q has both %q and %q: spell them alike, or name it in LogOptions.CategoryColumns if they differ",
+				source.Name(paths[0]), name, a, b)
+		}
+	}
 	r.summary.Subsets = log.Counts().Requests
 	return log, r.summary, nil
+}
+
+// spelledTwice returns two levels that differ only in case, in width or by a final stop, if there are any.
+func spelledTwice(levels []string) (a, b string) {
+	first := map[string]string{}
+	for _, level := range levels {
+		key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(level)), ".")
+		if other, seen := first[key]; seen {
+			return other, level
+		}
+		first[key] = level
+	}
+	return "", ""
 }
 
 // A logReading is one call's way through its files.

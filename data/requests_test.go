@@ -53,12 +53,22 @@ func TestFaultsOfALogNameTheRequestAndTheColumn(t *testing.T) {
 		"7,c,1,1,u,[1 0 1]":   `request "7", item "c": column "v": the embedding has 3 numbers, and the first has 2`,
 		"7,c,1,1,u,[]":        `request "7", item "c": column "v": the embedding is missing`,
 		"7,c,1,1,u,[0 0]":     `request "7", item "c": column "v": the numbers are all zero`,
+		"7,c,1,1,U.,[1 0]":    `column "kind" has both "U." and "u"`,
 		"7,,1,1,u,[1 0]":      `request "7": column "item": the value is missing`,
 		",c,1,1,u,[1 0]":      `line 4: column "request": the value is missing`,
 		"7,c,1,1,u,[1 0],end": `line 4: it has 7 cells`,
 	} {
 		if _, err := readLog(t, logHeader+"7,a,1,0.5,u,[1 0]\n7,b,0,1,w,[0 1]\n"+row+"\n"); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", row, err, want)
+		}
+	}
+}
+
+func TestNumbersWithAUnitAreNotTakenForCategories(t *testing.T) {
+	for _, cells := range [][2]string{{"40 kg", "2.5 kg"}, {"$40", "$2.50"}, {"15%", "20%"}} {
+		_, err := readLog(t, logHeader+"7,a,1,"+cells[0]+",u,[1 0]\n7,b,0,"+cells[1]+",w,[0 1]\n")
+		if want := `column "x" holds numbers with a unit, such as "` + cells[0]; !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

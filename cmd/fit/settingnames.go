@@ -17,6 +17,7 @@ var flagOf = map[string]string{
 	"Settings.Prior":        "--prior",
 	"Settings.Start":        "--start",
 
+	"LogOptions.CategoryColumns": "--category-columns",
 	"LogOptions.ChosenColumn":    "--chosen-column",
 	"LogOptions.EmbeddingColumn": "--embedding-column",
 	"LogOptions.QualityColumns":  "--quality-columns",

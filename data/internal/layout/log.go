@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -113,6 +114,9 @@ func (p *LogPlan) addFeatures(names []string) error {
 			case slices.Contains(known, c):
 			case p.IsList(c):
 				return fmt.Errorf("column %q holds lists, and a feature of quality is one number or category", p.Name(c))
+			case 2*count(values, isAmount) > len(values):
+				return fmt.Errorf("column %q holds numbers with a unit, such as %q: remove the unit, or name it in LogOptions.CategoryColumns if they are categories",
+					p.Name(c), values[slices.IndexFunc(values, isAmount)].Text)
 			case 2*count(values, isCategory) > len(values)-count(values, IsMissing):
 				p.Categories = append(p.Categories, c)
 			default:
@@ -122,6 +126,11 @@ func (p *LogPlan) addFeatures(names []string) error {
 	}
 	return nil
 }
+
+// amount matches a number after a currency's sign, or before a short unit.
+var amount = regexp.MustCompile(`^(?:\p{Sc}\s*-?\d[\d.,]*|-?\d[\d.,]*\s*[\pL\p{Sc}%°/]{1,4})$`)
+
+func isAmount(v grid.Value) bool { return amount.MatchString(strings.TrimSpace(v.Text)) }
 
 func isCategory(v grid.Value) bool {
 	_, isTruth := Truth(v)
