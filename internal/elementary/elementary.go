@@ -30,6 +30,8 @@ type Recurrence struct {
 	parted  bool      // whether the light part is in use
 	heavy   []float64 // the other eigenvalues, if it is
 	heavyMu []float64
+
+	complement complement
 }
 
 // Log sets dst[k] = log e_k(λ), which is −Inf past the number of positive λ.
@@ -47,10 +49,19 @@ func (p *Recurrence) Log(dst, lambda []float64) {
 // Gradient returns Σ_k weights[k] log e_k(λ), and sets mu to its derivative in
 // θ = log λ. For a single size, mu[i] is the probability that eigenvalue i is chosen.
 func (p *Recurrence) Gradient(mu, lambda, weights []float64) float64 {
-	clear(mu)
-	for len(weights) > 0 && weights[len(weights)-1] == 0 {
-		weights = weights[:len(weights)-1]
+	weights = trimmed(weights)
+	if len(weights) > leastComplemented {
+		small, saves := p.complement.split(lambda, weights)
+		if saves {
+			return p.withComplement(mu, lambda, small)
+		}
 	}
+	return p.direct(mu, lambda, weights)
+}
+
+// direct is Gradient by one recurrence up to the last weight.
+func (p *Recurrence) direct(mu, lambda, weights []float64) float64 {
+	clear(mu)
 	size := len(weights) - 1
 	if size < 1 || len(lambda) == 0 {
 		return 0
