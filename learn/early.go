@@ -16,8 +16,9 @@ const (
 	payingGain = 0.004
 	// The final fit follows its pilot by about one epoch.
 	laggingEpochs = 1
-	// It does not stop while an epoch gains steepGain in training, which noise alone does not give.
-	steepGain = 0.03
+	// It does not stop while an epoch gains steepGain in training. Where all of that carries
+	// over to new subsets, the epochs that are then left add under 0.01 nats.
+	steepGain = 0.008
 	// A prior below weakPrior is chosen where the data determines the kernel well. Such a fit converges.
 	weakPrior = 0.5
 	// A fit that goes on from one that stopped early has only the new subsets to learn.
