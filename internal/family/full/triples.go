@@ -26,6 +26,8 @@ const (
 	clearErrors = 4
 	// Triples tell of K only if the clear repulsions outnumber the clear attractions so many times.
 	repulsionRatio = 4
+	// They must also hold this share of the items' variances. Weaker kernels gain nothing from their triples.
+	repulsionShare = 0.08
 	// signPasses is how often each item is placed, and polishSteps how often each of its signs is.
 	signPasses, polishSteps = 4, 5
 	// strongLinks bounds the matrix whose eigenvector is found at each placing.
@@ -92,24 +94,31 @@ func newMoments(t *subset.Table, block []int32) *moments {
 	return m
 }
 
-// repels reports whether there are enough clear repulsions to form a cycle, and few attractions.
+// repels reports whether the clear repulsions are strong, and the attractions few.
 func (m *moments) repels() bool {
 	n := m.subsets.Total()
 	if m.subsets.IsLaw() {
 		n = family.LawDraws
 	}
 	var repulsions, attractions int
+	var repelled, variance float64
+	for a := range m.mean {
+		variance += m.cov.At(a, a)
+	}
 	for a := range m.mean {
 		for b, cov := range m.cov.Row(a)[:a] {
-			bar := clearErrors * math.Sqrt(m.cov.At(a, a)*m.cov.At(b, b)/n)
-			if cov < -bar {
+			both := m.cov.At(a, a) * m.cov.At(b, b)
+			bar := clearErrors * math.Sqrt(both/n)
+			// A fixed size alone gives independent items the covariance −both/variance.
+			if excess := -cov - both/variance; excess > bar {
 				repulsions++
+				repelled += 2 * excess
 			} else if cov > bar {
 				attractions++
 			}
 		}
 	}
-	return repulsions >= len(m.mean)/2 && repulsions > repulsionRatio*attractions
+	return repelled > repulsionShare*variance && repulsions > repulsionRatio*attractions
 }
 
 func (m *moments) countTriples() {
