@@ -121,12 +121,18 @@ class Server:
         if attached:
             line = b'{"attach":%d}\n%b%b' % (len(attached), attached, line)
         with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._start()
-            reply = json.loads(self._exchange(line).decode())
+            reply = json.loads(self._answer(line).decode())
         if "error" in reply:
             raise Error(reply["error"])
         return reply
+
+    def _answer(self, line: bytes) -> bytes:
+        if self._process is not None and self._process.poll() is None:
+            # A server that is dying still looks alive. No request changes anything, so it can be put again.
+            with contextlib.suppress(Error):
+                return self._exchange(line)
+        self._start()
+        return self._exchange(line)
 
     def _start(self) -> None:
         with tempfile.TemporaryDirectory(prefix="dppfit-") as folder:
