@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 )
@@ -128,9 +129,12 @@ func (p *LogPlan) addFeatures(names []string) error {
 }
 
 // amount matches a number after a currency's sign, or before a short unit.
-var amount = regexp.MustCompile(`^(?:\p{Sc}\s*-?\d[\d.,]*|-?\d[\d.,]*\s*[\pL\p{Sc}%°/]{1,4})$`)
+// It takes milliseconds to compile, which no other command should pay.
+var amount = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\p{Sc}\s*-?\d[\d.,]*|-?\d[\d.,]*\s*[\pL\p{Sc}%°/]{1,4})$`)
+})
 
-func isAmount(v grid.Value) bool { return amount.MatchString(strings.TrimSpace(v.Text)) }
+func isAmount(v grid.Value) bool { return amount().MatchString(strings.TrimSpace(v.Text)) }
 
 func isCategory(v grid.Value) bool {
 	_, isTruth := Truth(v)
