@@ -26,9 +26,17 @@ func listOf[T any](all []T, shown int) list[T] {
 	return list[T]{all[:shown], all[shown:end], len(all) - end}
 }
 
+// mostSearched is the largest catalogue whose pairs a report looks for. Past it that takes minutes.
+const mostSearched = 20_000
+
+// Unsearched reports whether the catalogue is too large for the page to have substitutes and complements.
+func (p *page) Unsearched() bool {
+	return p.Data != nil && !p.Model.Catalogue.IsNetwork() && p.Model.Catalogue.Len() > mostSearched
+}
+
 // findPairs asks the subsets alone, so its findings do not depend on the model.
 func (p *page) findPairs(ctx context.Context) (err error) {
-	if p.Data == nil {
+	if p.Data == nil || p.Unsearched() {
 		return nil
 	}
 	p.Found, err = pairs.Find(ctx, p.Data, pairs.Options{Threads: p.Model.Threads})

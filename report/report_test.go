@@ -264,3 +264,10 @@ func TestNetworkEigenvaluesMatchTheMatrix(t *testing.T) {
 		}
 	}
 }
+
+func TestAVastCatalogueIsLeftToPairs(t *testing.T) {
+	items := subset.Numbered(mostSearched + 1)
+	m := enumerate.Must(model.New(items, likelihood.KDPP, kernel.NewDiagonal(slices.Repeat([]float64{1}, items.Len())), 2))
+	table := enumerate.Must(subset.FromIndices([][]int{{0, 1}, {1, 2}}, nil, items))
+	holds(t, written(t, m, Options{Subsets: table}), "too large for this page to search")
+}
