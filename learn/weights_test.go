@@ -36,7 +36,7 @@ func weighted(t *subset.Table, weight func() float64) *subset.Table {
 }
 
 func TestCopiesAndWeightsAreNoEvidence(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
+	var rng *rand.Rand
 	for shape, noise := range map[string]*model.Model{"baskets": skewed(40, 2, 3, 4, 5, 6), "small": skewed(50, 1, 2, 3)} {
 		baskets, fresh := samples(noise, 1, 2000), samples(noise, 2, 20_000)
 		for name, weight := range map[string]func() float64{
@@ -47,6 +47,7 @@ func TestCopiesAndWeightsAreNoEvidence(t *testing.T) {
 			"prices":        func() float64 { return math.Exp(3 + rng.NormFloat64()) },
 			"shares":        func() float64 { return 1.0 / 2000 },
 		} {
+			rng = rand.New(rand.NewPCG(1, 1)) // afresh, since a map has no order
 			table := weighted(baskets, weight)
 			m, independent := fit(t, table, learn.Settings{}), fit(t, table, learn.Settings{Family: learn.Diagonal{}, Prior: new(0.0)})
 			gain, _ := m.Training.HeldBackGain()
