@@ -22,6 +22,9 @@ const (
 	// Counts that come in runs, as held chords do, may stand as draws if someSingles of the rarest
 	// occur once, and all those that may be one run have littleWeight: they can then mislead little.
 	someSingles, littleWeight = 0.1, 0.25
+	// Weights that are not whole may have a long tail. The heaviest of the rarest subsets counts
+	// as tailRoom draws, so one must be a third heavier still to count as two.
+	tailRoom = 1.5
 	// lawSlack is how near to 1 the weights of a law add up, if they were rounded.
 	lawSlack = 1e-3
 )
@@ -55,6 +58,9 @@ func (t *Table) countDraws() *Table {
 		return t
 	case complete, mostlySingle:
 		return t.inUnits(unit, math.Round)
+	}
+	if unit == 0 {
+		return t.inUnits(slices.Max(rarest)/tailRoom, math.Floor)
 	}
 	// Up to twice the unit is one draw, so few rare subsets pass for two.
 	var sum, squares float64
