@@ -170,10 +170,10 @@ func tileGo(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float6
 }
 
 // gatherMinorsGo copies the minors of count subsets of k items from a's lower
-// triangle. Neither number is 0. In Go a batch has one lane.
-func gatherMinorsGo(minors, a []float64, items []uint16, lda, k, count int) {
+// triangle. Neither number is 0. In Go a batch has one lane, and its items start at every width.
+func gatherMinorsGo(minors, a []float64, items []uint16, lda, width, k, count int) {
 	for s := range count {
-		subset, minor := items[s*k:][:k], minors[s*triangle(k):]
+		subset, minor := items[s*width:][:k], minors[s*triangle(k):]
 		for i, p := range subset {
 			for j, q := range subset[:i+1] {
 				minor[triangle(i)+j] = a[int(p)*lda+int(q)]
@@ -183,15 +183,32 @@ func gatherMinorsGo(minors, a []float64, items []uint16, lda, k, count int) {
 }
 
 // scatterMinorsGo subtracts each minor, times its weight, from a's lower triangle.
-func scatterMinorsGo(minors, a, weights []float64, items []uint16, lda, k, count int) {
+func scatterMinorsGo(minors, a, weights []float64, items []uint16, lda, width, k, count int) {
 	for s, w := range weights[:count] {
-		subset, minor := items[s*k:][:k], minors[s*triangle(k):]
+		subset, minor := items[s*width:][:k], minors[s*triangle(k):]
 		for i, p := range subset {
 			for j, q := range subset[:i+1] {
 				a[int(p)*lda+int(q)] -= w * minor[triangle(i)+j]
 			}
 		}
 	}
+}
+
+// complementRowGo sets l to from − entry·factors, and g to zero.
+func complementRowGo(l, g, from, factors []float64, entry float64) {
+	for j := range l {
+		l[j], g[j] = from[j]-entry*factors[j], 0
+	}
+}
+
+// foldRowGo adds g to to, and factor·g to product. It returns gᵀ factors.
+func foldRowGo(g, to, factors, product []float64, factor float64) (sum float64) {
+	for j, x := range g {
+		to[j] += x
+		product[j] += factor * x
+		sum += x * factors[j]
+	}
+	return sum
 }
 
 // factorMinorsGo finds each minor's log-determinant, or −Inf if a pivot is too small.

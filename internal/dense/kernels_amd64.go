@@ -413,36 +413,70 @@ func tile(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
 }
 
 //go:noescape
-func gatherMinorsAVX512(minors, a []float64, items []uint16, lda, k, count int)
+func gatherMinorsAVX512(minors, a []float64, items []uint16, lda, width, k, count int)
 
 //go:noescape
-func gatherMinorsAVX2(minors, a []float64, items []uint16, lda, k, count int)
+func gatherMinorsAVX2(minors, a []float64, items []uint16, lda, width, k, count int)
 
-func gatherMinors(minors, a []float64, items []uint16, lda, k, count int) {
+func gatherMinors(minors, a []float64, items []uint16, lda, width, k, count int) {
 	switch lanes {
 	case 8:
-		gatherMinorsAVX512(minors, a, items, lda, k, count)
+		gatherMinorsAVX512(minors, a, items, lda, width, k, count)
 	case 4:
-		gatherMinorsAVX2(minors, a, items, lda, k, count)
+		gatherMinorsAVX2(minors, a, items, lda, width, k, count)
 	default:
-		gatherMinorsGo(minors, a, items, lda, k, count)
+		gatherMinorsGo(minors, a, items, lda, width, k, count)
 	}
 }
 
 //go:noescape
-func scatterMinorsAVX512(minors, a, weights []float64, items []uint16, lda, k, count int)
+func scatterMinorsAVX512(minors, a, weights []float64, items []uint16, lda, width, k, count int)
 
 //go:noescape
-func scatterMinorsAVX2(minors, a, weights []float64, items []uint16, lda, k, count int)
+func scatterMinorsAVX2(minors, a, weights []float64, items []uint16, lda, width, k, count int)
 
-func scatterMinors(minors, a, weights []float64, items []uint16, lda, k, count int) {
+func scatterMinors(minors, a, weights []float64, items []uint16, lda, width, k, count int) {
 	switch lanes {
 	case 8:
-		scatterMinorsAVX512(minors, a, weights, items, lda, k, count)
+		scatterMinorsAVX512(minors, a, weights, items, lda, width, k, count)
 	case 4:
-		scatterMinorsAVX2(minors, a, weights, items, lda, k, count)
+		scatterMinorsAVX2(minors, a, weights, items, lda, width, k, count)
 	default:
-		scatterMinorsGo(minors, a, weights, items, lda, k, count)
+		scatterMinorsGo(minors, a, weights, items, lda, width, k, count)
+	}
+}
+
+//go:noescape
+func complementRowAVX512(l, g, from, factors []float64, entry float64)
+
+//go:noescape
+func complementRowAVX2(l, g, from, factors []float64, entry float64)
+
+func complementRow(l, g, from, factors []float64, entry float64) {
+	switch lanes {
+	case 8:
+		complementRowAVX512(l, g, from, factors, entry)
+	case 4:
+		complementRowAVX2(l, g, from, factors, entry)
+	default:
+		complementRowGo(l, g, from, factors, entry)
+	}
+}
+
+//go:noescape
+func foldRowAVX512(g, to, factors, product []float64, factor float64) float64
+
+//go:noescape
+func foldRowAVX2(g, to, factors, product []float64, factor float64) float64
+
+func foldRow(g, to, factors, product []float64, factor float64) float64 {
+	switch lanes {
+	case 8:
+		return foldRowAVX512(g, to, factors, product, factor)
+	case 4:
+		return foldRowAVX2(g, to, factors, product, factor)
+	default:
+		return foldRowGo(g, to, factors, product, factor)
 	}
 }
 

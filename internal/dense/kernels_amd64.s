@@ -6550,11 +6550,11 @@ done6:
 	VZEROUPPER
 	RET
 
-// func gatherMinorsAVX512(minors []float64, a []float64, items []uint16, lda int, k int, count int)
+// func gatherMinorsAVX512(minors []float64, a []float64, items []uint16, lda int, width int, k int, count int)
 // Requires: AVX
-TEXT ·gatherMinorsAVX512(SB), NOSPLIT, $0-96
+TEXT ·gatherMinorsAVX512(SB), NOSPLIT, $0-104
 	MOVQ $+0, AX
-	MOVQ k+80(FP), CX
+	MOVQ k+88(FP), CX
 	CMPQ CX, $+1
 	JNE  skip2
 	MOVQ a_base+24(FP), CX
@@ -6564,7 +6564,7 @@ TEXT ·gatherMinorsAVX512(SB), NOSPLIT, $0-96
 loop3:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000001, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6585,7 +6585,7 @@ loop3:
 	MOVQ    (DI)(BX*8), BX
 	MOVQ    BX, (SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop3
 	JMP     done1
 
@@ -6599,7 +6599,7 @@ skip2:
 loop5:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000002, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6628,7 +6628,7 @@ loop5:
 	MOVQ    (R8)(BX*8), BX
 	MOVQ    BX, 128(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop5
 	JMP     done1
 
@@ -6642,7 +6642,7 @@ skip4:
 loop7:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000003, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6681,7 +6681,7 @@ loop7:
 	MOVQ    (R9)(BX*8), BX
 	MOVQ    BX, 320(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop7
 	JMP     done1
 
@@ -6695,7 +6695,7 @@ skip6:
 loop9:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000004, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6746,7 +6746,7 @@ loop9:
 	MOVQ    (R10)(BX*8), BX
 	MOVQ    BX, 576(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop9
 	JMP     done1
 
@@ -6760,7 +6760,7 @@ skip8:
 loop11:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000005, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6825,7 +6825,7 @@ loop11:
 	MOVQ    (R11)(BX*8), BX
 	MOVQ    BX, 896(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop11
 	JMP     done1
 
@@ -6839,7 +6839,7 @@ skip10:
 loop13:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000006, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -6920,7 +6920,7 @@ loop13:
 	MOVQ    (R12)(BX*8), BX
 	MOVQ    BX, 1280(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop13
 	JMP     done1
 
@@ -6934,7 +6934,7 @@ skip12:
 loop15:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000007, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -7033,7 +7033,7 @@ loop15:
 	MOVQ    (R13)(BX*8), BX
 	MOVQ    BX, 1728(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop15
 	JMP     done1
 
@@ -7047,7 +7047,7 @@ skip14:
 loop17:
 	MOVQ    AX, BX
 	ANDQ    $-8, BX
-	IMUL3Q  $0x00000008, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+7, SI
 	ADDQ    SI, BX
@@ -7166,15 +7166,15 @@ loop17:
 	MOVQ    (R14)(BX*8), BX
 	MOVQ    BX, 2240(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop17
 	JMP     done1
 
 skip16:
 loop18:
-	MOVQ   k+80(FP), CX
+	MOVQ   k+88(FP), CX
 	ADDQ   $+1, CX
-	IMULQ  k+80(FP), CX
+	IMULQ  k+88(FP), CX
 	SHRQ   $0x01, CX
 	MOVQ   AX, DX
 	ANDQ   $-8, DX
@@ -7186,14 +7186,14 @@ loop18:
 	LEAQ   (CX)(DX*8), DX
 	MOVQ   AX, CX
 	ANDQ   $-8, CX
-	IMULQ  k+80(FP), CX
+	IMULQ  width+80(FP), CX
 	MOVQ   AX, BX
 	ANDQ   $+7, BX
 	ADDQ   BX, CX
 	MOVQ   items_base+48(FP), BX
 	LEAQ   (BX)(CX*2), CX
 	MOVQ   CX, BX
-	MOVQ   k+80(FP), SI
+	MOVQ   k+88(FP), SI
 	IMUL3Q $0x00000010, SI, SI
 	ADDQ   CX, SI
 
@@ -7237,18 +7237,18 @@ loop20:
 	CMPQ    BX, SI
 	JLT     loop19
 	ADDQ    $+4, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop18
 
 done1:
 	VZEROUPPER
 	RET
 
-// func gatherMinorsAVX2(minors []float64, a []float64, items []uint16, lda int, k int, count int)
+// func gatherMinorsAVX2(minors []float64, a []float64, items []uint16, lda int, width int, k int, count int)
 // Requires: AVX
-TEXT ·gatherMinorsAVX2(SB), NOSPLIT, $0-96
+TEXT ·gatherMinorsAVX2(SB), NOSPLIT, $0-104
 	MOVQ $+0, AX
-	MOVQ k+80(FP), CX
+	MOVQ k+88(FP), CX
 	CMPQ CX, $+1
 	JNE  skip2
 	MOVQ a_base+24(FP), CX
@@ -7258,7 +7258,7 @@ TEXT ·gatherMinorsAVX2(SB), NOSPLIT, $0-96
 loop3:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000001, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7279,7 +7279,7 @@ loop3:
 	MOVQ    (DI)(BX*8), BX
 	MOVQ    BX, (SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop3
 	JMP     done1
 
@@ -7293,7 +7293,7 @@ skip2:
 loop5:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000002, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7322,7 +7322,7 @@ loop5:
 	MOVQ    (R8)(BX*8), BX
 	MOVQ    BX, 64(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop5
 	JMP     done1
 
@@ -7336,7 +7336,7 @@ skip4:
 loop7:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000003, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7375,7 +7375,7 @@ loop7:
 	MOVQ    (R9)(BX*8), BX
 	MOVQ    BX, 160(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop7
 	JMP     done1
 
@@ -7389,7 +7389,7 @@ skip6:
 loop9:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000004, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7440,7 +7440,7 @@ loop9:
 	MOVQ    (R10)(BX*8), BX
 	MOVQ    BX, 288(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop9
 	JMP     done1
 
@@ -7454,7 +7454,7 @@ skip8:
 loop11:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000005, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7519,7 +7519,7 @@ loop11:
 	MOVQ    (R11)(BX*8), BX
 	MOVQ    BX, 448(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop11
 	JMP     done1
 
@@ -7533,7 +7533,7 @@ skip10:
 loop13:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000006, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7614,7 +7614,7 @@ loop13:
 	MOVQ    (R12)(BX*8), BX
 	MOVQ    BX, 640(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop13
 	JMP     done1
 
@@ -7628,7 +7628,7 @@ skip12:
 loop15:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000007, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7727,7 +7727,7 @@ loop15:
 	MOVQ    (R13)(BX*8), BX
 	MOVQ    BX, 864(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop15
 	JMP     done1
 
@@ -7741,7 +7741,7 @@ skip14:
 loop17:
 	MOVQ    AX, BX
 	ANDQ    $-4, BX
-	IMUL3Q  $0x00000008, BX, BX
+	IMULQ   width+80(FP), BX
 	MOVQ    AX, SI
 	ANDQ    $+3, SI
 	ADDQ    SI, BX
@@ -7860,15 +7860,15 @@ loop17:
 	MOVQ    (R14)(BX*8), BX
 	MOVQ    BX, 1120(SI)
 	ADDQ    $+1, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop17
 	JMP     done1
 
 skip16:
 loop18:
-	MOVQ   k+80(FP), CX
+	MOVQ   k+88(FP), CX
 	ADDQ   $+1, CX
-	IMULQ  k+80(FP), CX
+	IMULQ  k+88(FP), CX
 	SHRQ   $0x01, CX
 	MOVQ   AX, DX
 	ANDQ   $-4, DX
@@ -7880,14 +7880,14 @@ loop18:
 	LEAQ   (CX)(DX*8), DX
 	MOVQ   AX, CX
 	ANDQ   $-4, CX
-	IMULQ  k+80(FP), CX
+	IMULQ  width+80(FP), CX
 	MOVQ   AX, BX
 	ANDQ   $+3, BX
 	ADDQ   BX, CX
 	MOVQ   items_base+48(FP), BX
 	LEAQ   (BX)(CX*2), CX
 	MOVQ   CX, BX
-	MOVQ   k+80(FP), SI
+	MOVQ   k+88(FP), SI
 	IMUL3Q $0x00000008, SI, SI
 	ADDQ   CX, SI
 
@@ -7931,18 +7931,18 @@ loop20:
 	CMPQ    BX, SI
 	JLT     loop19
 	ADDQ    $+4, AX
-	CMPQ    AX, count+88(FP)
+	CMPQ    AX, count+96(FP)
 	JLT     loop18
 
 done1:
 	VZEROUPPER
 	RET
 
-// func scatterMinorsAVX512(minors []float64, a []float64, weights []float64, items []uint16, lda int, k int, count int)
+// func scatterMinorsAVX512(minors []float64, a []float64, weights []float64, items []uint16, lda int, width int, k int, count int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·scatterMinorsAVX512(SB), NOSPLIT, $0-120
+TEXT ·scatterMinorsAVX512(SB), NOSPLIT, $0-128
 	MOVQ $+0, AX
-	MOVQ k+104(FP), CX
+	MOVQ k+112(FP), CX
 	CMPQ CX, $+1
 	JNE  skip2
 	MOVQ a_base+24(FP), CX
@@ -7954,7 +7954,7 @@ loop3:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000001, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -7976,7 +7976,7 @@ loop3:
 	VFNMADD213SD (DI)(BX*8), X0, X1
 	VMOVSD       X1, (DI)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop3
 	JMP          done1
 
@@ -7992,7 +7992,7 @@ loop5:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000002, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8024,7 +8024,7 @@ loop5:
 	VFNMADD213SD (R8)(BX*8), X0, X1
 	VMOVSD       X1, (R8)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop5
 	JMP          done1
 
@@ -8040,7 +8040,7 @@ loop7:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000003, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8085,7 +8085,7 @@ loop7:
 	VFNMADD213SD (R9)(BX*8), X0, X1
 	VMOVSD       X1, (R9)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop7
 	JMP          done1
 
@@ -8101,7 +8101,7 @@ loop9:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000004, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8162,7 +8162,7 @@ loop9:
 	VFNMADD213SD (R10)(BX*8), X0, X1
 	VMOVSD       X1, (R10)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop9
 	JMP          done1
 
@@ -8178,7 +8178,7 @@ loop11:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000005, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8258,7 +8258,7 @@ loop11:
 	VFNMADD213SD (R11)(BX*8), X0, X1
 	VMOVSD       X1, (R11)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop11
 	JMP          done1
 
@@ -8274,7 +8274,7 @@ loop13:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000006, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8376,7 +8376,7 @@ loop13:
 	VFNMADD213SD (R12)(BX*8), X0, X1
 	VMOVSD       X1, (R12)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop13
 	JMP          done1
 
@@ -8392,7 +8392,7 @@ loop15:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000007, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8519,7 +8519,7 @@ loop15:
 	VFNMADD213SD (R13)(BX*8), X0, X1
 	VMOVSD       X1, (R13)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop15
 	JMP          done1
 
@@ -8535,7 +8535,7 @@ loop17:
 	VBROADCASTSD (BX)(AX*8), Z0
 	MOVQ         AX, BX
 	ANDQ         $-8, BX
-	IMUL3Q       $0x00000008, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+7, SI
 	ADDQ         SI, BX
@@ -8690,7 +8690,7 @@ loop17:
 	VFNMADD213SD (R14)(BX*8), X0, X1
 	VMOVSD       X1, (R14)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop17
 	JMP          done1
 
@@ -8701,9 +8701,9 @@ loop18:
 	VBROADCASTSD 8(CX)(AX*8), Z1
 	VBROADCASTSD 16(CX)(AX*8), Z2
 	VBROADCASTSD 24(CX)(AX*8), Z3
-	MOVQ         k+104(FP), CX
+	MOVQ         k+112(FP), CX
 	ADDQ         $+1, CX
-	IMULQ        k+104(FP), CX
+	IMULQ        k+112(FP), CX
 	SHRQ         $0x01, CX
 	MOVQ         AX, DX
 	ANDQ         $-8, DX
@@ -8715,14 +8715,14 @@ loop18:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         AX, CX
 	ANDQ         $-8, CX
-	IMULQ        k+104(FP), CX
+	IMULQ        width+104(FP), CX
 	MOVQ         AX, BX
 	ANDQ         $+7, BX
 	ADDQ         BX, CX
 	MOVQ         items_base+72(FP), BX
 	LEAQ         (BX)(CX*2), CX
 	MOVQ         CX, BX
-	MOVQ         k+104(FP), SI
+	MOVQ         k+112(FP), SI
 	IMUL3Q       $0x00000010, SI, SI
 	ADDQ         CX, SI
 
@@ -8770,18 +8770,18 @@ loop20:
 	CMPQ         BX, SI
 	JLT          loop19
 	ADDQ         $+4, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop18
 
 done1:
 	VZEROUPPER
 	RET
 
-// func scatterMinorsAVX2(minors []float64, a []float64, weights []float64, items []uint16, lda int, k int, count int)
+// func scatterMinorsAVX2(minors []float64, a []float64, weights []float64, items []uint16, lda int, width int, k int, count int)
 // Requires: AVX, FMA3
-TEXT ·scatterMinorsAVX2(SB), NOSPLIT, $0-120
+TEXT ·scatterMinorsAVX2(SB), NOSPLIT, $0-128
 	MOVQ $+0, AX
-	MOVQ k+104(FP), CX
+	MOVQ k+112(FP), CX
 	CMPQ CX, $+1
 	JNE  skip2
 	MOVQ a_base+24(FP), CX
@@ -8793,7 +8793,7 @@ loop3:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000001, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -8815,7 +8815,7 @@ loop3:
 	VFNMADD213SD (DI)(BX*8), X0, X1
 	VMOVSD       X1, (DI)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop3
 	JMP          done1
 
@@ -8831,7 +8831,7 @@ loop5:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000002, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -8863,7 +8863,7 @@ loop5:
 	VFNMADD213SD (R8)(BX*8), X0, X1
 	VMOVSD       X1, (R8)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop5
 	JMP          done1
 
@@ -8879,7 +8879,7 @@ loop7:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000003, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -8924,7 +8924,7 @@ loop7:
 	VFNMADD213SD (R9)(BX*8), X0, X1
 	VMOVSD       X1, (R9)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop7
 	JMP          done1
 
@@ -8940,7 +8940,7 @@ loop9:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000004, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -9001,7 +9001,7 @@ loop9:
 	VFNMADD213SD (R10)(BX*8), X0, X1
 	VMOVSD       X1, (R10)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop9
 	JMP          done1
 
@@ -9017,7 +9017,7 @@ loop11:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000005, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -9097,7 +9097,7 @@ loop11:
 	VFNMADD213SD (R11)(BX*8), X0, X1
 	VMOVSD       X1, (R11)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop11
 	JMP          done1
 
@@ -9113,7 +9113,7 @@ loop13:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000006, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -9215,7 +9215,7 @@ loop13:
 	VFNMADD213SD (R12)(BX*8), X0, X1
 	VMOVSD       X1, (R12)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop13
 	JMP          done1
 
@@ -9231,7 +9231,7 @@ loop15:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000007, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -9358,7 +9358,7 @@ loop15:
 	VFNMADD213SD (R13)(BX*8), X0, X1
 	VMOVSD       X1, (R13)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop15
 	JMP          done1
 
@@ -9374,7 +9374,7 @@ loop17:
 	VBROADCASTSD (BX)(AX*8), Y0
 	MOVQ         AX, BX
 	ANDQ         $-4, BX
-	IMUL3Q       $0x00000008, BX, BX
+	IMULQ        width+104(FP), BX
 	MOVQ         AX, SI
 	ANDQ         $+3, SI
 	ADDQ         SI, BX
@@ -9529,7 +9529,7 @@ loop17:
 	VFNMADD213SD (R14)(BX*8), X0, X1
 	VMOVSD       X1, (R14)(BX*8)
 	ADDQ         $+1, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop17
 	JMP          done1
 
@@ -9540,9 +9540,9 @@ loop18:
 	VBROADCASTSD 8(CX)(AX*8), Y1
 	VBROADCASTSD 16(CX)(AX*8), Y2
 	VBROADCASTSD 24(CX)(AX*8), Y3
-	MOVQ         k+104(FP), CX
+	MOVQ         k+112(FP), CX
 	ADDQ         $+1, CX
-	IMULQ        k+104(FP), CX
+	IMULQ        k+112(FP), CX
 	SHRQ         $0x01, CX
 	MOVQ         AX, DX
 	ANDQ         $-4, DX
@@ -9554,14 +9554,14 @@ loop18:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         AX, CX
 	ANDQ         $-4, CX
-	IMULQ        k+104(FP), CX
+	IMULQ        width+104(FP), CX
 	MOVQ         AX, BX
 	ANDQ         $+3, BX
 	ADDQ         BX, CX
 	MOVQ         items_base+72(FP), BX
 	LEAQ         (BX)(CX*2), CX
 	MOVQ         CX, BX
-	MOVQ         k+104(FP), SI
+	MOVQ         k+112(FP), SI
 	IMUL3Q       $0x00000008, SI, SI
 	ADDQ         CX, SI
 
@@ -9609,10 +9609,350 @@ loop20:
 	CMPQ         BX, SI
 	JLT          loop19
 	ADDQ         $+4, AX
-	CMPQ         AX, count+112(FP)
+	CMPQ         AX, count+120(FP)
 	JLT          loop18
 
 done1:
+	VZEROUPPER
+	RET
+
+// func complementRowAVX512(l []float64, g []float64, from []float64, factors []float64, entry float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·complementRowAVX512(SB), NOSPLIT, $0-104
+	MOVQ         l_base+0(FP), AX
+	MOVQ         g_base+24(FP), CX
+	MOVQ         from_base+48(FP), DX
+	MOVQ         factors_base+72(FP), BX
+	VBROADCASTSD entry+96(FP), Z0
+	VXORPD       Z1, Z1, Z1
+	MOVQ         l_len+8(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-32, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	VMOVUPD      (DX)(DI*1), Z2
+	VFNMADD231PD (BX)(DI*1), Z0, Z2
+	VMOVUPD      Z2, (AX)(DI*1)
+	VMOVUPD      Z1, (CX)(DI*1)
+	VMOVUPD      64(DX)(DI*1), Z2
+	VFNMADD231PD 64(BX)(DI*1), Z0, Z2
+	VMOVUPD      Z2, 64(AX)(DI*1)
+	VMOVUPD      Z1, 64(CX)(DI*1)
+	VMOVUPD      128(DX)(DI*1), Z2
+	VFNMADD231PD 128(BX)(DI*1), Z0, Z2
+	VMOVUPD      Z2, 128(AX)(DI*1)
+	VMOVUPD      Z1, 128(CX)(DI*1)
+	VMOVUPD      192(DX)(DI*1), Z2
+	VFNMADD231PD 192(BX)(DI*1), Z0, Z2
+	VMOVUPD      Z2, 192(AX)(DI*1)
+	VMOVUPD      Z1, 192(CX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R8
+	JLT          loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	VMOVUPD      (DX)(DI*1), Z2
+	VFNMADD231PD (BX)(DI*1), Z0, Z2
+	VMOVUPD      Z2, (AX)(DI*1)
+	VMOVUPD      Z1, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R8
+	JLT          loop4
+
+skip3:
+	ANDQ         $+7, SI
+	CMPQ         SI, $+0
+	JEQ          skip5
+	MOVQ         $-1, R8
+	BZHIQ        SI, R8, R8
+	KMOVW        R8, K1
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	VMOVUPD.Z    (BX)(DI*1), K1, Z3
+	VFNMADD231PD Z3, Z0, Z2
+	VMOVUPD      Z2, K1, (AX)(DI*1)
+	VMOVUPD      Z1, K1, (CX)(DI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func complementRowAVX2(l []float64, g []float64, from []float64, factors []float64, entry float64)
+// Requires: AVX, FMA3
+TEXT ·complementRowAVX2(SB), NOSPLIT, $0-104
+	MOVQ         l_base+0(FP), AX
+	MOVQ         g_base+24(FP), CX
+	MOVQ         from_base+48(FP), DX
+	MOVQ         factors_base+72(FP), BX
+	VBROADCASTSD entry+96(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         l_len+8(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-16, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	VMOVUPD      (DX)(DI*1), Y2
+	VFNMADD231PD (BX)(DI*1), Y0, Y2
+	VMOVUPD      Y2, (AX)(DI*1)
+	VMOVUPD      Y1, (CX)(DI*1)
+	VMOVUPD      32(DX)(DI*1), Y2
+	VFNMADD231PD 32(BX)(DI*1), Y0, Y2
+	VMOVUPD      Y2, 32(AX)(DI*1)
+	VMOVUPD      Y1, 32(CX)(DI*1)
+	VMOVUPD      64(DX)(DI*1), Y2
+	VFNMADD231PD 64(BX)(DI*1), Y0, Y2
+	VMOVUPD      Y2, 64(AX)(DI*1)
+	VMOVUPD      Y1, 64(CX)(DI*1)
+	VMOVUPD      96(DX)(DI*1), Y2
+	VFNMADD231PD 96(BX)(DI*1), Y0, Y2
+	VMOVUPD      Y2, 96(AX)(DI*1)
+	VMOVUPD      Y1, 96(CX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R8
+	JLT          loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-4, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	VMOVUPD      (DX)(DI*1), Y2
+	VFNMADD231PD (BX)(DI*1), Y0, Y2
+	VMOVUPD      Y2, (AX)(DI*1)
+	VMOVUPD      Y1, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
+	JLT          loop4
+
+skip3:
+	ANDQ         $+3, SI
+	CMPQ         SI, $+0
+	JEQ          skip5
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         masks<>+0(SB), SI
+	VMOVUPD      32(SI)(R8*8), Y2
+	VMASKMOVPD   (DX)(DI*1), Y2, Y3
+	VMASKMOVPD   (BX)(DI*1), Y2, Y4
+	VFNMADD231PD Y4, Y0, Y3
+	VMASKMOVPD   Y3, Y2, (AX)(DI*1)
+	VMASKMOVPD   Y1, Y2, (CX)(DI*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func foldRowAVX512(g []float64, to []float64, factors []float64, product []float64, factor float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·foldRowAVX512(SB), NOSPLIT, $0-112
+	MOVQ         g_base+0(FP), AX
+	MOVQ         to_base+24(FP), CX
+	MOVQ         factors_base+48(FP), DX
+	MOVQ         product_base+72(FP), BX
+	VBROADCASTSD factor+96(FP), Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         g_len+8(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-32, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	VMOVUPD     (AX)(DI*1), Z3
+	VMOVUPD     (BX)(DI*1), Z4
+	VFMADD231PD (DX)(DI*1), Z3, Z1
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, (BX)(DI*1)
+	VADDPD      (CX)(DI*1), Z3, Z3
+	VMOVUPD     Z3, (CX)(DI*1)
+	VMOVUPD     64(AX)(DI*1), Z3
+	VMOVUPD     64(BX)(DI*1), Z4
+	VFMADD231PD 64(DX)(DI*1), Z3, Z2
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, 64(BX)(DI*1)
+	VADDPD      64(CX)(DI*1), Z3, Z3
+	VMOVUPD     Z3, 64(CX)(DI*1)
+	VMOVUPD     128(AX)(DI*1), Z3
+	VMOVUPD     128(BX)(DI*1), Z4
+	VFMADD231PD 128(DX)(DI*1), Z3, Z1
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, 128(BX)(DI*1)
+	VADDPD      128(CX)(DI*1), Z3, Z3
+	VMOVUPD     Z3, 128(CX)(DI*1)
+	VMOVUPD     192(AX)(DI*1), Z3
+	VMOVUPD     192(BX)(DI*1), Z4
+	VFMADD231PD 192(DX)(DI*1), Z3, Z2
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, 192(BX)(DI*1)
+	VADDPD      192(CX)(DI*1), Z3, Z3
+	VMOVUPD     Z3, 192(CX)(DI*1)
+	ADDQ        $+256, DI
+	CMPQ        DI, R8
+	JLT         loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	VMOVUPD     (AX)(DI*1), Z3
+	VMOVUPD     (BX)(DI*1), Z4
+	VFMADD231PD (DX)(DI*1), Z3, Z1
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, (BX)(DI*1)
+	VADDPD      (CX)(DI*1), Z3, Z3
+	VMOVUPD     Z3, (CX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, R8
+	JLT         loop4
+
+skip3:
+	ANDQ        $+7, SI
+	CMPQ        SI, $+0
+	JEQ         skip5
+	MOVQ        $-1, R8
+	BZHIQ       SI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(DI*1), K1, Z3
+	VMOVUPD.Z   (BX)(DI*1), K1, Z4
+	VMOVUPD.Z   (DX)(DI*1), K1, Z5
+	VFMADD231PD Z5, Z3, Z1
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, K1, (BX)(DI*1)
+	VMOVUPD.Z   (CX)(DI*1), K1, Z0
+	VADDPD      Z0, Z3, Z0
+	VMOVUPD     Z0, K1, (CX)(DI*1)
+
+skip5:
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDSD        X0, X1, X1
+	VMOVSD        X1, ret+104(FP)
+	VZEROUPPER
+	RET
+
+// func foldRowAVX2(g []float64, to []float64, factors []float64, product []float64, factor float64) float64
+// Requires: AVX, FMA3
+TEXT ·foldRowAVX2(SB), NOSPLIT, $0-112
+	MOVQ         g_base+0(FP), AX
+	MOVQ         to_base+24(FP), CX
+	MOVQ         factors_base+48(FP), DX
+	MOVQ         product_base+72(FP), BX
+	VBROADCASTSD factor+96(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         g_len+8(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-16, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	VMOVUPD     (AX)(DI*1), Y3
+	VMOVUPD     (BX)(DI*1), Y4
+	VFMADD231PD (DX)(DI*1), Y3, Y1
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     Y4, (BX)(DI*1)
+	VADDPD      (CX)(DI*1), Y3, Y3
+	VMOVUPD     Y3, (CX)(DI*1)
+	VMOVUPD     32(AX)(DI*1), Y3
+	VMOVUPD     32(BX)(DI*1), Y4
+	VFMADD231PD 32(DX)(DI*1), Y3, Y2
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     Y4, 32(BX)(DI*1)
+	VADDPD      32(CX)(DI*1), Y3, Y3
+	VMOVUPD     Y3, 32(CX)(DI*1)
+	VMOVUPD     64(AX)(DI*1), Y3
+	VMOVUPD     64(BX)(DI*1), Y4
+	VFMADD231PD 64(DX)(DI*1), Y3, Y1
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     Y4, 64(BX)(DI*1)
+	VADDPD      64(CX)(DI*1), Y3, Y3
+	VMOVUPD     Y3, 64(CX)(DI*1)
+	VMOVUPD     96(AX)(DI*1), Y3
+	VMOVUPD     96(BX)(DI*1), Y4
+	VFMADD231PD 96(DX)(DI*1), Y3, Y2
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     Y4, 96(BX)(DI*1)
+	VADDPD      96(CX)(DI*1), Y3, Y3
+	VMOVUPD     Y3, 96(CX)(DI*1)
+	ADDQ        $+128, DI
+	CMPQ        DI, R8
+	JLT         loop2
+
+skip1:
+	MOVQ SI, R8
+	ANDQ $-4, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	VMOVUPD     (AX)(DI*1), Y3
+	VMOVUPD     (BX)(DI*1), Y4
+	VFMADD231PD (DX)(DI*1), Y3, Y1
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     Y4, (BX)(DI*1)
+	VADDPD      (CX)(DI*1), Y3, Y3
+	VMOVUPD     Y3, (CX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, R8
+	JLT         loop4
+
+skip3:
+	ANDQ        $+3, SI
+	CMPQ        SI, $+0
+	JEQ         skip5
+	MOVQ        SI, R8
+	NEGQ        R8
+	LEAQ        masks<>+0(SB), SI
+	VMOVUPD     32(SI)(R8*8), Y3
+	VMASKMOVPD  (AX)(DI*1), Y3, Y4
+	VMASKMOVPD  (BX)(DI*1), Y3, Y5
+	VMASKMOVPD  (DX)(DI*1), Y3, Y6
+	VFMADD231PD Y6, Y4, Y1
+	VFMADD231PD Y4, Y0, Y5
+	VMASKMOVPD  Y5, Y3, (BX)(DI*1)
+	VMASKMOVPD  (CX)(DI*1), Y3, Y0
+	VADDPD      Y0, Y4, Y0
+	VMASKMOVPD  Y0, Y3, (CX)(DI*1)
+
+skip5:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDSD       X0, X1, X1
+	VMOVSD       X1, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -11244,29 +11584,30 @@ loop3:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      Z3, 64(AX)
 	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 64(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, (AX)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
 	VMOVUPD      Z3, (CX)
 	ADDQ         $+64, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
@@ -11330,69 +11671,68 @@ loop5:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3ce0000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 128(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 64(AX)
-	VMOVUPD      Z3, 192(AX)
 	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 128(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, (AX)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      128(CX), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 128(CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      192(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 192(AX)
-	VMOVUPD      128(CX), Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 192(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      (CX), Z5
-	VFNMADD231PD Z3, Z4, Z5
 	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 64(AX)
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
 	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
 	ADDQ         $+192, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -11455,133 +11795,121 @@ loop7:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3ce8000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 192(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 128(AX)
-	VMOVUPD      Z3, 320(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 192(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      256(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 256(AX)
-	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      256(CX), Z6
-	VFNMADD231PD Z3, Z4, Z6
-	VMOVUPD      Z6, 256(CX)
-	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 192(CX)
-	VMOVUPD      320(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 320(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 256(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
-	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      320(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 320(AX)
 	VMOVUPD      64(CX), Z5
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      192(CX), Z6
-	VFNMADD231PD Z3, Z4, Z6
-	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 320(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      192(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 192(CX)
-	VMOVUPD      256(CX), Z5
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      64(CX), Z6
-	VFNMADD231PD Z3, Z4, Z6
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      192(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 192(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
+	VMOVUPD      Z5, 256(CX)
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 320(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
 	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
 	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      320(CX), Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      Z3, 320(CX)
 	ADDQ         $+384, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -11644,231 +11972,193 @@ loop9:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3cf0000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 320(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 128(AX)
-	VMOVUPD      Z4, 384(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       576(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 192(AX)
-	VMOVUPD      Z3, 448(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 256(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      320(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 320(AX)
 	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      256(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 256(CX)
-	VMOVUPD      320(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 320(CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      384(AX), Z7
-	VMULPD       (AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 384(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z4
-	VMOVUPD      448(CX), Z7
-	VFNMADD231PD Z3, Z4, Z7
-	VMOVUPD      Z7, 448(CX)
-	VMOVUPD      512(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 512(CX)
-	VMOVUPD      576(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      Z4, 384(CX)
-	VMOVUPD      448(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 448(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 320(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
-	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      384(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 384(AX)
-	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      512(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 512(CX)
-	VMOVUPD      576(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 576(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      448(AX), Z7
-	VMULPD       64(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 448(AX)
-	VMOVUPD      64(CX), Z6
-	VMULPD       Z4, Z6, Z4
-	VMOVUPD      192(CX), Z7
-	VFNMADD231PD Z3, Z4, Z7
-	VMOVUPD      Z7, 192(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 384(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      512(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      576(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 576(CX)
-	VMOVUPD      Z5, 512(CX)
-	VMOVUPD      448(AX), Z6
-	VMULPD       128(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 448(AX)
-	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      384(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      (CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, (CX)
-	VMOVUPD      Z6, 192(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
 	VMOVUPD      256(CX), Z6
-	VMULPD       Z4, Z6, Z4
-	VMOVUPD      448(CX), Z7
-	VFNMADD231PD Z3, Z4, Z7
-	VMOVUPD      Z7, 448(CX)
-	VMOVUPD      64(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
-	VMOVUPD      576(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 448(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
+	VMOVUPD      Z5, 256(CX)
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      Z5, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       576(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      384(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 384(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      448(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 448(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      512(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z5
+	VMOVUPD      Z5, 512(CX)
+	VFNMADD231PD Z7, Z5, Z3
+	VMULPD       128(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 576(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
 	VMOVUPD      384(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 384(CX)
+	VMOVUPD      448(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      512(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      Z4, 448(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      384(CX), Z4
+	VMULPD       576(CX), Z4, Z4
+	VFNMADD231PD 384(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
 	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      64(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      128(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 128(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      512(CX), Z6
-	VMULPD       Z4, Z6, Z4
-	VMOVUPD      192(CX), Z7
-	VFNMADD231PD Z3, Z4, Z7
-	VMOVUPD      Z7, 192(CX)
-	VMOVUPD      256(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 256(CX)
+	VMULPD       576(CX), Z5, Z5
+	VFNMADD231PD 384(CX), Z5, Z4
+	VFNMADD231PD 448(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
 	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      512(CX), Z6
+	VMULPD       576(CX), Z6, Z6
+	VFNMADD231PD 384(CX), Z6, Z4
+	VFNMADD231PD 448(CX), Z6, Z5
+	VFNMADD231PD 512(CX), Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
 	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      576(CX), Z3
+	VMULPD       384(CX), Z3, Z4
+	VMULPD       448(CX), Z3, Z5
+	VMULPD       512(CX), Z3, Z6
+	VXORPD       Z7, Z7, Z7
+	VSUBPD       Z3, Z7, Z3
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      Z5, 448(CX)
+	VMOVUPD      Z6, 512(CX)
+	VMOVUPD      Z3, 576(CX)
 	ADDQ         $+640, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -11931,372 +12221,287 @@ loop11:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3cf4000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 320(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 384(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 128(AX)
-	VMOVUPD      Z4, 448(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       576(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 192(AX)
-	VMOVUPD      Z4, 512(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       896(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 256(AX)
-	VMOVUPD      Z3, 576(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 320(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      384(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 384(AX)
 	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      256(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 256(CX)
-	VMOVUPD      320(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 320(CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      448(AX), Z7
-	VMULPD       (AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 448(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      448(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      512(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 512(CX)
-	VMOVUPD      576(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 576(CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      512(AX), Z8
-	VMULPD       (AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 512(AX)
-	VMOVUPD      640(CX), Z7
-	VMULPD       Z4, Z7, Z4
-	VMOVUPD      704(CX), Z8
-	VFNMADD231PD Z3, Z4, Z8
-	VMOVUPD      Z8, 704(CX)
-	VMOVUPD      768(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 768(CX)
-	VMOVUPD      832(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 832(CX)
-	VMOVUPD      896(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      Z4, 640(CX)
-	VMOVUPD      576(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 576(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 384(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
 	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      448(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 448(AX)
-	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      512(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 512(CX)
-	VMOVUPD      576(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 576(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      512(AX), Z7
-	VMULPD       64(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 512(AX)
-	VMOVUPD      704(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      768(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 768(CX)
-	VMOVUPD      832(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 832(CX)
-	VMOVUPD      896(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 896(CX)
-	VMOVUPD      Z7, 704(CX)
-	VMOVUPD      576(AX), Z8
-	VMULPD       64(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 576(AX)
-	VMOVUPD      64(CX), Z7
-	VMULPD       Z4, Z7, Z4
-	VMOVUPD      192(CX), Z8
-	VFNMADD231PD Z3, Z4, Z8
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 448(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      512(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      576(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 576(CX)
-	VMOVUPD      Z5, 512(CX)
-	VMOVUPD      512(AX), Z6
-	VMULPD       128(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 512(AX)
-	VMOVUPD      768(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      832(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 832(CX)
-	VMOVUPD      896(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 896(CX)
-	VMOVUPD      Z6, 768(CX)
-	VMOVUPD      576(AX), Z7
-	VMULPD       128(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 576(AX)
-	VMOVUPD      192(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      384(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 384(CX)
-	VMOVUPD      640(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      (CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z7, 192(CX)
-	VMOVUPD      256(CX), Z7
-	VMULPD       Z4, Z7, Z4
-	VMOVUPD      448(CX), Z8
-	VFNMADD231PD Z3, Z4, Z8
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      64(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
+	VMOVUPD      Z5, 320(CX)
 	VMOVUPD      576(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 512(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      832(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      896(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 896(CX)
-	VMOVUPD      Z5, 832(CX)
-	VMOVUPD      576(AX), Z6
-	VMULPD       192(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 576(AX)
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       576(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 192(AX)
 	VMOVUPD      384(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      640(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 640(CX)
-	VMOVUPD      (CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, (CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 384(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
 	VMOVUPD      448(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      704(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 704(CX)
-	VMOVUPD      64(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 64(CX)
-	VMOVUPD      128(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 128(CX)
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
 	VMOVUPD      Z7, 448(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      512(CX), Z7
-	VMULPD       Z4, Z7, Z4
-	VMOVUPD      768(CX), Z8
-	VFNMADD231PD Z3, Z4, Z8
-	VMOVUPD      Z8, 768(CX)
-	VMOVUPD      192(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 192(CX)
-	VMOVUPD      256(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 256(CX)
-	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 512(CX)
-	VMOVUPD      896(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 576(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z5
+	VMOVUPD      Z5, 512(CX)
+	VFNMADD231PD Z7, Z5, Z3
+	VMULPD       128(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      Z5, 576(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       896(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      640(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 640(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      704(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 704(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      768(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z5
+	VMOVUPD      Z5, 832(CX)
+	VFNMADD231PD Z8, Z5, Z3
+	VMULPD       192(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 896(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VMOVUPD      448(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      512(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      Z4, 448(CX)
 	VMOVUPD      640(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 640(CX)
+	VMOVUPD      704(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      768(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      832(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      Z4, 704(CX)
+	VMOVUPD      Z5, 768(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      384(CX), Z4
+	VMULPD       576(CX), Z4, Z4
+	VFNMADD231PD 384(CX), Z4, Z3
+	VMOVUPD      640(CX), Z4
+	VMULPD       896(CX), Z4, Z4
+	VFNMADD231PD 640(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
+	VMOVUPD      448(CX), Z5
+	VMULPD       576(CX), Z5, Z5
+	VFNMADD231PD 384(CX), Z5, Z4
+	VFNMADD231PD 448(CX), Z5, Z3
 	VMOVUPD      704(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      64(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      128(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 128(CX)
-	VMOVUPD      Z6, 704(CX)
+	VMULPD       896(CX), Z5, Z5
+	VFNMADD231PD 640(CX), Z5, Z4
+	VFNMADD231PD 704(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      512(CX), Z6
+	VMULPD       576(CX), Z6, Z6
+	VFNMADD231PD 384(CX), Z6, Z4
+	VFNMADD231PD 448(CX), Z6, Z5
+	VFNMADD231PD 512(CX), Z6, Z3
 	VMOVUPD      768(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      192(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      256(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 256(CX)
-	VMOVUPD      320(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 320(CX)
-	VMOVUPD      Z7, 768(CX)
-	VMOVUPD      832(CX), Z7
-	VMULPD       Z4, Z7, Z4
-	VMOVUPD      384(CX), Z8
-	VFNMADD231PD Z3, Z4, Z8
-	VMOVUPD      Z8, 384(CX)
-	VMOVUPD      448(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 448(CX)
-	VMOVUPD      512(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 512(CX)
+	VMULPD       896(CX), Z6, Z6
+	VFNMADD231PD 640(CX), Z6, Z4
+	VFNMADD231PD 704(CX), Z6, Z5
+	VFNMADD231PD 768(CX), Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      Z3, 320(CX)
 	VMOVUPD      576(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
+	VMULPD       384(CX), Z3, Z4
+	VMULPD       448(CX), Z3, Z5
+	VMULPD       512(CX), Z3, Z6
+	VXORPD       Z7, Z7, Z7
+	VSUBPD       Z3, Z7, Z3
+	VMOVUPD      832(CX), Z7
+	VMULPD       896(CX), Z7, Z7
+	VFNMADD231PD 640(CX), Z7, Z4
+	VFNMADD231PD 704(CX), Z7, Z5
+	VFNMADD231PD 768(CX), Z7, Z6
+	VFNMADD231PD 832(CX), Z7, Z3
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      Z5, 448(CX)
+	VMOVUPD      Z6, 512(CX)
 	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      Z4, 832(CX)
+	VMOVUPD      896(CX), Z3
+	VMULPD       640(CX), Z3, Z4
+	VMULPD       704(CX), Z3, Z5
+	VMULPD       768(CX), Z3, Z6
+	VMULPD       832(CX), Z3, Z7
+	VXORPD       Z8, Z8, Z8
+	VSUBPD       Z3, Z8, Z3
+	VMOVUPD      Z4, 640(CX)
+	VMOVUPD      Z5, 704(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      Z3, 896(CX)
 	ADDQ         $+960, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -12359,565 +12564,406 @@ loop13:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3cf8000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 384(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 448(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 128(AX)
-	VMOVUPD      Z4, 512(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       576(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 192(AX)
-	VMOVUPD      Z4, 576(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       896(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 256(AX)
-	VMOVUPD      Z4, 640(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       1280(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 320(AX)
-	VMOVUPD      Z3, 704(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 384(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      448(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 448(AX)
 	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      256(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 256(CX)
-	VMOVUPD      320(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 320(CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      512(AX), Z7
-	VMULPD       (AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 512(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      448(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      512(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 512(CX)
-	VMOVUPD      576(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 576(CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      576(AX), Z8
-	VMULPD       (AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 576(AX)
-	VMOVUPD      640(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      704(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 704(CX)
-	VMOVUPD      768(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 768(CX)
-	VMOVUPD      832(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 832(CX)
-	VMOVUPD      896(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 896(CX)
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      640(AX), Z9
-	VMULPD       (AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 640(AX)
-	VMOVUPD      960(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      1024(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 1024(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      1152(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1152(CX)
-	VMOVUPD      1216(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1216(CX)
-	VMOVUPD      1280(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1280(CX)
-	VMOVUPD      Z4, 960(CX)
-	VMOVUPD      704(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 704(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 448(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
 	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      512(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 512(AX)
-	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       576(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      384(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 384(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      448(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 448(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      512(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 512(CX)
-	VMOVUPD      576(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 576(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      576(AX), Z7
-	VMULPD       64(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 576(AX)
-	VMOVUPD      704(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      768(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 768(CX)
-	VMOVUPD      832(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 832(CX)
-	VMOVUPD      896(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 896(CX)
-	VMOVUPD      Z7, 704(CX)
-	VMOVUPD      640(AX), Z8
-	VMULPD       64(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 640(AX)
-	VMOVUPD      1024(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1088(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1088(CX)
-	VMOVUPD      1152(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1152(CX)
-	VMOVUPD      1216(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1216(CX)
-	VMOVUPD      1280(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 1280(CX)
-	VMOVUPD      Z8, 1024(CX)
-	VMOVUPD      704(AX), Z9
-	VMULPD       64(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 704(AX)
-	VMOVUPD      64(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      192(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 192(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      960(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 960(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 512(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      512(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      576(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 576(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z5
 	VMOVUPD      Z5, 512(CX)
-	VMOVUPD      576(AX), Z6
-	VMULPD       128(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 576(AX)
-	VMOVUPD      768(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      832(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 832(CX)
-	VMOVUPD      896(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 896(CX)
-	VMOVUPD      Z6, 768(CX)
-	VMOVUPD      640(AX), Z7
-	VMULPD       128(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 640(AX)
-	VMOVUPD      1088(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1152(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1152(CX)
-	VMOVUPD      1216(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1216(CX)
-	VMOVUPD      1280(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 1280(CX)
-	VMOVUPD      Z7, 1088(CX)
-	VMOVUPD      704(AX), Z8
-	VMULPD       128(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 704(AX)
-	VMOVUPD      192(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      384(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 384(CX)
-	VMOVUPD      640(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 640(CX)
-	VMOVUPD      960(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 960(CX)
-	VMOVUPD      (CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, (CX)
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      256(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      448(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 448(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      1024(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1024(CX)
-	VMOVUPD      64(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
-	VMOVUPD      576(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 576(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z7, Z5, Z3
+	VMULPD       128(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      832(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      896(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 896(CX)
-	VMOVUPD      Z5, 832(CX)
-	VMOVUPD      640(AX), Z6
-	VMULPD       192(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 640(AX)
-	VMOVUPD      1152(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1216(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1216(CX)
-	VMOVUPD      1280(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 1280(CX)
-	VMOVUPD      Z6, 1152(CX)
-	VMOVUPD      704(AX), Z7
-	VMULPD       192(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 704(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      640(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      960(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 960(CX)
-	VMOVUPD      (CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      448(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      704(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 704(CX)
-	VMOVUPD      1024(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1024(CX)
-	VMOVUPD      64(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      128(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 128(CX)
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      512(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      768(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 768(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      192(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 192(CX)
-	VMOVUPD      256(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 256(CX)
-	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 512(CX)
+	VMOVUPD      Z5, 576(CX)
 	VMOVUPD      896(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 640(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      1216(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      1280(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 1280(CX)
-	VMOVUPD      Z5, 1216(CX)
-	VMOVUPD      704(AX), Z6
-	VMULPD       256(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 704(AX)
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       896(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 256(AX)
 	VMOVUPD      640(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      960(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 960(CX)
-	VMOVUPD      (CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, (CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 640(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
 	VMOVUPD      704(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1024(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1024(CX)
-	VMOVUPD      64(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 64(CX)
-	VMOVUPD      128(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 128(CX)
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
 	VMOVUPD      Z7, 704(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      768(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1088(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1088(CX)
-	VMOVUPD      192(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 192(CX)
-	VMOVUPD      256(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 256(CX)
-	VMOVUPD      320(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 320(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
 	VMOVUPD      Z8, 768(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
 	VMOVUPD      832(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      1152(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 1152(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      448(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 448(CX)
-	VMOVUPD      512(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 512(CX)
-	VMOVUPD      576(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      Z4, 832(CX)
-	VMOVUPD      1280(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 704(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z5
+	VMOVUPD      Z5, 832(CX)
+	VFNMADD231PD Z8, Z5, Z3
+	VMULPD       192(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1280(CX)
+	VMOVUPD      Z5, 896(CX)
+	VMOVUPD      1280(CX), Z3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       1280(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 320(AX)
+	VMOVUPD      960(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 960(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      1024(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 1024(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      1088(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 1088(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      1152(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
+	VMOVUPD      1216(CX), Z9
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z5
+	VMOVUPD      Z5, 1216(CX)
+	VFNMADD231PD Z9, Z5, Z3
+	VMULPD       256(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 1280(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VMOVUPD      448(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      512(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      Z4, 448(CX)
+	VMOVUPD      640(CX), Z3
+	VMOVUPD      704(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      768(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      832(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      Z4, 704(CX)
+	VMOVUPD      Z5, 768(CX)
 	VMOVUPD      960(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 960(CX)
+	VMOVUPD      1024(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1088(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1152(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      Z4, 1024(CX)
+	VMOVUPD      Z5, 1088(CX)
+	VMOVUPD      Z6, 1152(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      384(CX), Z4
+	VMULPD       576(CX), Z4, Z4
+	VFNMADD231PD 384(CX), Z4, Z3
+	VMOVUPD      640(CX), Z4
+	VMULPD       896(CX), Z4, Z4
+	VFNMADD231PD 640(CX), Z4, Z3
+	VMOVUPD      960(CX), Z4
+	VMULPD       1280(CX), Z4, Z4
+	VFNMADD231PD 960(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
+	VMOVUPD      448(CX), Z5
+	VMULPD       576(CX), Z5, Z5
+	VFNMADD231PD 384(CX), Z5, Z4
+	VFNMADD231PD 448(CX), Z5, Z3
+	VMOVUPD      704(CX), Z5
+	VMULPD       896(CX), Z5, Z5
+	VFNMADD231PD 640(CX), Z5, Z4
+	VFNMADD231PD 704(CX), Z5, Z3
 	VMOVUPD      1024(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      64(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      128(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 128(CX)
-	VMOVUPD      Z6, 1024(CX)
+	VMULPD       1280(CX), Z5, Z5
+	VFNMADD231PD 960(CX), Z5, Z4
+	VFNMADD231PD 1024(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      512(CX), Z6
+	VMULPD       576(CX), Z6, Z6
+	VFNMADD231PD 384(CX), Z6, Z4
+	VFNMADD231PD 448(CX), Z6, Z5
+	VFNMADD231PD 512(CX), Z6, Z3
+	VMOVUPD      768(CX), Z6
+	VMULPD       896(CX), Z6, Z6
+	VFNMADD231PD 640(CX), Z6, Z4
+	VFNMADD231PD 704(CX), Z6, Z5
+	VFNMADD231PD 768(CX), Z6, Z3
 	VMOVUPD      1088(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      192(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      256(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 256(CX)
-	VMOVUPD      320(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 320(CX)
-	VMOVUPD      Z7, 1088(CX)
+	VMULPD       1280(CX), Z6, Z6
+	VFNMADD231PD 960(CX), Z6, Z4
+	VFNMADD231PD 1024(CX), Z6, Z5
+	VFNMADD231PD 1088(CX), Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VMULPD       384(CX), Z3, Z4
+	VMULPD       448(CX), Z3, Z5
+	VMULPD       512(CX), Z3, Z6
+	VXORPD       Z7, Z7, Z7
+	VSUBPD       Z3, Z7, Z3
+	VMOVUPD      832(CX), Z7
+	VMULPD       896(CX), Z7, Z7
+	VFNMADD231PD 640(CX), Z7, Z4
+	VFNMADD231PD 704(CX), Z7, Z5
+	VFNMADD231PD 768(CX), Z7, Z6
+	VFNMADD231PD 832(CX), Z7, Z3
 	VMOVUPD      1152(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      384(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 384(CX)
-	VMOVUPD      448(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 448(CX)
-	VMOVUPD      512(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 512(CX)
-	VMOVUPD      576(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 576(CX)
-	VMOVUPD      Z8, 1152(CX)
-	VMOVUPD      1216(CX), Z8
-	VMULPD       Z4, Z8, Z4
-	VMOVUPD      640(CX), Z9
-	VFNMADD231PD Z3, Z4, Z9
-	VMOVUPD      Z9, 640(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      768(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 768(CX)
-	VMOVUPD      832(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 832(CX)
+	VMULPD       1280(CX), Z7, Z7
+	VFNMADD231PD 960(CX), Z7, Z4
+	VFNMADD231PD 1024(CX), Z7, Z5
+	VFNMADD231PD 1088(CX), Z7, Z6
+	VFNMADD231PD 1152(CX), Z7, Z3
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      Z5, 448(CX)
+	VMOVUPD      Z6, 512(CX)
+	VMOVUPD      Z3, 576(CX)
 	VMOVUPD      896(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
+	VMULPD       640(CX), Z3, Z4
+	VMULPD       704(CX), Z3, Z5
+	VMULPD       768(CX), Z3, Z6
+	VMULPD       832(CX), Z3, Z7
+	VXORPD       Z8, Z8, Z8
+	VSUBPD       Z3, Z8, Z3
+	VMOVUPD      1216(CX), Z8
+	VMULPD       1280(CX), Z8, Z8
+	VFNMADD231PD 960(CX), Z8, Z4
+	VFNMADD231PD 1024(CX), Z8, Z5
+	VFNMADD231PD 1088(CX), Z8, Z6
+	VFNMADD231PD 1152(CX), Z8, Z7
+	VFNMADD231PD 1216(CX), Z8, Z3
+	VMOVUPD      Z4, 640(CX)
+	VMOVUPD      Z5, 704(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      Z7, 832(CX)
 	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      Z4, 1216(CX)
+	VMOVUPD      1280(CX), Z3
+	VMULPD       960(CX), Z3, Z4
+	VMULPD       1024(CX), Z3, Z5
+	VMULPD       1088(CX), Z3, Z6
+	VMULPD       1152(CX), Z3, Z7
+	VMULPD       1216(CX), Z3, Z8
+	VXORPD       Z9, Z9, Z9
+	VSUBPD       Z3, Z9, Z3
+	VMOVUPD      Z4, 960(CX)
+	VMOVUPD      Z5, 1024(CX)
+	VMOVUPD      Z6, 1088(CX)
+	VMOVUPD      Z7, 1152(CX)
+	VMOVUPD      Z8, 1216(CX)
+	VMOVUPD      Z3, 1280(CX)
 	ADDQ         $+1344, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -12980,819 +13026,553 @@ loop15:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3cfc000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 448(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 512(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 128(AX)
-	VMOVUPD      Z4, 576(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       576(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 192(AX)
-	VMOVUPD      Z4, 640(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       896(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 256(AX)
-	VMOVUPD      Z4, 704(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       1280(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 320(AX)
-	VMOVUPD      Z4, 768(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       1728(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 384(AX)
-	VMOVUPD      Z3, 832(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 448(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      512(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 512(AX)
 	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      256(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 256(CX)
-	VMOVUPD      320(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 320(CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      576(AX), Z7
-	VMULPD       (AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 576(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      448(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      512(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 512(CX)
-	VMOVUPD      576(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 576(CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      640(AX), Z8
-	VMULPD       (AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 640(AX)
-	VMOVUPD      640(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      704(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 704(CX)
-	VMOVUPD      768(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 768(CX)
-	VMOVUPD      832(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 832(CX)
-	VMOVUPD      896(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 896(CX)
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      704(AX), Z9
-	VMULPD       (AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 704(AX)
-	VMOVUPD      960(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1024(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1024(CX)
-	VMOVUPD      1088(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1088(CX)
-	VMOVUPD      1152(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1152(CX)
-	VMOVUPD      1216(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1216(CX)
-	VMOVUPD      1280(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 1280(CX)
-	VMOVUPD      Z9, 960(CX)
-	VMOVUPD      768(AX), Z10
-	VMULPD       (AX), Z9, Z11
-	VFMADD231PD  Z9, Z11, Z10
-	VMOVUPD      Z10, 768(AX)
-	VMOVUPD      1344(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      1408(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 1408(CX)
-	VMOVUPD      1472(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1472(CX)
-	VMOVUPD      1536(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1536(CX)
-	VMOVUPD      1600(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1600(CX)
-	VMOVUPD      1664(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1664(CX)
-	VMOVUPD      1728(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 1728(CX)
-	VMOVUPD      Z4, 1344(CX)
-	VMOVUPD      832(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 832(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 512(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
 	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      576(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 576(AX)
-	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       576(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      384(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 384(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      448(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 448(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      512(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 512(CX)
-	VMOVUPD      576(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 576(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      640(AX), Z7
-	VMULPD       64(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 640(AX)
-	VMOVUPD      704(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      768(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 768(CX)
-	VMOVUPD      832(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 832(CX)
-	VMOVUPD      896(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 896(CX)
-	VMOVUPD      Z7, 704(CX)
-	VMOVUPD      704(AX), Z8
-	VMULPD       64(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 704(AX)
-	VMOVUPD      1024(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1088(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1088(CX)
-	VMOVUPD      1152(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1152(CX)
-	VMOVUPD      1216(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1216(CX)
-	VMOVUPD      1280(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 1280(CX)
-	VMOVUPD      Z8, 1024(CX)
-	VMOVUPD      768(AX), Z9
-	VMULPD       64(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 768(AX)
-	VMOVUPD      1408(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1472(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1472(CX)
-	VMOVUPD      1536(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1536(CX)
-	VMOVUPD      1600(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1600(CX)
-	VMOVUPD      1664(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1664(CX)
-	VMOVUPD      1728(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 1728(CX)
-	VMOVUPD      Z9, 1408(CX)
-	VMOVUPD      832(AX), Z10
-	VMULPD       64(AX), Z9, Z11
-	VFMADD231PD  Z9, Z11, Z10
-	VMOVUPD      Z10, 832(AX)
-	VMOVUPD      64(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      192(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 192(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      960(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 960(CX)
-	VMOVUPD      1344(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1344(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 576(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      512(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      576(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 576(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z5
 	VMOVUPD      Z5, 512(CX)
-	VMOVUPD      640(AX), Z6
-	VMULPD       128(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 640(AX)
-	VMOVUPD      768(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      832(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 832(CX)
-	VMOVUPD      896(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 896(CX)
-	VMOVUPD      Z6, 768(CX)
-	VMOVUPD      704(AX), Z7
-	VMULPD       128(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 704(AX)
-	VMOVUPD      1088(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1152(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1152(CX)
-	VMOVUPD      1216(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1216(CX)
-	VMOVUPD      1280(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 1280(CX)
-	VMOVUPD      Z7, 1088(CX)
-	VMOVUPD      768(AX), Z8
-	VMULPD       128(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 768(AX)
-	VMOVUPD      1472(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1536(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1536(CX)
-	VMOVUPD      1600(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1600(CX)
-	VMOVUPD      1664(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1664(CX)
-	VMOVUPD      1728(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 1728(CX)
-	VMOVUPD      Z8, 1472(CX)
-	VMOVUPD      832(AX), Z9
-	VMULPD       128(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 832(AX)
-	VMOVUPD      192(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      384(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 384(CX)
-	VMOVUPD      640(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 640(CX)
-	VMOVUPD      960(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 960(CX)
-	VMOVUPD      1344(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1344(CX)
-	VMOVUPD      (CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, (CX)
-	VMOVUPD      Z9, 192(CX)
-	VMOVUPD      256(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      448(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 448(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      1024(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1024(CX)
-	VMOVUPD      1408(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1408(CX)
-	VMOVUPD      64(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
-	VMOVUPD      576(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 640(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z7, Z5, Z3
+	VMULPD       128(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      832(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      896(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 576(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       896(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      640(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 640(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      704(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 704(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      768(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z5
 	VMOVUPD      Z5, 832(CX)
-	VMOVUPD      704(AX), Z6
-	VMULPD       192(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 704(AX)
-	VMOVUPD      1152(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1216(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1216(CX)
-	VMOVUPD      1280(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 1280(CX)
-	VMOVUPD      Z6, 1152(CX)
-	VMOVUPD      768(AX), Z7
-	VMULPD       192(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 768(AX)
-	VMOVUPD      1536(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1600(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1600(CX)
-	VMOVUPD      1664(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1664(CX)
-	VMOVUPD      1728(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 1728(CX)
-	VMOVUPD      Z7, 1536(CX)
-	VMOVUPD      832(AX), Z8
-	VMULPD       192(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 832(AX)
-	VMOVUPD      384(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      640(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 640(CX)
-	VMOVUPD      960(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 960(CX)
-	VMOVUPD      1344(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1344(CX)
-	VMOVUPD      (CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, (CX)
-	VMOVUPD      Z8, 384(CX)
-	VMOVUPD      448(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      704(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 704(CX)
-	VMOVUPD      1024(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1024(CX)
-	VMOVUPD      1408(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1408(CX)
-	VMOVUPD      64(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 64(CX)
-	VMOVUPD      128(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z9, 448(CX)
-	VMOVUPD      512(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      768(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 768(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      1472(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1472(CX)
-	VMOVUPD      192(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 192(CX)
-	VMOVUPD      256(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 256(CX)
-	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 512(CX)
-	VMOVUPD      896(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 704(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z8, Z5, Z3
+	VMULPD       192(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      1216(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      1280(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 1280(CX)
-	VMOVUPD      Z5, 1216(CX)
-	VMOVUPD      768(AX), Z6
-	VMULPD       256(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 768(AX)
-	VMOVUPD      1600(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1664(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1664(CX)
-	VMOVUPD      1728(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 1728(CX)
-	VMOVUPD      Z6, 1600(CX)
-	VMOVUPD      832(AX), Z7
-	VMULPD       256(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 832(AX)
-	VMOVUPD      640(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      960(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 960(CX)
-	VMOVUPD      1344(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1344(CX)
-	VMOVUPD      (CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z7, 640(CX)
-	VMOVUPD      704(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1024(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1024(CX)
-	VMOVUPD      1408(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1408(CX)
-	VMOVUPD      64(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      128(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 128(CX)
-	VMOVUPD      Z8, 704(CX)
-	VMOVUPD      768(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1088(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1088(CX)
-	VMOVUPD      1472(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1472(CX)
-	VMOVUPD      192(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 192(CX)
-	VMOVUPD      256(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 256(CX)
-	VMOVUPD      320(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 320(CX)
-	VMOVUPD      Z9, 768(CX)
-	VMOVUPD      832(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      1152(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 1152(CX)
-	VMOVUPD      1536(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1536(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      448(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 448(CX)
-	VMOVUPD      512(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 512(CX)
-	VMOVUPD      576(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      Z4, 832(CX)
+	VMOVUPD      Z5, 896(CX)
 	VMOVUPD      1280(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 768(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1280(CX)
-	VMOVUPD      1664(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      1728(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 1728(CX)
-	VMOVUPD      Z5, 1664(CX)
-	VMOVUPD      832(AX), Z6
-	VMULPD       320(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 832(AX)
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       1280(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 320(AX)
 	VMOVUPD      960(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1344(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1344(CX)
-	VMOVUPD      (CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, (CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 960(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
 	VMOVUPD      1024(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1408(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1408(CX)
-	VMOVUPD      64(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 64(CX)
-	VMOVUPD      128(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 128(CX)
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
 	VMOVUPD      Z7, 1024(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      1088(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1472(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1472(CX)
-	VMOVUPD      192(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 192(CX)
-	VMOVUPD      256(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 256(CX)
-	VMOVUPD      320(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 320(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
 	VMOVUPD      Z8, 1088(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
 	VMOVUPD      1152(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1536(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1536(CX)
-	VMOVUPD      384(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 384(CX)
-	VMOVUPD      448(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 448(CX)
-	VMOVUPD      512(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 512(CX)
-	VMOVUPD      576(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 576(CX)
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
 	VMOVUPD      Z9, 1152(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
 	VMOVUPD      1216(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      1600(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 1600(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      768(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 768(CX)
-	VMOVUPD      832(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 832(CX)
-	VMOVUPD      896(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      Z4, 1216(CX)
-	VMOVUPD      1728(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 832(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z5
+	VMOVUPD      Z5, 1216(CX)
+	VFNMADD231PD Z9, Z5, Z3
+	VMULPD       256(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1728(CX)
+	VMOVUPD      Z5, 1280(CX)
+	VMOVUPD      1728(CX), Z3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       1728(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 384(AX)
+	VMOVUPD      1344(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 1344(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      1408(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 1408(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      1472(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 1472(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      1536(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
+	VMOVUPD      Z9, 1536(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
+	VMOVUPD      1600(CX), Z9
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z10
+	VMOVUPD      Z10, 1600(CX)
+	VFNMADD231PD Z9, Z10, Z3
+	VMULPD       256(AX), Z10, Z11
+	VFMADD231PD  Z10, Z11, Z4
+	VMOVUPD      1664(CX), Z10
+	VFNMADD231PD 960(CX), Z5, Z10
+	VFNMADD231PD 1024(CX), Z6, Z10
+	VFNMADD231PD 1088(CX), Z7, Z10
+	VFNMADD231PD 1152(CX), Z8, Z10
+	VFNMADD231PD 1216(CX), Z9, Z10
+	VMULPD       1280(CX), Z10, Z5
+	VMOVUPD      Z5, 1664(CX)
+	VFNMADD231PD Z10, Z5, Z3
+	VMULPD       320(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 1728(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VMOVUPD      448(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      512(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      Z4, 448(CX)
+	VMOVUPD      640(CX), Z3
+	VMOVUPD      704(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      768(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      832(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      Z4, 704(CX)
+	VMOVUPD      Z5, 768(CX)
+	VMOVUPD      960(CX), Z3
+	VMOVUPD      1024(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1088(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1152(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      Z4, 1024(CX)
+	VMOVUPD      Z5, 1088(CX)
+	VMOVUPD      Z6, 1152(CX)
 	VMOVUPD      1344(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 1344(CX)
+	VMOVUPD      1408(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1472(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1536(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      1600(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      1664(CX), Z8
+	VFNMADD231PD 960(CX), Z8, Z3
+	VFNMADD231PD 1024(CX), Z8, Z4
+	VFNMADD231PD 1088(CX), Z8, Z5
+	VFNMADD231PD 1152(CX), Z8, Z6
+	VFNMADD231PD 1216(CX), Z8, Z7
+	VMOVUPD      Z3, 1344(CX)
+	VMOVUPD      Z4, 1408(CX)
+	VMOVUPD      Z5, 1472(CX)
+	VMOVUPD      Z6, 1536(CX)
+	VMOVUPD      Z7, 1600(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      384(CX), Z4
+	VMULPD       576(CX), Z4, Z4
+	VFNMADD231PD 384(CX), Z4, Z3
+	VMOVUPD      640(CX), Z4
+	VMULPD       896(CX), Z4, Z4
+	VFNMADD231PD 640(CX), Z4, Z3
+	VMOVUPD      960(CX), Z4
+	VMULPD       1280(CX), Z4, Z4
+	VFNMADD231PD 960(CX), Z4, Z3
+	VMOVUPD      1344(CX), Z4
+	VMULPD       1728(CX), Z4, Z4
+	VFNMADD231PD 1344(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
+	VMOVUPD      448(CX), Z5
+	VMULPD       576(CX), Z5, Z5
+	VFNMADD231PD 384(CX), Z5, Z4
+	VFNMADD231PD 448(CX), Z5, Z3
+	VMOVUPD      704(CX), Z5
+	VMULPD       896(CX), Z5, Z5
+	VFNMADD231PD 640(CX), Z5, Z4
+	VFNMADD231PD 704(CX), Z5, Z3
+	VMOVUPD      1024(CX), Z5
+	VMULPD       1280(CX), Z5, Z5
+	VFNMADD231PD 960(CX), Z5, Z4
+	VFNMADD231PD 1024(CX), Z5, Z3
 	VMOVUPD      1408(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      64(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      128(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 128(CX)
-	VMOVUPD      Z6, 1408(CX)
+	VMULPD       1728(CX), Z5, Z5
+	VFNMADD231PD 1344(CX), Z5, Z4
+	VFNMADD231PD 1408(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      512(CX), Z6
+	VMULPD       576(CX), Z6, Z6
+	VFNMADD231PD 384(CX), Z6, Z4
+	VFNMADD231PD 448(CX), Z6, Z5
+	VFNMADD231PD 512(CX), Z6, Z3
+	VMOVUPD      768(CX), Z6
+	VMULPD       896(CX), Z6, Z6
+	VFNMADD231PD 640(CX), Z6, Z4
+	VFNMADD231PD 704(CX), Z6, Z5
+	VFNMADD231PD 768(CX), Z6, Z3
+	VMOVUPD      1088(CX), Z6
+	VMULPD       1280(CX), Z6, Z6
+	VFNMADD231PD 960(CX), Z6, Z4
+	VFNMADD231PD 1024(CX), Z6, Z5
+	VFNMADD231PD 1088(CX), Z6, Z3
 	VMOVUPD      1472(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      192(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      256(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 256(CX)
-	VMOVUPD      320(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 320(CX)
-	VMOVUPD      Z7, 1472(CX)
+	VMULPD       1728(CX), Z6, Z6
+	VFNMADD231PD 1344(CX), Z6, Z4
+	VFNMADD231PD 1408(CX), Z6, Z5
+	VFNMADD231PD 1472(CX), Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VMULPD       384(CX), Z3, Z4
+	VMULPD       448(CX), Z3, Z5
+	VMULPD       512(CX), Z3, Z6
+	VXORPD       Z7, Z7, Z7
+	VSUBPD       Z3, Z7, Z3
+	VMOVUPD      832(CX), Z7
+	VMULPD       896(CX), Z7, Z7
+	VFNMADD231PD 640(CX), Z7, Z4
+	VFNMADD231PD 704(CX), Z7, Z5
+	VFNMADD231PD 768(CX), Z7, Z6
+	VFNMADD231PD 832(CX), Z7, Z3
+	VMOVUPD      1152(CX), Z7
+	VMULPD       1280(CX), Z7, Z7
+	VFNMADD231PD 960(CX), Z7, Z4
+	VFNMADD231PD 1024(CX), Z7, Z5
+	VFNMADD231PD 1088(CX), Z7, Z6
+	VFNMADD231PD 1152(CX), Z7, Z3
 	VMOVUPD      1536(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      384(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 384(CX)
-	VMOVUPD      448(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 448(CX)
-	VMOVUPD      512(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 512(CX)
-	VMOVUPD      576(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 576(CX)
-	VMOVUPD      Z8, 1536(CX)
+	VMULPD       1728(CX), Z7, Z7
+	VFNMADD231PD 1344(CX), Z7, Z4
+	VFNMADD231PD 1408(CX), Z7, Z5
+	VFNMADD231PD 1472(CX), Z7, Z6
+	VFNMADD231PD 1536(CX), Z7, Z3
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      Z5, 448(CX)
+	VMOVUPD      Z6, 512(CX)
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      896(CX), Z3
+	VMULPD       640(CX), Z3, Z4
+	VMULPD       704(CX), Z3, Z5
+	VMULPD       768(CX), Z3, Z6
+	VMULPD       832(CX), Z3, Z7
+	VXORPD       Z8, Z8, Z8
+	VSUBPD       Z3, Z8, Z3
+	VMOVUPD      1216(CX), Z8
+	VMULPD       1280(CX), Z8, Z8
+	VFNMADD231PD 960(CX), Z8, Z4
+	VFNMADD231PD 1024(CX), Z8, Z5
+	VFNMADD231PD 1088(CX), Z8, Z6
+	VFNMADD231PD 1152(CX), Z8, Z7
+	VFNMADD231PD 1216(CX), Z8, Z3
 	VMOVUPD      1600(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      640(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 640(CX)
-	VMOVUPD      704(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 704(CX)
-	VMOVUPD      768(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 768(CX)
-	VMOVUPD      832(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 832(CX)
-	VMOVUPD      896(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 896(CX)
-	VMOVUPD      Z9, 1600(CX)
-	VMOVUPD      1664(CX), Z9
-	VMULPD       Z4, Z9, Z4
-	VMOVUPD      960(CX), Z10
-	VFNMADD231PD Z3, Z4, Z10
-	VMOVUPD      Z10, 960(CX)
-	VMOVUPD      1024(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1024(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      1152(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1152(CX)
-	VMOVUPD      1216(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1216(CX)
+	VMULPD       1728(CX), Z8, Z8
+	VFNMADD231PD 1344(CX), Z8, Z4
+	VFNMADD231PD 1408(CX), Z8, Z5
+	VFNMADD231PD 1472(CX), Z8, Z6
+	VFNMADD231PD 1536(CX), Z8, Z7
+	VFNMADD231PD 1600(CX), Z8, Z3
+	VMOVUPD      Z4, 640(CX)
+	VMOVUPD      Z5, 704(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      Z3, 896(CX)
 	VMOVUPD      1280(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
+	VMULPD       960(CX), Z3, Z4
+	VMULPD       1024(CX), Z3, Z5
+	VMULPD       1088(CX), Z3, Z6
+	VMULPD       1152(CX), Z3, Z7
+	VMULPD       1216(CX), Z3, Z8
+	VXORPD       Z9, Z9, Z9
+	VSUBPD       Z3, Z9, Z3
+	VMOVUPD      1664(CX), Z9
+	VMULPD       1728(CX), Z9, Z9
+	VFNMADD231PD 1344(CX), Z9, Z4
+	VFNMADD231PD 1408(CX), Z9, Z5
+	VFNMADD231PD 1472(CX), Z9, Z6
+	VFNMADD231PD 1536(CX), Z9, Z7
+	VFNMADD231PD 1600(CX), Z9, Z8
+	VFNMADD231PD 1664(CX), Z9, Z3
+	VMOVUPD      Z4, 960(CX)
+	VMOVUPD      Z5, 1024(CX)
+	VMOVUPD      Z6, 1088(CX)
+	VMOVUPD      Z7, 1152(CX)
+	VMOVUPD      Z8, 1216(CX)
 	VMOVUPD      Z3, 1280(CX)
-	VMOVUPD      Z4, 1664(CX)
+	VMOVUPD      1728(CX), Z3
+	VMULPD       1344(CX), Z3, Z4
+	VMULPD       1408(CX), Z3, Z5
+	VMULPD       1472(CX), Z3, Z6
+	VMULPD       1536(CX), Z3, Z7
+	VMULPD       1600(CX), Z3, Z8
+	VMULPD       1664(CX), Z3, Z9
+	VXORPD       Z10, Z10, Z10
+	VSUBPD       Z3, Z10, Z3
+	VMOVUPD      Z4, 1344(CX)
+	VMOVUPD      Z5, 1408(CX)
+	VMOVUPD      Z6, 1472(CX)
+	VMOVUPD      Z7, 1536(CX)
+	VMOVUPD      Z8, 1600(CX)
+	VMOVUPD      Z9, 1664(CX)
+	VMOVUPD      Z3, 1728(CX)
 	ADDQ         $+1792, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -13855,1143 +13635,731 @@ loop17:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c4338000000000000<>+0(SB), Z1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Z2
-	VBROADCASTSD c3d00000000000000<>+0(SB), Z3
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       (CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      (CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       (CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)
-	VMOVUPD      Z4, 512(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       128(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      128(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       128(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      Z4, 576(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       320(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
+	VMOVUPD      64(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z5
+	VFMADD231PD  Z6, Z5, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       320(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
 	VMOVUPD      Z4, 128(AX)
-	VMOVUPD      Z4, 640(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       576(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 192(AX)
-	VMOVUPD      Z4, 704(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       896(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 256(AX)
-	VMOVUPD      Z4, 768(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       1280(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 320(AX)
-	VMOVUPD      Z4, 832(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       1728(CX), Z3, Z5
-	VMAXPD       Z5, Z4, Z4
-	VMOVUPD      Z4, 384(AX)
-	VMOVUPD      Z4, 896(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Z4
-	VMULPD       2240(CX), Z3, Z3
-	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, 448(AX)
-	VMOVUPD      Z3, 960(AX)
-	VMOVUPD      (CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 512(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      64(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      128(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      576(AX), Z6
-	VMULPD       (AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 576(AX)
 	VMOVUPD      192(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      256(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 256(CX)
-	VMOVUPD      320(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 320(CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 192(CX)
-	VMOVUPD      640(AX), Z7
-	VMULPD       (AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 640(AX)
-	VMOVUPD      384(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      448(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 448(CX)
-	VMOVUPD      512(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 512(CX)
-	VMOVUPD      576(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 576(CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      704(AX), Z8
-	VMULPD       (AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 704(AX)
-	VMOVUPD      640(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      704(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 704(CX)
-	VMOVUPD      768(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 768(CX)
-	VMOVUPD      832(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 832(CX)
-	VMOVUPD      896(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 896(CX)
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      768(AX), Z9
-	VMULPD       (AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 768(AX)
-	VMOVUPD      960(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1024(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1024(CX)
-	VMOVUPD      1088(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1088(CX)
-	VMOVUPD      1152(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1152(CX)
-	VMOVUPD      1216(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1216(CX)
-	VMOVUPD      1280(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 1280(CX)
-	VMOVUPD      Z9, 960(CX)
-	VMOVUPD      832(AX), Z10
-	VMULPD       (AX), Z9, Z11
-	VFMADD231PD  Z9, Z11, Z10
-	VMOVUPD      Z10, 832(AX)
-	VMOVUPD      1344(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      1408(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 1408(CX)
-	VMOVUPD      1472(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1472(CX)
-	VMOVUPD      1536(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 1536(CX)
-	VMOVUPD      1600(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 1600(CX)
-	VMOVUPD      1664(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 1664(CX)
-	VMOVUPD      1728(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 1728(CX)
-	VMOVUPD      Z10, 1344(CX)
-	VMOVUPD      896(AX), Z11
-	VMULPD       (AX), Z10, Z12
-	VFMADD231PD  Z10, Z12, Z11
-	VMOVUPD      Z11, 896(AX)
-	VMOVUPD      1792(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      1856(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 1856(CX)
-	VMOVUPD      1920(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1920(CX)
-	VMOVUPD      1984(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1984(CX)
-	VMOVUPD      2048(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 2048(CX)
-	VMOVUPD      2112(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 2112(CX)
-	VMOVUPD      2176(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 2176(CX)
-	VMOVUPD      2240(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 2240(CX)
-	VMOVUPD      Z4, 1792(CX)
-	VMOVUPD      960(AX), Z3
-	VMULPD       (AX), Z4, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPD      Z3, 960(AX)
-	VMOVUPD      128(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 576(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      256(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      320(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 320(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      256(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z5
 	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      640(AX), Z6
-	VMULPD       64(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 640(AX)
-	VMOVUPD      448(CX), Z5
-	VMULPD       Z4, Z5, Z6
+	VFNMADD231PD Z6, Z5, Z3
+	VMULPD       64(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       576(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      384(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 384(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      448(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 448(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      512(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 512(CX)
-	VMOVUPD      576(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 576(CX)
-	VMOVUPD      Z6, 448(CX)
-	VMOVUPD      704(AX), Z7
-	VMULPD       64(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 704(AX)
-	VMOVUPD      704(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      768(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 768(CX)
-	VMOVUPD      832(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 832(CX)
-	VMOVUPD      896(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 896(CX)
-	VMOVUPD      Z7, 704(CX)
-	VMOVUPD      768(AX), Z8
-	VMULPD       64(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 768(AX)
-	VMOVUPD      1024(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1088(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1088(CX)
-	VMOVUPD      1152(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1152(CX)
-	VMOVUPD      1216(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1216(CX)
-	VMOVUPD      1280(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 1280(CX)
-	VMOVUPD      Z8, 1024(CX)
-	VMOVUPD      832(AX), Z9
-	VMULPD       64(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 832(AX)
-	VMOVUPD      1408(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1472(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1472(CX)
-	VMOVUPD      1536(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1536(CX)
-	VMOVUPD      1600(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1600(CX)
-	VMOVUPD      1664(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1664(CX)
-	VMOVUPD      1728(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 1728(CX)
-	VMOVUPD      Z9, 1408(CX)
-	VMOVUPD      896(AX), Z10
-	VMULPD       64(AX), Z9, Z11
-	VFMADD231PD  Z9, Z11, Z10
-	VMOVUPD      Z10, 896(AX)
-	VMOVUPD      1856(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      1920(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 1920(CX)
-	VMOVUPD      1984(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1984(CX)
-	VMOVUPD      2048(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 2048(CX)
-	VMOVUPD      2112(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 2112(CX)
-	VMOVUPD      2176(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 2176(CX)
-	VMOVUPD      2240(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 2240(CX)
-	VMOVUPD      Z10, 1856(CX)
-	VMOVUPD      960(AX), Z11
-	VMULPD       64(AX), Z10, Z12
-	VFMADD231PD  Z10, Z12, Z11
-	VMOVUPD      Z11, 960(AX)
-	VMOVUPD      64(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      192(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 192(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      960(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 960(CX)
-	VMOVUPD      1344(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1344(CX)
-	VMOVUPD      1792(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 1792(CX)
-	VMOVUPD      (CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD      320(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 640(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      512(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      576(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 576(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z5
 	VMOVUPD      Z5, 512(CX)
-	VMOVUPD      704(AX), Z6
-	VMULPD       128(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 704(AX)
-	VMOVUPD      768(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      832(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 832(CX)
-	VMOVUPD      896(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 896(CX)
-	VMOVUPD      Z6, 768(CX)
-	VMOVUPD      768(AX), Z7
-	VMULPD       128(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 768(AX)
-	VMOVUPD      1088(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1152(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1152(CX)
-	VMOVUPD      1216(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1216(CX)
-	VMOVUPD      1280(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 1280(CX)
-	VMOVUPD      Z7, 1088(CX)
-	VMOVUPD      832(AX), Z8
-	VMULPD       128(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 832(AX)
-	VMOVUPD      1472(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1536(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1536(CX)
-	VMOVUPD      1600(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1600(CX)
-	VMOVUPD      1664(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1664(CX)
-	VMOVUPD      1728(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 1728(CX)
-	VMOVUPD      Z8, 1472(CX)
-	VMOVUPD      896(AX), Z9
-	VMULPD       128(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 896(AX)
-	VMOVUPD      1920(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1984(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1984(CX)
-	VMOVUPD      2048(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 2048(CX)
-	VMOVUPD      2112(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 2112(CX)
-	VMOVUPD      2176(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 2176(CX)
-	VMOVUPD      2240(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 2240(CX)
-	VMOVUPD      Z9, 1920(CX)
-	VMOVUPD      960(AX), Z10
-	VMULPD       128(AX), Z9, Z11
-	VFMADD231PD  Z9, Z11, Z10
-	VMOVUPD      Z10, 960(AX)
-	VMOVUPD      192(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      384(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 384(CX)
-	VMOVUPD      640(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 640(CX)
-	VMOVUPD      960(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 960(CX)
-	VMOVUPD      1344(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 1344(CX)
-	VMOVUPD      1792(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 1792(CX)
-	VMOVUPD      (CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, (CX)
-	VMOVUPD      Z10, 192(CX)
-	VMOVUPD      256(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      448(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 448(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      1024(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1024(CX)
-	VMOVUPD      1408(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1408(CX)
-	VMOVUPD      1856(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1856(CX)
-	VMOVUPD      64(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      128(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 256(CX)
-	VMOVUPD      576(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 704(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z7, Z5, Z3
+	VMULPD       128(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      832(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      896(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 896(CX)
+	VMOVUPD      Z5, 576(CX)
+	VMOVUPD      896(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       896(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      640(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 640(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      704(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 704(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      768(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 768(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      832(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z5
 	VMOVUPD      Z5, 832(CX)
-	VMOVUPD      768(AX), Z6
-	VMULPD       192(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 768(AX)
-	VMOVUPD      1152(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1216(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1216(CX)
-	VMOVUPD      1280(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 1280(CX)
-	VMOVUPD      Z6, 1152(CX)
-	VMOVUPD      832(AX), Z7
-	VMULPD       192(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 832(AX)
-	VMOVUPD      1536(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1600(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1600(CX)
-	VMOVUPD      1664(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1664(CX)
-	VMOVUPD      1728(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 1728(CX)
-	VMOVUPD      Z7, 1536(CX)
-	VMOVUPD      896(AX), Z8
-	VMULPD       192(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 896(AX)
-	VMOVUPD      1984(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      2048(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 2048(CX)
-	VMOVUPD      2112(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 2112(CX)
-	VMOVUPD      2176(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 2176(CX)
-	VMOVUPD      2240(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 2240(CX)
-	VMOVUPD      Z8, 1984(CX)
-	VMOVUPD      960(AX), Z9
-	VMULPD       192(AX), Z8, Z10
-	VFMADD231PD  Z8, Z10, Z9
-	VMOVUPD      Z9, 960(AX)
-	VMOVUPD      384(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      640(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 640(CX)
-	VMOVUPD      960(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 960(CX)
-	VMOVUPD      1344(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1344(CX)
-	VMOVUPD      1792(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 1792(CX)
-	VMOVUPD      (CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, (CX)
-	VMOVUPD      Z9, 384(CX)
-	VMOVUPD      448(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      704(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 704(CX)
-	VMOVUPD      1024(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1024(CX)
-	VMOVUPD      1408(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 1408(CX)
-	VMOVUPD      1856(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 1856(CX)
-	VMOVUPD      64(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 64(CX)
-	VMOVUPD      128(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 128(CX)
-	VMOVUPD      Z10, 448(CX)
-	VMOVUPD      512(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      768(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 768(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      1472(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1472(CX)
-	VMOVUPD      1920(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1920(CX)
-	VMOVUPD      192(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 192(CX)
-	VMOVUPD      256(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 256(CX)
-	VMOVUPD      320(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 320(CX)
-	VMOVUPD      Z4, 512(CX)
-	VMOVUPD      896(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 768(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z8, Z5, Z3
+	VMULPD       192(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      1216(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      1280(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 1280(CX)
+	VMOVUPD      Z5, 896(CX)
+	VMOVUPD      1280(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       1280(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 320(AX)
+	VMOVUPD      960(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 960(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      1024(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 1024(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      1088(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 1088(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      1152(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
+	VMOVUPD      Z9, 1152(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
+	VMOVUPD      1216(CX), Z9
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z5
 	VMOVUPD      Z5, 1216(CX)
-	VMOVUPD      832(AX), Z6
-	VMULPD       256(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 832(AX)
-	VMOVUPD      1600(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1664(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1664(CX)
-	VMOVUPD      1728(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 1728(CX)
-	VMOVUPD      Z6, 1600(CX)
-	VMOVUPD      896(AX), Z7
-	VMULPD       256(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 896(AX)
-	VMOVUPD      2048(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      2112(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 2112(CX)
-	VMOVUPD      2176(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 2176(CX)
-	VMOVUPD      2240(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 2240(CX)
-	VMOVUPD      Z7, 2048(CX)
-	VMOVUPD      960(AX), Z8
-	VMULPD       256(AX), Z7, Z9
-	VFMADD231PD  Z7, Z9, Z8
-	VMOVUPD      Z8, 960(AX)
-	VMOVUPD      640(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      960(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 960(CX)
-	VMOVUPD      1344(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1344(CX)
-	VMOVUPD      1792(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 1792(CX)
-	VMOVUPD      (CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, (CX)
-	VMOVUPD      Z8, 640(CX)
-	VMOVUPD      704(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1024(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1024(CX)
-	VMOVUPD      1408(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1408(CX)
-	VMOVUPD      1856(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 1856(CX)
-	VMOVUPD      64(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 64(CX)
-	VMOVUPD      128(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z9, 704(CX)
-	VMOVUPD      768(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      1088(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 1088(CX)
-	VMOVUPD      1472(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1472(CX)
-	VMOVUPD      1920(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 1920(CX)
-	VMOVUPD      192(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 192(CX)
-	VMOVUPD      256(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 256(CX)
-	VMOVUPD      320(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 320(CX)
-	VMOVUPD      Z10, 768(CX)
-	VMOVUPD      832(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      1152(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 1152(CX)
-	VMOVUPD      1536(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1536(CX)
-	VMOVUPD      1984(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1984(CX)
-	VMOVUPD      384(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 384(CX)
-	VMOVUPD      448(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 448(CX)
-	VMOVUPD      512(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 512(CX)
-	VMOVUPD      576(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 576(CX)
-	VMOVUPD      Z4, 832(CX)
-	VMOVUPD      1280(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 832(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD Z9, Z5, Z3
+	VMULPD       256(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1280(CX)
-	VMOVUPD      1664(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      1728(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 1728(CX)
-	VMOVUPD      Z5, 1664(CX)
-	VMOVUPD      896(AX), Z6
-	VMULPD       320(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 896(AX)
-	VMOVUPD      2112(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      2176(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 2176(CX)
-	VMOVUPD      2240(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 2240(CX)
-	VMOVUPD      Z6, 2112(CX)
-	VMOVUPD      960(AX), Z7
-	VMULPD       320(AX), Z6, Z8
-	VFMADD231PD  Z6, Z8, Z7
-	VMOVUPD      Z7, 960(AX)
-	VMOVUPD      960(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1344(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1344(CX)
-	VMOVUPD      1792(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 1792(CX)
-	VMOVUPD      (CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z7, 960(CX)
-	VMOVUPD      1024(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1408(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1408(CX)
-	VMOVUPD      1856(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 1856(CX)
-	VMOVUPD      64(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      128(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 128(CX)
-	VMOVUPD      Z8, 1024(CX)
-	VMOVUPD      1088(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1472(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1472(CX)
-	VMOVUPD      1920(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 1920(CX)
-	VMOVUPD      192(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 192(CX)
-	VMOVUPD      256(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 256(CX)
-	VMOVUPD      320(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 320(CX)
-	VMOVUPD      Z9, 1088(CX)
-	VMOVUPD      1152(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      1536(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 1536(CX)
-	VMOVUPD      1984(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1984(CX)
-	VMOVUPD      384(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 384(CX)
-	VMOVUPD      448(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 448(CX)
-	VMOVUPD      512(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 512(CX)
-	VMOVUPD      576(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 576(CX)
-	VMOVUPD      Z10, 1152(CX)
-	VMOVUPD      1216(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      1600(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 1600(CX)
-	VMOVUPD      2048(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 2048(CX)
-	VMOVUPD      640(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 640(CX)
-	VMOVUPD      704(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 704(CX)
-	VMOVUPD      768(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 768(CX)
-	VMOVUPD      832(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 832(CX)
-	VMOVUPD      896(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 896(CX)
-	VMOVUPD      Z4, 1216(CX)
+	VMOVUPD      Z5, 1280(CX)
 	VMOVUPD      1728(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 896(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
-	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1728(CX)
-	VMOVUPD      2176(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      2240(CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, 2240(CX)
-	VMOVUPD      Z5, 2176(CX)
-	VMOVUPD      960(AX), Z6
-	VMULPD       384(AX), Z5, Z7
-	VFMADD231PD  Z5, Z7, Z6
-	VMOVUPD      Z6, 960(AX)
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       1728(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 384(AX)
 	VMOVUPD      1344(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      1792(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 1792(CX)
-	VMOVUPD      (CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, (CX)
+	VMULPD       (CX), Z5, Z6
 	VMOVUPD      Z6, 1344(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
 	VMOVUPD      1408(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      1856(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 1856(CX)
-	VMOVUPD      64(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 64(CX)
-	VMOVUPD      128(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 128(CX)
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
 	VMOVUPD      Z7, 1408(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
 	VMOVUPD      1472(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      1920(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 1920(CX)
-	VMOVUPD      192(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 192(CX)
-	VMOVUPD      256(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 256(CX)
-	VMOVUPD      320(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 320(CX)
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
 	VMOVUPD      Z8, 1472(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
 	VMOVUPD      1536(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      1984(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 1984(CX)
-	VMOVUPD      384(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 384(CX)
-	VMOVUPD      448(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 448(CX)
-	VMOVUPD      512(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 512(CX)
-	VMOVUPD      576(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 576(CX)
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
 	VMOVUPD      Z9, 1536(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
 	VMOVUPD      1600(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      2048(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 2048(CX)
-	VMOVUPD      640(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 640(CX)
-	VMOVUPD      704(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 704(CX)
-	VMOVUPD      768(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 768(CX)
-	VMOVUPD      832(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 832(CX)
-	VMOVUPD      896(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 896(CX)
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z10
 	VMOVUPD      Z10, 1600(CX)
+	VFNMADD231PD Z9, Z10, Z3
+	VMULPD       256(AX), Z10, Z11
+	VFMADD231PD  Z10, Z11, Z4
 	VMOVUPD      1664(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      2112(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 2112(CX)
-	VMOVUPD      960(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 960(CX)
-	VMOVUPD      1024(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1024(CX)
-	VMOVUPD      1088(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1088(CX)
-	VMOVUPD      1152(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1152(CX)
-	VMOVUPD      1216(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 1216(CX)
-	VMOVUPD      1280(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
-	VMOVUPD      Z3, 1280(CX)
-	VMOVUPD      Z4, 1664(CX)
-	VMOVUPD      2240(CX), Z3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VDIVPD       Z3, Z4, Z4
-	VCMPPD       $0x1e, 960(AX), Z3, K1
-	VPMOVM2Q     K1, Z5
-	VANDPD       Z5, Z2, Z2
-	VPSRLQ       $0x34, Z3, Z5
-	VPADDQ       Z5, Z1, Z1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Z5
-	VPSUBQ       Z5, Z1, Z1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VFNMADD231PD 960(CX), Z5, Z10
+	VFNMADD231PD 1024(CX), Z6, Z10
+	VFNMADD231PD 1088(CX), Z7, Z10
+	VFNMADD231PD 1152(CX), Z8, Z10
+	VFNMADD231PD 1216(CX), Z9, Z10
+	VMULPD       1280(CX), Z10, Z5
+	VMOVUPD      Z5, 1664(CX)
+	VFNMADD231PD Z10, Z5, Z3
+	VMULPD       320(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
 	VMULPD       Z3, Z0, Z0
-	VXORPD       Z3, Z3, Z3
-	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 2240(CX)
+	VMOVUPD      Z5, 1728(CX)
+	VMOVUPD      2240(CX), Z3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Z4
+	VBROADCASTSD c0010000000000000<>+0(SB), Z5
+	VMULPD       2240(CX), Z4, Z4
+	VMAXPD       Z4, Z5, Z4
+	VMOVUPD      Z4, 448(AX)
+	VMOVUPD      1792(CX), Z5
+	VMULPD       (CX), Z5, Z6
+	VMOVUPD      Z6, 1792(CX)
+	VFNMADD231PD Z5, Z6, Z3
+	VMULPD       (AX), Z6, Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD      1856(CX), Z6
+	VFNMADD231PD 64(CX), Z5, Z6
+	VMULPD       128(CX), Z6, Z7
+	VMOVUPD      Z7, 1856(CX)
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       64(AX), Z7, Z8
+	VFMADD231PD  Z7, Z8, Z4
+	VMOVUPD      1920(CX), Z7
+	VFNMADD231PD 192(CX), Z5, Z7
+	VFNMADD231PD 256(CX), Z6, Z7
+	VMULPD       320(CX), Z7, Z8
+	VMOVUPD      Z8, 1920(CX)
+	VFNMADD231PD Z7, Z8, Z3
+	VMULPD       128(AX), Z8, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      1984(CX), Z8
+	VFNMADD231PD 384(CX), Z5, Z8
+	VFNMADD231PD 448(CX), Z6, Z8
+	VFNMADD231PD 512(CX), Z7, Z8
+	VMULPD       576(CX), Z8, Z9
+	VMOVUPD      Z9, 1984(CX)
+	VFNMADD231PD Z8, Z9, Z3
+	VMULPD       192(AX), Z9, Z10
+	VFMADD231PD  Z9, Z10, Z4
+	VMOVUPD      2048(CX), Z9
+	VFNMADD231PD 640(CX), Z5, Z9
+	VFNMADD231PD 704(CX), Z6, Z9
+	VFNMADD231PD 768(CX), Z7, Z9
+	VFNMADD231PD 832(CX), Z8, Z9
+	VMULPD       896(CX), Z9, Z10
+	VMOVUPD      Z10, 2048(CX)
+	VFNMADD231PD Z9, Z10, Z3
+	VMULPD       256(AX), Z10, Z11
+	VFMADD231PD  Z10, Z11, Z4
+	VMOVUPD      2112(CX), Z10
+	VFNMADD231PD 960(CX), Z5, Z10
+	VFNMADD231PD 1024(CX), Z6, Z10
+	VFNMADD231PD 1088(CX), Z7, Z10
+	VFNMADD231PD 1152(CX), Z8, Z10
+	VFNMADD231PD 1216(CX), Z9, Z10
+	VMULPD       1280(CX), Z10, Z11
+	VMOVUPD      Z11, 2112(CX)
+	VFNMADD231PD Z10, Z11, Z3
+	VMULPD       320(AX), Z11, Z12
+	VFMADD231PD  Z11, Z12, Z4
+	VMOVUPD      2176(CX), Z11
+	VFNMADD231PD 1344(CX), Z5, Z11
+	VFNMADD231PD 1408(CX), Z6, Z11
+	VFNMADD231PD 1472(CX), Z7, Z11
+	VFNMADD231PD 1536(CX), Z8, Z11
+	VFNMADD231PD 1600(CX), Z9, Z11
+	VFNMADD231PD 1664(CX), Z10, Z11
+	VMULPD       1728(CX), Z11, Z5
+	VMOVUPD      Z5, 2176(CX)
+	VFNMADD231PD Z11, Z5, Z3
+	VMULPD       384(AX), Z5, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VDIVPD       Z3, Z5, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VPMOVM2Q     K1, Z4
+	VANDPD       Z4, Z2, Z2
+	VPSRLQ       $0x34, Z3, Z4
+	VPADDQ       Z4, Z1, Z1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Z4
+	VPSUBQ       Z4, Z1, Z1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z5, 2240(CX)
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      384(CX), Z3
+	VMOVUPD      448(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      512(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      Z3, 384(CX)
+	VMOVUPD      Z4, 448(CX)
+	VMOVUPD      640(CX), Z3
+	VMOVUPD      704(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      768(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      832(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      Z3, 640(CX)
+	VMOVUPD      Z4, 704(CX)
+	VMOVUPD      Z5, 768(CX)
+	VMOVUPD      960(CX), Z3
+	VMOVUPD      1024(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1088(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1152(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      1216(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      Z3, 960(CX)
+	VMOVUPD      Z4, 1024(CX)
+	VMOVUPD      Z5, 1088(CX)
+	VMOVUPD      Z6, 1152(CX)
+	VMOVUPD      1344(CX), Z3
+	VMOVUPD      1408(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1472(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1536(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      1600(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      1664(CX), Z8
+	VFNMADD231PD 960(CX), Z8, Z3
+	VFNMADD231PD 1024(CX), Z8, Z4
+	VFNMADD231PD 1088(CX), Z8, Z5
+	VFNMADD231PD 1152(CX), Z8, Z6
+	VFNMADD231PD 1216(CX), Z8, Z7
+	VMOVUPD      Z3, 1344(CX)
+	VMOVUPD      Z4, 1408(CX)
+	VMOVUPD      Z5, 1472(CX)
+	VMOVUPD      Z6, 1536(CX)
+	VMOVUPD      Z7, 1600(CX)
 	VMOVUPD      1792(CX), Z3
-	VMULPD       Z4, Z3, Z5
-	VMOVUPD      (CX), Z6
-	VFNMADD231PD Z3, Z5, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z5, 1792(CX)
+	VMOVUPD      1856(CX), Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      1920(CX), Z5
+	VFNMADD231PD 192(CX), Z5, Z3
+	VFNMADD231PD 256(CX), Z5, Z4
+	VMOVUPD      1984(CX), Z6
+	VFNMADD231PD 384(CX), Z6, Z3
+	VFNMADD231PD 448(CX), Z6, Z4
+	VFNMADD231PD 512(CX), Z6, Z5
+	VMOVUPD      2048(CX), Z7
+	VFNMADD231PD 640(CX), Z7, Z3
+	VFNMADD231PD 704(CX), Z7, Z4
+	VFNMADD231PD 768(CX), Z7, Z5
+	VFNMADD231PD 832(CX), Z7, Z6
+	VMOVUPD      2112(CX), Z8
+	VFNMADD231PD 960(CX), Z8, Z3
+	VFNMADD231PD 1024(CX), Z8, Z4
+	VFNMADD231PD 1088(CX), Z8, Z5
+	VFNMADD231PD 1152(CX), Z8, Z6
+	VFNMADD231PD 1216(CX), Z8, Z7
+	VMOVUPD      2176(CX), Z9
+	VFNMADD231PD 1344(CX), Z9, Z3
+	VFNMADD231PD 1408(CX), Z9, Z4
+	VFNMADD231PD 1472(CX), Z9, Z5
+	VFNMADD231PD 1536(CX), Z9, Z6
+	VFNMADD231PD 1600(CX), Z9, Z7
+	VFNMADD231PD 1664(CX), Z9, Z8
+	VMOVUPD      Z3, 1792(CX)
+	VMOVUPD      Z4, 1856(CX)
+	VMOVUPD      Z5, 1920(CX)
+	VMOVUPD      Z6, 1984(CX)
+	VMOVUPD      Z7, 2048(CX)
+	VMOVUPD      Z8, 2112(CX)
+	VMOVUPD      (CX), Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPD      64(CX), Z4
+	VMULPD       128(CX), Z4, Z4
+	VFNMADD231PD 64(CX), Z4, Z3
+	VMOVUPD      192(CX), Z4
+	VMULPD       320(CX), Z4, Z4
+	VFNMADD231PD 192(CX), Z4, Z3
+	VMOVUPD      384(CX), Z4
+	VMULPD       576(CX), Z4, Z4
+	VFNMADD231PD 384(CX), Z4, Z3
+	VMOVUPD      640(CX), Z4
+	VMULPD       896(CX), Z4, Z4
+	VFNMADD231PD 640(CX), Z4, Z3
+	VMOVUPD      960(CX), Z4
+	VMULPD       1280(CX), Z4, Z4
+	VFNMADD231PD 960(CX), Z4, Z3
+	VMOVUPD      1344(CX), Z4
+	VMULPD       1728(CX), Z4, Z4
+	VFNMADD231PD 1344(CX), Z4, Z3
+	VMOVUPD      1792(CX), Z4
+	VMULPD       2240(CX), Z4, Z4
+	VFNMADD231PD 1792(CX), Z4, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      128(CX), Z3
+	VMULPD       64(CX), Z3, Z4
+	VXORPD       Z5, Z5, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPD      256(CX), Z5
+	VMULPD       320(CX), Z5, Z5
+	VFNMADD231PD 192(CX), Z5, Z4
+	VFNMADD231PD 256(CX), Z5, Z3
+	VMOVUPD      448(CX), Z5
+	VMULPD       576(CX), Z5, Z5
+	VFNMADD231PD 384(CX), Z5, Z4
+	VFNMADD231PD 448(CX), Z5, Z3
+	VMOVUPD      704(CX), Z5
+	VMULPD       896(CX), Z5, Z5
+	VFNMADD231PD 640(CX), Z5, Z4
+	VFNMADD231PD 704(CX), Z5, Z3
+	VMOVUPD      1024(CX), Z5
+	VMULPD       1280(CX), Z5, Z5
+	VFNMADD231PD 960(CX), Z5, Z4
+	VFNMADD231PD 1024(CX), Z5, Z3
+	VMOVUPD      1408(CX), Z5
+	VMULPD       1728(CX), Z5, Z5
+	VFNMADD231PD 1344(CX), Z5, Z4
+	VFNMADD231PD 1408(CX), Z5, Z3
 	VMOVUPD      1856(CX), Z5
-	VMULPD       Z4, Z5, Z6
-	VMOVUPD      64(CX), Z7
-	VFNMADD231PD Z3, Z6, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      128(CX), Z7
-	VFNMADD231PD Z5, Z6, Z7
-	VMOVUPD      Z7, 128(CX)
-	VMOVUPD      Z6, 1856(CX)
+	VMULPD       2240(CX), Z5, Z5
+	VFNMADD231PD 1792(CX), Z5, Z4
+	VFNMADD231PD 1856(CX), Z5, Z3
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      Z3, 128(CX)
+	VMOVUPD      320(CX), Z3
+	VMULPD       192(CX), Z3, Z4
+	VMULPD       256(CX), Z3, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z6, Z3
+	VMOVUPD      512(CX), Z6
+	VMULPD       576(CX), Z6, Z6
+	VFNMADD231PD 384(CX), Z6, Z4
+	VFNMADD231PD 448(CX), Z6, Z5
+	VFNMADD231PD 512(CX), Z6, Z3
+	VMOVUPD      768(CX), Z6
+	VMULPD       896(CX), Z6, Z6
+	VFNMADD231PD 640(CX), Z6, Z4
+	VFNMADD231PD 704(CX), Z6, Z5
+	VFNMADD231PD 768(CX), Z6, Z3
+	VMOVUPD      1088(CX), Z6
+	VMULPD       1280(CX), Z6, Z6
+	VFNMADD231PD 960(CX), Z6, Z4
+	VFNMADD231PD 1024(CX), Z6, Z5
+	VFNMADD231PD 1088(CX), Z6, Z3
+	VMOVUPD      1472(CX), Z6
+	VMULPD       1728(CX), Z6, Z6
+	VFNMADD231PD 1344(CX), Z6, Z4
+	VFNMADD231PD 1408(CX), Z6, Z5
+	VFNMADD231PD 1472(CX), Z6, Z3
 	VMOVUPD      1920(CX), Z6
-	VMULPD       Z4, Z6, Z7
-	VMOVUPD      192(CX), Z8
-	VFNMADD231PD Z3, Z7, Z8
-	VMOVUPD      Z8, 192(CX)
-	VMOVUPD      256(CX), Z8
-	VFNMADD231PD Z5, Z7, Z8
-	VMOVUPD      Z8, 256(CX)
-	VMOVUPD      320(CX), Z8
-	VFNMADD231PD Z6, Z7, Z8
-	VMOVUPD      Z8, 320(CX)
-	VMOVUPD      Z7, 1920(CX)
+	VMULPD       2240(CX), Z6, Z6
+	VFNMADD231PD 1792(CX), Z6, Z4
+	VFNMADD231PD 1856(CX), Z6, Z5
+	VFNMADD231PD 1920(CX), Z6, Z3
+	VMOVUPD      Z4, 192(CX)
+	VMOVUPD      Z5, 256(CX)
+	VMOVUPD      Z3, 320(CX)
+	VMOVUPD      576(CX), Z3
+	VMULPD       384(CX), Z3, Z4
+	VMULPD       448(CX), Z3, Z5
+	VMULPD       512(CX), Z3, Z6
+	VXORPD       Z7, Z7, Z7
+	VSUBPD       Z3, Z7, Z3
+	VMOVUPD      832(CX), Z7
+	VMULPD       896(CX), Z7, Z7
+	VFNMADD231PD 640(CX), Z7, Z4
+	VFNMADD231PD 704(CX), Z7, Z5
+	VFNMADD231PD 768(CX), Z7, Z6
+	VFNMADD231PD 832(CX), Z7, Z3
+	VMOVUPD      1152(CX), Z7
+	VMULPD       1280(CX), Z7, Z7
+	VFNMADD231PD 960(CX), Z7, Z4
+	VFNMADD231PD 1024(CX), Z7, Z5
+	VFNMADD231PD 1088(CX), Z7, Z6
+	VFNMADD231PD 1152(CX), Z7, Z3
+	VMOVUPD      1536(CX), Z7
+	VMULPD       1728(CX), Z7, Z7
+	VFNMADD231PD 1344(CX), Z7, Z4
+	VFNMADD231PD 1408(CX), Z7, Z5
+	VFNMADD231PD 1472(CX), Z7, Z6
+	VFNMADD231PD 1536(CX), Z7, Z3
 	VMOVUPD      1984(CX), Z7
-	VMULPD       Z4, Z7, Z8
-	VMOVUPD      384(CX), Z9
-	VFNMADD231PD Z3, Z8, Z9
-	VMOVUPD      Z9, 384(CX)
-	VMOVUPD      448(CX), Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPD      Z9, 448(CX)
-	VMOVUPD      512(CX), Z9
-	VFNMADD231PD Z6, Z8, Z9
-	VMOVUPD      Z9, 512(CX)
-	VMOVUPD      576(CX), Z9
-	VFNMADD231PD Z7, Z8, Z9
-	VMOVUPD      Z9, 576(CX)
-	VMOVUPD      Z8, 1984(CX)
+	VMULPD       2240(CX), Z7, Z7
+	VFNMADD231PD 1792(CX), Z7, Z4
+	VFNMADD231PD 1856(CX), Z7, Z5
+	VFNMADD231PD 1920(CX), Z7, Z6
+	VFNMADD231PD 1984(CX), Z7, Z3
+	VMOVUPD      Z4, 384(CX)
+	VMOVUPD      Z5, 448(CX)
+	VMOVUPD      Z6, 512(CX)
+	VMOVUPD      Z3, 576(CX)
+	VMOVUPD      896(CX), Z3
+	VMULPD       640(CX), Z3, Z4
+	VMULPD       704(CX), Z3, Z5
+	VMULPD       768(CX), Z3, Z6
+	VMULPD       832(CX), Z3, Z7
+	VXORPD       Z8, Z8, Z8
+	VSUBPD       Z3, Z8, Z3
+	VMOVUPD      1216(CX), Z8
+	VMULPD       1280(CX), Z8, Z8
+	VFNMADD231PD 960(CX), Z8, Z4
+	VFNMADD231PD 1024(CX), Z8, Z5
+	VFNMADD231PD 1088(CX), Z8, Z6
+	VFNMADD231PD 1152(CX), Z8, Z7
+	VFNMADD231PD 1216(CX), Z8, Z3
+	VMOVUPD      1600(CX), Z8
+	VMULPD       1728(CX), Z8, Z8
+	VFNMADD231PD 1344(CX), Z8, Z4
+	VFNMADD231PD 1408(CX), Z8, Z5
+	VFNMADD231PD 1472(CX), Z8, Z6
+	VFNMADD231PD 1536(CX), Z8, Z7
+	VFNMADD231PD 1600(CX), Z8, Z3
 	VMOVUPD      2048(CX), Z8
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      640(CX), Z10
-	VFNMADD231PD Z3, Z9, Z10
-	VMOVUPD      Z10, 640(CX)
-	VMOVUPD      704(CX), Z10
-	VFNMADD231PD Z5, Z9, Z10
-	VMOVUPD      Z10, 704(CX)
-	VMOVUPD      768(CX), Z10
-	VFNMADD231PD Z6, Z9, Z10
-	VMOVUPD      Z10, 768(CX)
-	VMOVUPD      832(CX), Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPD      Z10, 832(CX)
-	VMOVUPD      896(CX), Z10
-	VFNMADD231PD Z8, Z9, Z10
-	VMOVUPD      Z10, 896(CX)
-	VMOVUPD      Z9, 2048(CX)
+	VMULPD       2240(CX), Z8, Z8
+	VFNMADD231PD 1792(CX), Z8, Z4
+	VFNMADD231PD 1856(CX), Z8, Z5
+	VFNMADD231PD 1920(CX), Z8, Z6
+	VFNMADD231PD 1984(CX), Z8, Z7
+	VFNMADD231PD 2048(CX), Z8, Z3
+	VMOVUPD      Z4, 640(CX)
+	VMOVUPD      Z5, 704(CX)
+	VMOVUPD      Z6, 768(CX)
+	VMOVUPD      Z7, 832(CX)
+	VMOVUPD      Z3, 896(CX)
+	VMOVUPD      1280(CX), Z3
+	VMULPD       960(CX), Z3, Z4
+	VMULPD       1024(CX), Z3, Z5
+	VMULPD       1088(CX), Z3, Z6
+	VMULPD       1152(CX), Z3, Z7
+	VMULPD       1216(CX), Z3, Z8
+	VXORPD       Z9, Z9, Z9
+	VSUBPD       Z3, Z9, Z3
+	VMOVUPD      1664(CX), Z9
+	VMULPD       1728(CX), Z9, Z9
+	VFNMADD231PD 1344(CX), Z9, Z4
+	VFNMADD231PD 1408(CX), Z9, Z5
+	VFNMADD231PD 1472(CX), Z9, Z6
+	VFNMADD231PD 1536(CX), Z9, Z7
+	VFNMADD231PD 1600(CX), Z9, Z8
+	VFNMADD231PD 1664(CX), Z9, Z3
 	VMOVUPD      2112(CX), Z9
-	VMULPD       Z4, Z9, Z10
-	VMOVUPD      960(CX), Z11
-	VFNMADD231PD Z3, Z10, Z11
-	VMOVUPD      Z11, 960(CX)
-	VMOVUPD      1024(CX), Z11
-	VFNMADD231PD Z5, Z10, Z11
-	VMOVUPD      Z11, 1024(CX)
-	VMOVUPD      1088(CX), Z11
-	VFNMADD231PD Z6, Z10, Z11
-	VMOVUPD      Z11, 1088(CX)
-	VMOVUPD      1152(CX), Z11
-	VFNMADD231PD Z7, Z10, Z11
-	VMOVUPD      Z11, 1152(CX)
-	VMOVUPD      1216(CX), Z11
-	VFNMADD231PD Z8, Z10, Z11
-	VMOVUPD      Z11, 1216(CX)
-	VMOVUPD      1280(CX), Z11
-	VFNMADD231PD Z9, Z10, Z11
-	VMOVUPD      Z11, 1280(CX)
-	VMOVUPD      Z10, 2112(CX)
-	VMOVUPD      2176(CX), Z10
-	VMULPD       Z4, Z10, Z4
-	VMOVUPD      1344(CX), Z11
-	VFNMADD231PD Z3, Z4, Z11
-	VMOVUPD      Z11, 1344(CX)
-	VMOVUPD      1408(CX), Z3
-	VFNMADD231PD Z5, Z4, Z3
-	VMOVUPD      Z3, 1408(CX)
-	VMOVUPD      1472(CX), Z3
-	VFNMADD231PD Z6, Z4, Z3
-	VMOVUPD      Z3, 1472(CX)
-	VMOVUPD      1536(CX), Z3
-	VFNMADD231PD Z7, Z4, Z3
-	VMOVUPD      Z3, 1536(CX)
-	VMOVUPD      1600(CX), Z3
-	VFNMADD231PD Z8, Z4, Z3
-	VMOVUPD      Z3, 1600(CX)
-	VMOVUPD      1664(CX), Z3
-	VFNMADD231PD Z9, Z4, Z3
-	VMOVUPD      Z3, 1664(CX)
+	VMULPD       2240(CX), Z9, Z9
+	VFNMADD231PD 1792(CX), Z9, Z4
+	VFNMADD231PD 1856(CX), Z9, Z5
+	VFNMADD231PD 1920(CX), Z9, Z6
+	VFNMADD231PD 1984(CX), Z9, Z7
+	VFNMADD231PD 2048(CX), Z9, Z8
+	VFNMADD231PD 2112(CX), Z9, Z3
+	VMOVUPD      Z4, 960(CX)
+	VMOVUPD      Z5, 1024(CX)
+	VMOVUPD      Z6, 1088(CX)
+	VMOVUPD      Z7, 1152(CX)
+	VMOVUPD      Z8, 1216(CX)
+	VMOVUPD      Z3, 1280(CX)
 	VMOVUPD      1728(CX), Z3
-	VFNMADD231PD Z10, Z4, Z3
+	VMULPD       1344(CX), Z3, Z4
+	VMULPD       1408(CX), Z3, Z5
+	VMULPD       1472(CX), Z3, Z6
+	VMULPD       1536(CX), Z3, Z7
+	VMULPD       1600(CX), Z3, Z8
+	VMULPD       1664(CX), Z3, Z9
+	VXORPD       Z10, Z10, Z10
+	VSUBPD       Z3, Z10, Z3
+	VMOVUPD      2176(CX), Z10
+	VMULPD       2240(CX), Z10, Z10
+	VFNMADD231PD 1792(CX), Z10, Z4
+	VFNMADD231PD 1856(CX), Z10, Z5
+	VFNMADD231PD 1920(CX), Z10, Z6
+	VFNMADD231PD 1984(CX), Z10, Z7
+	VFNMADD231PD 2048(CX), Z10, Z8
+	VFNMADD231PD 2112(CX), Z10, Z9
+	VFNMADD231PD 2176(CX), Z10, Z3
+	VMOVUPD      Z4, 1344(CX)
+	VMOVUPD      Z5, 1408(CX)
+	VMOVUPD      Z6, 1472(CX)
+	VMOVUPD      Z7, 1536(CX)
+	VMOVUPD      Z8, 1600(CX)
+	VMOVUPD      Z9, 1664(CX)
 	VMOVUPD      Z3, 1728(CX)
-	VMOVUPD      Z4, 2176(CX)
+	VMOVUPD      2240(CX), Z3
+	VMULPD       1792(CX), Z3, Z4
+	VMULPD       1856(CX), Z3, Z5
+	VMULPD       1920(CX), Z3, Z6
+	VMULPD       1984(CX), Z3, Z7
+	VMULPD       2048(CX), Z3, Z8
+	VMULPD       2112(CX), Z3, Z9
+	VMULPD       2176(CX), Z3, Z10
+	VXORPD       Z11, Z11, Z11
+	VSUBPD       Z3, Z11, Z3
+	VMOVUPD      Z4, 1792(CX)
+	VMOVUPD      Z5, 1856(CX)
+	VMOVUPD      Z6, 1920(CX)
+	VMOVUPD      Z7, 1984(CX)
+	VMOVUPD      Z8, 2048(CX)
+	VMOVUPD      Z9, 2112(CX)
+	VMOVUPD      Z10, 2176(CX)
+	VMOVUPD      Z3, 2240(CX)
 	ADDQ         $+2304, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -16125,28 +15493,29 @@ loop3:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3cd0000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      Y3, 32(AX)
 	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 32(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3cd0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, (AX)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
 	VMOVUPD      Y3, (CX)
 	ADDQ         $+32, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
@@ -16210,67 +15579,66 @@ loop5:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3ce0000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 64(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 32(AX)
-	VMOVUPD      Y3, 96(AX)
 	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 64(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, (AX)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y4
-	VMOVUPD      64(CX), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 64(CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      96(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 96(AX)
-	VMOVUPD      64(CX), Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 96(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y4
-	VMOVUPD      (CX), Y5
-	VFNMADD231PD Y3, Y4, Y5
 	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ce0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
 	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
 	ADDQ         $+96, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -16333,130 +15701,118 @@ loop7:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3ce8000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 96(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 128(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 64(AX)
-	VMOVUPD      Y3, 160(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 96(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      128(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 128(AX)
-	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      128(CX), Y6
-	VFNMADD231PD Y3, Y4, Y6
-	VMOVUPD      Y6, 128(CX)
-	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 96(CX)
-	VMOVUPD      160(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 160(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 128(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
-	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      160(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 160(AX)
 	VMOVUPD      32(CX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      96(CX), Y6
-	VFNMADD231PD Y3, Y4, Y6
-	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 160(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      96(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 96(CX)
-	VMOVUPD      128(CX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      32(CX), Y6
-	VFNMADD231PD Y3, Y4, Y6
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3ce8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      96(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 96(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
+	VMOVUPD      Y5, 128(CX)
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
 	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
 	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      160(CX), Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      Y3, 160(CX)
 	ADDQ         $+192, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -16519,227 +15875,189 @@ loop9:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3cf0000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 128(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 160(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 64(AX)
-	VMOVUPD      Y4, 192(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       288(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 96(AX)
-	VMOVUPD      Y3, 224(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 128(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      160(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 160(AX)
 	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      128(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 128(CX)
-	VMOVUPD      160(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 160(CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      192(AX), Y7
-	VMULPD       (AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 192(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y4
-	VMOVUPD      224(CX), Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMOVUPD      Y7, 224(CX)
-	VMOVUPD      256(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 256(CX)
-	VMOVUPD      288(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      Y4, 192(CX)
-	VMOVUPD      224(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 224(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 160(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
-	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      192(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 192(AX)
-	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      256(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 256(CX)
-	VMOVUPD      288(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 288(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      224(AX), Y7
-	VMULPD       32(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 224(AX)
-	VMOVUPD      32(CX), Y6
-	VMULPD       Y4, Y6, Y4
-	VMOVUPD      96(CX), Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMOVUPD      Y7, 96(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 192(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      256(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      288(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 288(CX)
-	VMOVUPD      Y5, 256(CX)
-	VMOVUPD      224(AX), Y6
-	VMULPD       64(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 224(AX)
-	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      192(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      (CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y6, 96(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
 	VMOVUPD      128(CX), Y6
-	VMULPD       Y4, Y6, Y4
-	VMOVUPD      224(CX), Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMOVUPD      Y7, 224(CX)
-	VMOVUPD      32(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 32(CX)
-	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
-	VMOVUPD      288(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 224(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
+	VMOVUPD      Y5, 128(CX)
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3cf0000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       288(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      192(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 192(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      224(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 224(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      256(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y5
+	VMOVUPD      Y5, 256(CX)
+	VFNMADD231PD Y7, Y5, Y3
+	VMULPD       64(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 288(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
 	VMOVUPD      192(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 192(CX)
+	VMOVUPD      224(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      256(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      Y4, 224(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      192(CX), Y4
+	VMULPD       288(CX), Y4, Y4
+	VFNMADD231PD 192(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
 	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      32(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 32(CX)
-	VMOVUPD      64(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 64(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      256(CX), Y6
-	VMULPD       Y4, Y6, Y4
-	VMOVUPD      96(CX), Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMOVUPD      Y7, 96(CX)
-	VMOVUPD      128(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 128(CX)
+	VMULPD       288(CX), Y5, Y5
+	VFNMADD231PD 192(CX), Y5, Y4
+	VFNMADD231PD 224(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
 	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      256(CX), Y6
+	VMULPD       288(CX), Y6, Y6
+	VFNMADD231PD 192(CX), Y6, Y4
+	VFNMADD231PD 224(CX), Y6, Y5
+	VFNMADD231PD 256(CX), Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
 	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      288(CX), Y3
+	VMULPD       192(CX), Y3, Y4
+	VMULPD       224(CX), Y3, Y5
+	VMULPD       256(CX), Y3, Y6
+	VXORPD       Y7, Y7, Y7
+	VSUBPD       Y3, Y7, Y3
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      Y5, 224(CX)
+	VMOVUPD      Y6, 256(CX)
+	VMOVUPD      Y3, 288(CX)
 	ADDQ         $+320, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -16802,367 +16120,282 @@ loop11:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3cf4000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 160(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 192(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 64(AX)
-	VMOVUPD      Y4, 224(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       288(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 96(AX)
-	VMOVUPD      Y4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       448(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 128(AX)
-	VMOVUPD      Y3, 288(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 160(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      192(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 192(AX)
 	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      128(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 128(CX)
-	VMOVUPD      160(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 160(CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      224(AX), Y7
-	VMULPD       (AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 224(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      224(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      256(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 256(CX)
-	VMOVUPD      288(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 288(CX)
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      256(AX), Y8
-	VMULPD       (AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 256(AX)
-	VMOVUPD      320(CX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMOVUPD      352(CX), Y8
-	VFNMADD231PD Y3, Y4, Y8
-	VMOVUPD      Y8, 352(CX)
-	VMOVUPD      384(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 384(CX)
-	VMOVUPD      416(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 416(CX)
-	VMOVUPD      448(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      Y4, 320(CX)
-	VMOVUPD      288(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 288(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 192(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
 	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      224(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 224(AX)
-	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      256(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 256(CX)
-	VMOVUPD      288(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 288(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      256(AX), Y7
-	VMULPD       32(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 256(AX)
-	VMOVUPD      352(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      384(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 384(CX)
-	VMOVUPD      416(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 416(CX)
-	VMOVUPD      448(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 448(CX)
-	VMOVUPD      Y7, 352(CX)
-	VMOVUPD      288(AX), Y8
-	VMULPD       32(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 288(AX)
-	VMOVUPD      32(CX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMOVUPD      96(CX), Y8
-	VFNMADD231PD Y3, Y4, Y8
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 224(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      256(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      288(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 288(CX)
-	VMOVUPD      Y5, 256(CX)
-	VMOVUPD      256(AX), Y6
-	VMULPD       64(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 256(AX)
-	VMOVUPD      384(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      416(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 416(CX)
-	VMOVUPD      448(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 448(CX)
-	VMOVUPD      Y6, 384(CX)
-	VMOVUPD      288(AX), Y7
-	VMULPD       64(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 288(AX)
-	VMOVUPD      96(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      192(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 192(CX)
-	VMOVUPD      320(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      (CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y7, 96(CX)
-	VMOVUPD      128(CX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMOVUPD      224(CX), Y8
-	VFNMADD231PD Y3, Y4, Y8
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      32(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 32(CX)
-	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      Y5, 160(CX)
 	VMOVUPD      288(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 256(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      416(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      448(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 448(CX)
-	VMOVUPD      Y5, 416(CX)
-	VMOVUPD      288(AX), Y6
-	VMULPD       96(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 288(AX)
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       288(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 96(AX)
 	VMOVUPD      192(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      320(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 320(CX)
-	VMOVUPD      (CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, (CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 192(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
 	VMOVUPD      224(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      352(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 352(CX)
-	VMOVUPD      32(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 32(CX)
-	VMOVUPD      64(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 64(CX)
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
 	VMOVUPD      Y7, 224(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      256(CX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMOVUPD      384(CX), Y8
-	VFNMADD231PD Y3, Y4, Y8
-	VMOVUPD      Y8, 384(CX)
-	VMOVUPD      96(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 96(CX)
-	VMOVUPD      128(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 128(CX)
-	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 256(CX)
-	VMOVUPD      448(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 288(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y5
+	VMOVUPD      Y5, 256(CX)
+	VFNMADD231PD Y7, Y5, Y3
+	VMULPD       64(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      Y5, 288(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3cf4000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       448(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      320(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 320(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      352(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 352(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      384(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y5
+	VMOVUPD      Y5, 416(CX)
+	VFNMADD231PD Y8, Y5, Y3
+	VMULPD       96(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 448(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VMOVUPD      224(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      256(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      Y4, 224(CX)
 	VMOVUPD      320(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 320(CX)
+	VMOVUPD      352(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      384(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      416(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      Y4, 352(CX)
+	VMOVUPD      Y5, 384(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      192(CX), Y4
+	VMULPD       288(CX), Y4, Y4
+	VFNMADD231PD 192(CX), Y4, Y3
+	VMOVUPD      320(CX), Y4
+	VMULPD       448(CX), Y4, Y4
+	VFNMADD231PD 320(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
+	VMOVUPD      224(CX), Y5
+	VMULPD       288(CX), Y5, Y5
+	VFNMADD231PD 192(CX), Y5, Y4
+	VFNMADD231PD 224(CX), Y5, Y3
 	VMOVUPD      352(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      32(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 32(CX)
-	VMOVUPD      64(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 64(CX)
-	VMOVUPD      Y6, 352(CX)
+	VMULPD       448(CX), Y5, Y5
+	VFNMADD231PD 320(CX), Y5, Y4
+	VFNMADD231PD 352(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      256(CX), Y6
+	VMULPD       288(CX), Y6, Y6
+	VFNMADD231PD 192(CX), Y6, Y4
+	VFNMADD231PD 224(CX), Y6, Y5
+	VFNMADD231PD 256(CX), Y6, Y3
 	VMOVUPD      384(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      96(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      128(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 128(CX)
-	VMOVUPD      160(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 160(CX)
-	VMOVUPD      Y7, 384(CX)
-	VMOVUPD      416(CX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMOVUPD      192(CX), Y8
-	VFNMADD231PD Y3, Y4, Y8
-	VMOVUPD      Y8, 192(CX)
-	VMOVUPD      224(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 224(CX)
-	VMOVUPD      256(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 256(CX)
+	VMULPD       448(CX), Y6, Y6
+	VFNMADD231PD 320(CX), Y6, Y4
+	VFNMADD231PD 352(CX), Y6, Y5
+	VFNMADD231PD 384(CX), Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      Y3, 160(CX)
 	VMOVUPD      288(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
+	VMULPD       192(CX), Y3, Y4
+	VMULPD       224(CX), Y3, Y5
+	VMULPD       256(CX), Y3, Y6
+	VXORPD       Y7, Y7, Y7
+	VSUBPD       Y3, Y7, Y3
+	VMOVUPD      416(CX), Y7
+	VMULPD       448(CX), Y7, Y7
+	VFNMADD231PD 320(CX), Y7, Y4
+	VFNMADD231PD 352(CX), Y7, Y5
+	VFNMADD231PD 384(CX), Y7, Y6
+	VFNMADD231PD 416(CX), Y7, Y3
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      Y5, 224(CX)
+	VMOVUPD      Y6, 256(CX)
 	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      Y4, 416(CX)
+	VMOVUPD      448(CX), Y3
+	VMULPD       320(CX), Y3, Y4
+	VMULPD       352(CX), Y3, Y5
+	VMULPD       384(CX), Y3, Y6
+	VMULPD       416(CX), Y3, Y7
+	VXORPD       Y8, Y8, Y8
+	VSUBPD       Y3, Y8, Y3
+	VMOVUPD      Y4, 320(CX)
+	VMOVUPD      Y5, 352(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      Y3, 448(CX)
 	ADDQ         $+480, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -17225,559 +16458,400 @@ loop13:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3cf8000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 192(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 224(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 64(AX)
-	VMOVUPD      Y4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       288(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 96(AX)
-	VMOVUPD      Y4, 288(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       448(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 128(AX)
-	VMOVUPD      Y4, 320(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       640(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 160(AX)
-	VMOVUPD      Y3, 352(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 192(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      224(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 224(AX)
 	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      128(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 128(CX)
-	VMOVUPD      160(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 160(CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      256(AX), Y7
-	VMULPD       (AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 256(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      224(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      256(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 256(CX)
-	VMOVUPD      288(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 288(CX)
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      288(AX), Y8
-	VMULPD       (AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 288(AX)
-	VMOVUPD      320(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      352(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 352(CX)
-	VMOVUPD      384(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 384(CX)
-	VMOVUPD      416(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 416(CX)
-	VMOVUPD      448(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 448(CX)
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      320(AX), Y9
-	VMULPD       (AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 320(AX)
-	VMOVUPD      480(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      512(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 512(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      576(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 576(CX)
-	VMOVUPD      608(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 608(CX)
-	VMOVUPD      640(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 640(CX)
-	VMOVUPD      Y4, 480(CX)
-	VMOVUPD      352(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 352(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 224(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
 	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      256(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 256(AX)
-	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       288(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      192(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 192(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      224(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 224(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      256(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 256(CX)
-	VMOVUPD      288(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 288(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      288(AX), Y7
-	VMULPD       32(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 288(AX)
-	VMOVUPD      352(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      384(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 384(CX)
-	VMOVUPD      416(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 416(CX)
-	VMOVUPD      448(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 448(CX)
-	VMOVUPD      Y7, 352(CX)
-	VMOVUPD      320(AX), Y8
-	VMULPD       32(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 320(AX)
-	VMOVUPD      512(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      544(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 544(CX)
-	VMOVUPD      576(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 576(CX)
-	VMOVUPD      608(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 608(CX)
-	VMOVUPD      640(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 640(CX)
-	VMOVUPD      Y8, 512(CX)
-	VMOVUPD      352(AX), Y9
-	VMULPD       32(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 352(AX)
-	VMOVUPD      32(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      96(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 96(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      480(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 480(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 256(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      256(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      288(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 288(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y5
 	VMOVUPD      Y5, 256(CX)
-	VMOVUPD      288(AX), Y6
-	VMULPD       64(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 288(AX)
-	VMOVUPD      384(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      416(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 416(CX)
-	VMOVUPD      448(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 448(CX)
-	VMOVUPD      Y6, 384(CX)
-	VMOVUPD      320(AX), Y7
-	VMULPD       64(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 320(AX)
-	VMOVUPD      544(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      576(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 576(CX)
-	VMOVUPD      608(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 608(CX)
-	VMOVUPD      640(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 640(CX)
-	VMOVUPD      Y7, 544(CX)
-	VMOVUPD      352(AX), Y8
-	VMULPD       64(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 352(AX)
-	VMOVUPD      96(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      192(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 192(CX)
-	VMOVUPD      320(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 320(CX)
-	VMOVUPD      480(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 480(CX)
-	VMOVUPD      (CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      128(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      224(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 224(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      512(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 512(CX)
-	VMOVUPD      32(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 32(CX)
-	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
-	VMOVUPD      288(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 288(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y7, Y5, Y3
+	VMULPD       64(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      416(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      448(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 448(CX)
-	VMOVUPD      Y5, 416(CX)
-	VMOVUPD      320(AX), Y6
-	VMULPD       96(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 320(AX)
-	VMOVUPD      576(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      608(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 608(CX)
-	VMOVUPD      640(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 640(CX)
-	VMOVUPD      Y6, 576(CX)
-	VMOVUPD      352(AX), Y7
-	VMULPD       96(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 352(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      320(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      480(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 480(CX)
-	VMOVUPD      (CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      224(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      352(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 352(CX)
-	VMOVUPD      512(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 512(CX)
-	VMOVUPD      32(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 32(CX)
-	VMOVUPD      64(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 64(CX)
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      256(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      384(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 384(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      96(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 96(CX)
-	VMOVUPD      128(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 128(CX)
-	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 256(CX)
+	VMOVUPD      Y5, 288(CX)
 	VMOVUPD      448(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 320(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      608(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      640(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 640(CX)
-	VMOVUPD      Y5, 608(CX)
-	VMOVUPD      352(AX), Y6
-	VMULPD       128(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 352(AX)
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       448(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 128(AX)
 	VMOVUPD      320(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      480(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 480(CX)
-	VMOVUPD      (CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, (CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 320(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
 	VMOVUPD      352(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      512(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 512(CX)
-	VMOVUPD      32(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 32(CX)
-	VMOVUPD      64(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 64(CX)
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
 	VMOVUPD      Y7, 352(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      384(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      544(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 544(CX)
-	VMOVUPD      96(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 96(CX)
-	VMOVUPD      128(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 128(CX)
-	VMOVUPD      160(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 160(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
 	VMOVUPD      Y8, 384(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
 	VMOVUPD      416(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      576(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 576(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      224(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 224(CX)
-	VMOVUPD      256(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 256(CX)
-	VMOVUPD      288(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      Y4, 416(CX)
-	VMOVUPD      640(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 352(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y5
+	VMOVUPD      Y5, 416(CX)
+	VFNMADD231PD Y8, Y5, Y3
+	VMULPD       96(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 640(CX)
+	VMOVUPD      Y5, 448(CX)
+	VMOVUPD      640(CX), Y3
+	VBROADCASTSD c3cf8000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       640(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 160(AX)
+	VMOVUPD      480(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 480(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      512(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 512(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      544(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 544(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      576(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
+	VMOVUPD      Y9, 576(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPD      608(CX), Y9
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y5
+	VMOVUPD      Y5, 608(CX)
+	VFNMADD231PD Y9, Y5, Y3
+	VMULPD       128(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 640(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VMOVUPD      224(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      256(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      Y4, 224(CX)
+	VMOVUPD      320(CX), Y3
+	VMOVUPD      352(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      384(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      416(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      Y4, 352(CX)
+	VMOVUPD      Y5, 384(CX)
 	VMOVUPD      480(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 480(CX)
+	VMOVUPD      512(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      544(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      576(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      Y4, 512(CX)
+	VMOVUPD      Y5, 544(CX)
+	VMOVUPD      Y6, 576(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      192(CX), Y4
+	VMULPD       288(CX), Y4, Y4
+	VFNMADD231PD 192(CX), Y4, Y3
+	VMOVUPD      320(CX), Y4
+	VMULPD       448(CX), Y4, Y4
+	VFNMADD231PD 320(CX), Y4, Y3
+	VMOVUPD      480(CX), Y4
+	VMULPD       640(CX), Y4, Y4
+	VFNMADD231PD 480(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
+	VMOVUPD      224(CX), Y5
+	VMULPD       288(CX), Y5, Y5
+	VFNMADD231PD 192(CX), Y5, Y4
+	VFNMADD231PD 224(CX), Y5, Y3
+	VMOVUPD      352(CX), Y5
+	VMULPD       448(CX), Y5, Y5
+	VFNMADD231PD 320(CX), Y5, Y4
+	VFNMADD231PD 352(CX), Y5, Y3
 	VMOVUPD      512(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      32(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 32(CX)
-	VMOVUPD      64(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 64(CX)
-	VMOVUPD      Y6, 512(CX)
+	VMULPD       640(CX), Y5, Y5
+	VFNMADD231PD 480(CX), Y5, Y4
+	VFNMADD231PD 512(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      256(CX), Y6
+	VMULPD       288(CX), Y6, Y6
+	VFNMADD231PD 192(CX), Y6, Y4
+	VFNMADD231PD 224(CX), Y6, Y5
+	VFNMADD231PD 256(CX), Y6, Y3
+	VMOVUPD      384(CX), Y6
+	VMULPD       448(CX), Y6, Y6
+	VFNMADD231PD 320(CX), Y6, Y4
+	VFNMADD231PD 352(CX), Y6, Y5
+	VFNMADD231PD 384(CX), Y6, Y3
 	VMOVUPD      544(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      96(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      128(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 128(CX)
-	VMOVUPD      160(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 160(CX)
-	VMOVUPD      Y7, 544(CX)
+	VMULPD       640(CX), Y6, Y6
+	VFNMADD231PD 480(CX), Y6, Y4
+	VFNMADD231PD 512(CX), Y6, Y5
+	VFNMADD231PD 544(CX), Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VMULPD       192(CX), Y3, Y4
+	VMULPD       224(CX), Y3, Y5
+	VMULPD       256(CX), Y3, Y6
+	VXORPD       Y7, Y7, Y7
+	VSUBPD       Y3, Y7, Y3
+	VMOVUPD      416(CX), Y7
+	VMULPD       448(CX), Y7, Y7
+	VFNMADD231PD 320(CX), Y7, Y4
+	VFNMADD231PD 352(CX), Y7, Y5
+	VFNMADD231PD 384(CX), Y7, Y6
+	VFNMADD231PD 416(CX), Y7, Y3
 	VMOVUPD      576(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      192(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 192(CX)
-	VMOVUPD      224(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 224(CX)
-	VMOVUPD      256(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 256(CX)
-	VMOVUPD      288(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 288(CX)
-	VMOVUPD      Y8, 576(CX)
-	VMOVUPD      608(CX), Y8
-	VMULPD       Y4, Y8, Y4
-	VMOVUPD      320(CX), Y9
-	VFNMADD231PD Y3, Y4, Y9
-	VMOVUPD      Y9, 320(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      384(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 384(CX)
-	VMOVUPD      416(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 416(CX)
+	VMULPD       640(CX), Y7, Y7
+	VFNMADD231PD 480(CX), Y7, Y4
+	VFNMADD231PD 512(CX), Y7, Y5
+	VFNMADD231PD 544(CX), Y7, Y6
+	VFNMADD231PD 576(CX), Y7, Y3
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      Y5, 224(CX)
+	VMOVUPD      Y6, 256(CX)
+	VMOVUPD      Y3, 288(CX)
 	VMOVUPD      448(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
+	VMULPD       320(CX), Y3, Y4
+	VMULPD       352(CX), Y3, Y5
+	VMULPD       384(CX), Y3, Y6
+	VMULPD       416(CX), Y3, Y7
+	VXORPD       Y8, Y8, Y8
+	VSUBPD       Y3, Y8, Y3
+	VMOVUPD      608(CX), Y8
+	VMULPD       640(CX), Y8, Y8
+	VFNMADD231PD 480(CX), Y8, Y4
+	VFNMADD231PD 512(CX), Y8, Y5
+	VFNMADD231PD 544(CX), Y8, Y6
+	VFNMADD231PD 576(CX), Y8, Y7
+	VFNMADD231PD 608(CX), Y8, Y3
+	VMOVUPD      Y4, 320(CX)
+	VMOVUPD      Y5, 352(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      Y7, 416(CX)
 	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      Y4, 608(CX)
+	VMOVUPD      640(CX), Y3
+	VMULPD       480(CX), Y3, Y4
+	VMULPD       512(CX), Y3, Y5
+	VMULPD       544(CX), Y3, Y6
+	VMULPD       576(CX), Y3, Y7
+	VMULPD       608(CX), Y3, Y8
+	VXORPD       Y9, Y9, Y9
+	VSUBPD       Y3, Y9, Y3
+	VMOVUPD      Y4, 480(CX)
+	VMOVUPD      Y5, 512(CX)
+	VMOVUPD      Y6, 544(CX)
+	VMOVUPD      Y7, 576(CX)
+	VMOVUPD      Y8, 608(CX)
+	VMOVUPD      Y3, 640(CX)
 	ADDQ         $+672, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -17840,812 +16914,546 @@ loop15:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3cfc000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 224(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 64(AX)
-	VMOVUPD      Y4, 288(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       288(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 96(AX)
-	VMOVUPD      Y4, 320(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       448(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 128(AX)
-	VMOVUPD      Y4, 352(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       640(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 160(AX)
-	VMOVUPD      Y4, 384(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       864(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 192(AX)
-	VMOVUPD      Y3, 416(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 224(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      256(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 256(AX)
 	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      128(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 128(CX)
-	VMOVUPD      160(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 160(CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      288(AX), Y7
-	VMULPD       (AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 288(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      224(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      256(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 256(CX)
-	VMOVUPD      288(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 288(CX)
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      320(AX), Y8
-	VMULPD       (AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 320(AX)
-	VMOVUPD      320(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      352(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 352(CX)
-	VMOVUPD      384(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 384(CX)
-	VMOVUPD      416(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 416(CX)
-	VMOVUPD      448(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 448(CX)
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      352(AX), Y9
-	VMULPD       (AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 352(AX)
-	VMOVUPD      480(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      512(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 512(CX)
-	VMOVUPD      544(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 544(CX)
-	VMOVUPD      576(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 576(CX)
-	VMOVUPD      608(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 608(CX)
-	VMOVUPD      640(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 640(CX)
-	VMOVUPD      Y9, 480(CX)
-	VMOVUPD      384(AX), Y10
-	VMULPD       (AX), Y9, Y11
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      Y10, 384(AX)
-	VMOVUPD      672(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      704(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 704(CX)
-	VMOVUPD      736(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 736(CX)
-	VMOVUPD      768(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 768(CX)
-	VMOVUPD      800(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 800(CX)
-	VMOVUPD      832(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 832(CX)
-	VMOVUPD      864(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 864(CX)
-	VMOVUPD      Y4, 672(CX)
-	VMOVUPD      416(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 416(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 256(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
 	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      288(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 288(AX)
-	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       288(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      192(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 192(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      224(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 224(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      256(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 256(CX)
-	VMOVUPD      288(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 288(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      320(AX), Y7
-	VMULPD       32(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 320(AX)
-	VMOVUPD      352(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      384(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 384(CX)
-	VMOVUPD      416(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 416(CX)
-	VMOVUPD      448(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 448(CX)
-	VMOVUPD      Y7, 352(CX)
-	VMOVUPD      352(AX), Y8
-	VMULPD       32(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 352(AX)
-	VMOVUPD      512(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      544(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 544(CX)
-	VMOVUPD      576(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 576(CX)
-	VMOVUPD      608(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 608(CX)
-	VMOVUPD      640(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 640(CX)
-	VMOVUPD      Y8, 512(CX)
-	VMOVUPD      384(AX), Y9
-	VMULPD       32(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 384(AX)
-	VMOVUPD      704(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      736(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 736(CX)
-	VMOVUPD      768(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 768(CX)
-	VMOVUPD      800(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 800(CX)
-	VMOVUPD      832(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 832(CX)
-	VMOVUPD      864(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 864(CX)
-	VMOVUPD      Y9, 704(CX)
-	VMOVUPD      416(AX), Y10
-	VMULPD       32(AX), Y9, Y11
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      Y10, 416(AX)
-	VMOVUPD      32(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      96(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 96(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      480(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 480(CX)
-	VMOVUPD      672(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 672(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 288(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      256(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      288(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 288(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y5
 	VMOVUPD      Y5, 256(CX)
-	VMOVUPD      320(AX), Y6
-	VMULPD       64(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 320(AX)
-	VMOVUPD      384(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      416(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 416(CX)
-	VMOVUPD      448(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 448(CX)
-	VMOVUPD      Y6, 384(CX)
-	VMOVUPD      352(AX), Y7
-	VMULPD       64(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 352(AX)
-	VMOVUPD      544(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      576(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 576(CX)
-	VMOVUPD      608(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 608(CX)
-	VMOVUPD      640(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 640(CX)
-	VMOVUPD      Y7, 544(CX)
-	VMOVUPD      384(AX), Y8
-	VMULPD       64(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 384(AX)
-	VMOVUPD      736(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      768(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 768(CX)
-	VMOVUPD      800(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 800(CX)
-	VMOVUPD      832(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 832(CX)
-	VMOVUPD      864(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 864(CX)
-	VMOVUPD      Y8, 736(CX)
-	VMOVUPD      416(AX), Y9
-	VMULPD       64(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 416(AX)
-	VMOVUPD      96(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      192(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 192(CX)
-	VMOVUPD      320(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 320(CX)
-	VMOVUPD      480(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 480(CX)
-	VMOVUPD      672(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 672(CX)
-	VMOVUPD      (CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y9, 96(CX)
-	VMOVUPD      128(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      224(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 224(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      512(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 512(CX)
-	VMOVUPD      704(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 704(CX)
-	VMOVUPD      32(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 32(CX)
-	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
-	VMOVUPD      288(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 320(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y7, Y5, Y3
+	VMULPD       64(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      416(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      448(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 288(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       448(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      320(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 320(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      352(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 352(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      384(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y5
 	VMOVUPD      Y5, 416(CX)
-	VMOVUPD      352(AX), Y6
-	VMULPD       96(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 352(AX)
-	VMOVUPD      576(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      608(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 608(CX)
-	VMOVUPD      640(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 640(CX)
-	VMOVUPD      Y6, 576(CX)
-	VMOVUPD      384(AX), Y7
-	VMULPD       96(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 384(AX)
-	VMOVUPD      768(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      800(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 800(CX)
-	VMOVUPD      832(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 832(CX)
-	VMOVUPD      864(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 864(CX)
-	VMOVUPD      Y7, 768(CX)
-	VMOVUPD      416(AX), Y8
-	VMULPD       96(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 416(AX)
-	VMOVUPD      192(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      320(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 320(CX)
-	VMOVUPD      480(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 480(CX)
-	VMOVUPD      672(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 672(CX)
-	VMOVUPD      (CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y8, 192(CX)
-	VMOVUPD      224(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      352(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 352(CX)
-	VMOVUPD      512(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 512(CX)
-	VMOVUPD      704(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 704(CX)
-	VMOVUPD      32(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 32(CX)
-	VMOVUPD      64(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 64(CX)
-	VMOVUPD      Y9, 224(CX)
-	VMOVUPD      256(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      384(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 384(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      736(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 736(CX)
-	VMOVUPD      96(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 96(CX)
-	VMOVUPD      128(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 128(CX)
-	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 256(CX)
-	VMOVUPD      448(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 352(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y8, Y5, Y3
+	VMULPD       96(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      608(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      640(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 640(CX)
-	VMOVUPD      Y5, 608(CX)
-	VMOVUPD      384(AX), Y6
-	VMULPD       128(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 384(AX)
-	VMOVUPD      800(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      832(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 832(CX)
-	VMOVUPD      864(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 864(CX)
-	VMOVUPD      Y6, 800(CX)
-	VMOVUPD      416(AX), Y7
-	VMULPD       128(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 416(AX)
-	VMOVUPD      320(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      480(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 480(CX)
-	VMOVUPD      672(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 672(CX)
-	VMOVUPD      (CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y7, 320(CX)
-	VMOVUPD      352(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      512(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 512(CX)
-	VMOVUPD      704(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 704(CX)
-	VMOVUPD      32(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 32(CX)
-	VMOVUPD      64(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 64(CX)
-	VMOVUPD      Y8, 352(CX)
-	VMOVUPD      384(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      544(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 544(CX)
-	VMOVUPD      736(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 736(CX)
-	VMOVUPD      96(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 96(CX)
-	VMOVUPD      128(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 128(CX)
-	VMOVUPD      160(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 160(CX)
-	VMOVUPD      Y9, 384(CX)
-	VMOVUPD      416(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      576(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 576(CX)
-	VMOVUPD      768(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 768(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      224(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 224(CX)
-	VMOVUPD      256(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 256(CX)
-	VMOVUPD      288(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      Y4, 416(CX)
+	VMOVUPD      Y5, 448(CX)
 	VMOVUPD      640(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 384(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 640(CX)
-	VMOVUPD      832(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      864(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 864(CX)
-	VMOVUPD      Y5, 832(CX)
-	VMOVUPD      416(AX), Y6
-	VMULPD       160(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 416(AX)
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       640(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 160(AX)
 	VMOVUPD      480(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      672(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 672(CX)
-	VMOVUPD      (CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, (CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 480(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
 	VMOVUPD      512(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      704(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 704(CX)
-	VMOVUPD      32(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 32(CX)
-	VMOVUPD      64(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 64(CX)
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
 	VMOVUPD      Y7, 512(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      544(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      736(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 736(CX)
-	VMOVUPD      96(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 96(CX)
-	VMOVUPD      128(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 128(CX)
-	VMOVUPD      160(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 160(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
 	VMOVUPD      Y8, 544(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
 	VMOVUPD      576(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      768(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 768(CX)
-	VMOVUPD      192(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 192(CX)
-	VMOVUPD      224(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 224(CX)
-	VMOVUPD      256(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 256(CX)
-	VMOVUPD      288(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 288(CX)
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
 	VMOVUPD      Y9, 576(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
 	VMOVUPD      608(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      800(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 800(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      384(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 384(CX)
-	VMOVUPD      416(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 416(CX)
-	VMOVUPD      448(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      Y4, 608(CX)
-	VMOVUPD      864(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 416(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y5
+	VMOVUPD      Y5, 608(CX)
+	VFNMADD231PD Y9, Y5, Y3
+	VMULPD       128(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 864(CX)
+	VMOVUPD      Y5, 640(CX)
+	VMOVUPD      864(CX), Y3
+	VBROADCASTSD c3cfc000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       864(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 192(AX)
+	VMOVUPD      672(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 672(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      704(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 704(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      736(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 736(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      768(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
+	VMOVUPD      Y9, 768(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPD      800(CX), Y9
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y10
+	VMOVUPD      Y10, 800(CX)
+	VFNMADD231PD Y9, Y10, Y3
+	VMULPD       128(AX), Y10, Y11
+	VFMADD231PD  Y10, Y11, Y4
+	VMOVUPD      832(CX), Y10
+	VFNMADD231PD 480(CX), Y5, Y10
+	VFNMADD231PD 512(CX), Y6, Y10
+	VFNMADD231PD 544(CX), Y7, Y10
+	VFNMADD231PD 576(CX), Y8, Y10
+	VFNMADD231PD 608(CX), Y9, Y10
+	VMULPD       640(CX), Y10, Y5
+	VMOVUPD      Y5, 832(CX)
+	VFNMADD231PD Y10, Y5, Y3
+	VMULPD       160(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 864(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VMOVUPD      224(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      256(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      Y4, 224(CX)
+	VMOVUPD      320(CX), Y3
+	VMOVUPD      352(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      384(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      416(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      Y4, 352(CX)
+	VMOVUPD      Y5, 384(CX)
+	VMOVUPD      480(CX), Y3
+	VMOVUPD      512(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      544(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      576(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      Y4, 512(CX)
+	VMOVUPD      Y5, 544(CX)
+	VMOVUPD      Y6, 576(CX)
 	VMOVUPD      672(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 672(CX)
+	VMOVUPD      704(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      736(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      768(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      800(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      832(CX), Y8
+	VFNMADD231PD 480(CX), Y8, Y3
+	VFNMADD231PD 512(CX), Y8, Y4
+	VFNMADD231PD 544(CX), Y8, Y5
+	VFNMADD231PD 576(CX), Y8, Y6
+	VFNMADD231PD 608(CX), Y8, Y7
+	VMOVUPD      Y3, 672(CX)
+	VMOVUPD      Y4, 704(CX)
+	VMOVUPD      Y5, 736(CX)
+	VMOVUPD      Y6, 768(CX)
+	VMOVUPD      Y7, 800(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      192(CX), Y4
+	VMULPD       288(CX), Y4, Y4
+	VFNMADD231PD 192(CX), Y4, Y3
+	VMOVUPD      320(CX), Y4
+	VMULPD       448(CX), Y4, Y4
+	VFNMADD231PD 320(CX), Y4, Y3
+	VMOVUPD      480(CX), Y4
+	VMULPD       640(CX), Y4, Y4
+	VFNMADD231PD 480(CX), Y4, Y3
+	VMOVUPD      672(CX), Y4
+	VMULPD       864(CX), Y4, Y4
+	VFNMADD231PD 672(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
+	VMOVUPD      224(CX), Y5
+	VMULPD       288(CX), Y5, Y5
+	VFNMADD231PD 192(CX), Y5, Y4
+	VFNMADD231PD 224(CX), Y5, Y3
+	VMOVUPD      352(CX), Y5
+	VMULPD       448(CX), Y5, Y5
+	VFNMADD231PD 320(CX), Y5, Y4
+	VFNMADD231PD 352(CX), Y5, Y3
+	VMOVUPD      512(CX), Y5
+	VMULPD       640(CX), Y5, Y5
+	VFNMADD231PD 480(CX), Y5, Y4
+	VFNMADD231PD 512(CX), Y5, Y3
 	VMOVUPD      704(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      32(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 32(CX)
-	VMOVUPD      64(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 64(CX)
-	VMOVUPD      Y6, 704(CX)
+	VMULPD       864(CX), Y5, Y5
+	VFNMADD231PD 672(CX), Y5, Y4
+	VFNMADD231PD 704(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      256(CX), Y6
+	VMULPD       288(CX), Y6, Y6
+	VFNMADD231PD 192(CX), Y6, Y4
+	VFNMADD231PD 224(CX), Y6, Y5
+	VFNMADD231PD 256(CX), Y6, Y3
+	VMOVUPD      384(CX), Y6
+	VMULPD       448(CX), Y6, Y6
+	VFNMADD231PD 320(CX), Y6, Y4
+	VFNMADD231PD 352(CX), Y6, Y5
+	VFNMADD231PD 384(CX), Y6, Y3
+	VMOVUPD      544(CX), Y6
+	VMULPD       640(CX), Y6, Y6
+	VFNMADD231PD 480(CX), Y6, Y4
+	VFNMADD231PD 512(CX), Y6, Y5
+	VFNMADD231PD 544(CX), Y6, Y3
 	VMOVUPD      736(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      96(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      128(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 128(CX)
-	VMOVUPD      160(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 160(CX)
-	VMOVUPD      Y7, 736(CX)
+	VMULPD       864(CX), Y6, Y6
+	VFNMADD231PD 672(CX), Y6, Y4
+	VFNMADD231PD 704(CX), Y6, Y5
+	VFNMADD231PD 736(CX), Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VMULPD       192(CX), Y3, Y4
+	VMULPD       224(CX), Y3, Y5
+	VMULPD       256(CX), Y3, Y6
+	VXORPD       Y7, Y7, Y7
+	VSUBPD       Y3, Y7, Y3
+	VMOVUPD      416(CX), Y7
+	VMULPD       448(CX), Y7, Y7
+	VFNMADD231PD 320(CX), Y7, Y4
+	VFNMADD231PD 352(CX), Y7, Y5
+	VFNMADD231PD 384(CX), Y7, Y6
+	VFNMADD231PD 416(CX), Y7, Y3
+	VMOVUPD      576(CX), Y7
+	VMULPD       640(CX), Y7, Y7
+	VFNMADD231PD 480(CX), Y7, Y4
+	VFNMADD231PD 512(CX), Y7, Y5
+	VFNMADD231PD 544(CX), Y7, Y6
+	VFNMADD231PD 576(CX), Y7, Y3
 	VMOVUPD      768(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      192(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 192(CX)
-	VMOVUPD      224(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 224(CX)
-	VMOVUPD      256(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 256(CX)
-	VMOVUPD      288(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 288(CX)
-	VMOVUPD      Y8, 768(CX)
+	VMULPD       864(CX), Y7, Y7
+	VFNMADD231PD 672(CX), Y7, Y4
+	VFNMADD231PD 704(CX), Y7, Y5
+	VFNMADD231PD 736(CX), Y7, Y6
+	VFNMADD231PD 768(CX), Y7, Y3
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      Y5, 224(CX)
+	VMOVUPD      Y6, 256(CX)
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      448(CX), Y3
+	VMULPD       320(CX), Y3, Y4
+	VMULPD       352(CX), Y3, Y5
+	VMULPD       384(CX), Y3, Y6
+	VMULPD       416(CX), Y3, Y7
+	VXORPD       Y8, Y8, Y8
+	VSUBPD       Y3, Y8, Y3
+	VMOVUPD      608(CX), Y8
+	VMULPD       640(CX), Y8, Y8
+	VFNMADD231PD 480(CX), Y8, Y4
+	VFNMADD231PD 512(CX), Y8, Y5
+	VFNMADD231PD 544(CX), Y8, Y6
+	VFNMADD231PD 576(CX), Y8, Y7
+	VFNMADD231PD 608(CX), Y8, Y3
 	VMOVUPD      800(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      320(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 320(CX)
-	VMOVUPD      352(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 352(CX)
-	VMOVUPD      384(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 384(CX)
-	VMOVUPD      416(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 416(CX)
-	VMOVUPD      448(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 448(CX)
-	VMOVUPD      Y9, 800(CX)
-	VMOVUPD      832(CX), Y9
-	VMULPD       Y4, Y9, Y4
-	VMOVUPD      480(CX), Y10
-	VFNMADD231PD Y3, Y4, Y10
-	VMOVUPD      Y10, 480(CX)
-	VMOVUPD      512(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 512(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      576(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 576(CX)
-	VMOVUPD      608(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 608(CX)
+	VMULPD       864(CX), Y8, Y8
+	VFNMADD231PD 672(CX), Y8, Y4
+	VFNMADD231PD 704(CX), Y8, Y5
+	VFNMADD231PD 736(CX), Y8, Y6
+	VFNMADD231PD 768(CX), Y8, Y7
+	VFNMADD231PD 800(CX), Y8, Y3
+	VMOVUPD      Y4, 320(CX)
+	VMOVUPD      Y5, 352(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      Y3, 448(CX)
 	VMOVUPD      640(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
+	VMULPD       480(CX), Y3, Y4
+	VMULPD       512(CX), Y3, Y5
+	VMULPD       544(CX), Y3, Y6
+	VMULPD       576(CX), Y3, Y7
+	VMULPD       608(CX), Y3, Y8
+	VXORPD       Y9, Y9, Y9
+	VSUBPD       Y3, Y9, Y3
+	VMOVUPD      832(CX), Y9
+	VMULPD       864(CX), Y9, Y9
+	VFNMADD231PD 672(CX), Y9, Y4
+	VFNMADD231PD 704(CX), Y9, Y5
+	VFNMADD231PD 736(CX), Y9, Y6
+	VFNMADD231PD 768(CX), Y9, Y7
+	VFNMADD231PD 800(CX), Y9, Y8
+	VFNMADD231PD 832(CX), Y9, Y3
+	VMOVUPD      Y4, 480(CX)
+	VMOVUPD      Y5, 512(CX)
+	VMOVUPD      Y6, 544(CX)
+	VMOVUPD      Y7, 576(CX)
+	VMOVUPD      Y8, 608(CX)
 	VMOVUPD      Y3, 640(CX)
-	VMOVUPD      Y4, 832(CX)
+	VMOVUPD      864(CX), Y3
+	VMULPD       672(CX), Y3, Y4
+	VMULPD       704(CX), Y3, Y5
+	VMULPD       736(CX), Y3, Y6
+	VMULPD       768(CX), Y3, Y7
+	VMULPD       800(CX), Y3, Y8
+	VMULPD       832(CX), Y3, Y9
+	VXORPD       Y10, Y10, Y10
+	VSUBPD       Y3, Y10, Y3
+	VMOVUPD      Y4, 672(CX)
+	VMOVUPD      Y5, 704(CX)
+	VMOVUPD      Y6, 736(CX)
+	VMOVUPD      Y7, 768(CX)
+	VMOVUPD      Y8, 800(CX)
+	VMOVUPD      Y9, 832(CX)
+	VMOVUPD      Y3, 864(CX)
 	ADDQ         $+896, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0
@@ -18708,1135 +17516,723 @@ loop17:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c4338000000000000<>+0(SB), Y1
 	VBROADCASTSD cffffffffffffffff<>+0(SB), Y2
-	VBROADCASTSD c3d00000000000000<>+0(SB), Y3
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       (CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      (CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       (CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)
-	VMOVUPD      Y4, 256(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       64(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      64(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       64(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      Y4, 288(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       160(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
+	VMOVUPD      32(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y5
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       160(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
 	VMOVUPD      Y4, 64(AX)
-	VMOVUPD      Y4, 320(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       288(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 96(AX)
-	VMOVUPD      Y4, 352(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       448(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 128(AX)
-	VMOVUPD      Y4, 384(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       640(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 160(AX)
-	VMOVUPD      Y4, 416(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       864(CX), Y3, Y5
-	VMAXPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 192(AX)
-	VMOVUPD      Y4, 448(AX)
-	VBROADCASTSD c0010000000000000<>+0(SB), Y4
-	VMULPD       1120(CX), Y3, Y3
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, 224(AX)
-	VMOVUPD      Y3, 480(AX)
-	VMOVUPD      (CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 256(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      32(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      64(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(CX)
-	VMOVUPD      Y5, 32(CX)
-	VMOVUPD      288(AX), Y6
-	VMULPD       (AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 288(AX)
 	VMOVUPD      96(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      128(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 128(CX)
-	VMOVUPD      160(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 160(CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 96(CX)
-	VMOVUPD      320(AX), Y7
-	VMULPD       (AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 320(AX)
-	VMOVUPD      192(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      224(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 224(CX)
-	VMOVUPD      256(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 256(CX)
-	VMOVUPD      288(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 288(CX)
-	VMOVUPD      Y7, 192(CX)
-	VMOVUPD      352(AX), Y8
-	VMULPD       (AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 352(AX)
-	VMOVUPD      320(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      352(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 352(CX)
-	VMOVUPD      384(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 384(CX)
-	VMOVUPD      416(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 416(CX)
-	VMOVUPD      448(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 448(CX)
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      384(AX), Y9
-	VMULPD       (AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 384(AX)
-	VMOVUPD      480(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      512(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 512(CX)
-	VMOVUPD      544(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 544(CX)
-	VMOVUPD      576(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 576(CX)
-	VMOVUPD      608(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 608(CX)
-	VMOVUPD      640(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 640(CX)
-	VMOVUPD      Y9, 480(CX)
-	VMOVUPD      416(AX), Y10
-	VMULPD       (AX), Y9, Y11
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      Y10, 416(AX)
-	VMOVUPD      672(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      704(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 704(CX)
-	VMOVUPD      736(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 736(CX)
-	VMOVUPD      768(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 768(CX)
-	VMOVUPD      800(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 800(CX)
-	VMOVUPD      832(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 832(CX)
-	VMOVUPD      864(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 864(CX)
-	VMOVUPD      Y10, 672(CX)
-	VMOVUPD      448(AX), Y11
-	VMULPD       (AX), Y10, Y12
-	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      Y11, 448(AX)
-	VMOVUPD      896(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      928(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 928(CX)
-	VMOVUPD      960(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 960(CX)
-	VMOVUPD      992(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 992(CX)
-	VMOVUPD      1024(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 1024(CX)
-	VMOVUPD      1056(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 1056(CX)
-	VMOVUPD      1088(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 1088(CX)
-	VMOVUPD      1120(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 1120(CX)
-	VMOVUPD      Y4, 896(CX)
-	VMOVUPD      480(AX), Y3
-	VMULPD       (AX), Y4, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPD      Y3, 480(AX)
-	VMOVUPD      64(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 288(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      128(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      160(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 160(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      128(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y5
 	VMOVUPD      Y5, 128(CX)
-	VMOVUPD      320(AX), Y6
-	VMULPD       32(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 320(AX)
-	VMOVUPD      224(CX), Y5
-	VMULPD       Y4, Y5, Y6
+	VFNMADD231PD Y6, Y5, Y3
+	VMULPD       32(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       288(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      192(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 192(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      224(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 224(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      256(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 256(CX)
-	VMOVUPD      288(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 288(CX)
-	VMOVUPD      Y6, 224(CX)
-	VMOVUPD      352(AX), Y7
-	VMULPD       32(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 352(AX)
-	VMOVUPD      352(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      384(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 384(CX)
-	VMOVUPD      416(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 416(CX)
-	VMOVUPD      448(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 448(CX)
-	VMOVUPD      Y7, 352(CX)
-	VMOVUPD      384(AX), Y8
-	VMULPD       32(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 384(AX)
-	VMOVUPD      512(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      544(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 544(CX)
-	VMOVUPD      576(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 576(CX)
-	VMOVUPD      608(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 608(CX)
-	VMOVUPD      640(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 640(CX)
-	VMOVUPD      Y8, 512(CX)
-	VMOVUPD      416(AX), Y9
-	VMULPD       32(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 416(AX)
-	VMOVUPD      704(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      736(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 736(CX)
-	VMOVUPD      768(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 768(CX)
-	VMOVUPD      800(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 800(CX)
-	VMOVUPD      832(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 832(CX)
-	VMOVUPD      864(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 864(CX)
-	VMOVUPD      Y9, 704(CX)
-	VMOVUPD      448(AX), Y10
-	VMULPD       32(AX), Y9, Y11
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      Y10, 448(AX)
-	VMOVUPD      928(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      960(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 960(CX)
-	VMOVUPD      992(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 992(CX)
-	VMOVUPD      1024(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 1024(CX)
-	VMOVUPD      1056(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 1056(CX)
-	VMOVUPD      1088(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 1088(CX)
-	VMOVUPD      1120(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 1120(CX)
-	VMOVUPD      Y10, 928(CX)
-	VMOVUPD      480(AX), Y11
-	VMULPD       32(AX), Y10, Y12
-	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      Y11, 480(AX)
-	VMOVUPD      32(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      96(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 96(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      480(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 480(CX)
-	VMOVUPD      672(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 672(CX)
-	VMOVUPD      896(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 896(CX)
-	VMOVUPD      (CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VMOVUPD      160(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 320(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      256(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      288(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 288(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y5
 	VMOVUPD      Y5, 256(CX)
-	VMOVUPD      352(AX), Y6
-	VMULPD       64(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 352(AX)
-	VMOVUPD      384(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      416(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 416(CX)
-	VMOVUPD      448(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 448(CX)
-	VMOVUPD      Y6, 384(CX)
-	VMOVUPD      384(AX), Y7
-	VMULPD       64(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 384(AX)
-	VMOVUPD      544(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      576(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 576(CX)
-	VMOVUPD      608(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 608(CX)
-	VMOVUPD      640(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 640(CX)
-	VMOVUPD      Y7, 544(CX)
-	VMOVUPD      416(AX), Y8
-	VMULPD       64(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 416(AX)
-	VMOVUPD      736(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      768(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 768(CX)
-	VMOVUPD      800(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 800(CX)
-	VMOVUPD      832(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 832(CX)
-	VMOVUPD      864(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 864(CX)
-	VMOVUPD      Y8, 736(CX)
-	VMOVUPD      448(AX), Y9
-	VMULPD       64(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 448(AX)
-	VMOVUPD      960(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      992(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 992(CX)
-	VMOVUPD      1024(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 1024(CX)
-	VMOVUPD      1056(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 1056(CX)
-	VMOVUPD      1088(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 1088(CX)
-	VMOVUPD      1120(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 1120(CX)
-	VMOVUPD      Y9, 960(CX)
-	VMOVUPD      480(AX), Y10
-	VMULPD       64(AX), Y9, Y11
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      Y10, 480(AX)
-	VMOVUPD      96(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      192(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 192(CX)
-	VMOVUPD      320(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 320(CX)
-	VMOVUPD      480(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 480(CX)
-	VMOVUPD      672(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 672(CX)
-	VMOVUPD      896(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 896(CX)
-	VMOVUPD      (CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, (CX)
-	VMOVUPD      Y10, 96(CX)
-	VMOVUPD      128(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      224(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 224(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      512(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 512(CX)
-	VMOVUPD      704(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 704(CX)
-	VMOVUPD      928(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 928(CX)
-	VMOVUPD      32(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 32(CX)
-	VMOVUPD      64(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 64(CX)
-	VMOVUPD      Y4, 128(CX)
-	VMOVUPD      288(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 352(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y7, Y5, Y3
+	VMULPD       64(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      416(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      448(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 448(CX)
+	VMOVUPD      Y5, 288(CX)
+	VMOVUPD      448(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       448(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      320(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 320(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      352(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 352(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      384(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 384(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      416(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y5
 	VMOVUPD      Y5, 416(CX)
-	VMOVUPD      384(AX), Y6
-	VMULPD       96(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 384(AX)
-	VMOVUPD      576(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      608(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 608(CX)
-	VMOVUPD      640(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 640(CX)
-	VMOVUPD      Y6, 576(CX)
-	VMOVUPD      416(AX), Y7
-	VMULPD       96(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 416(AX)
-	VMOVUPD      768(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      800(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 800(CX)
-	VMOVUPD      832(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 832(CX)
-	VMOVUPD      864(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 864(CX)
-	VMOVUPD      Y7, 768(CX)
-	VMOVUPD      448(AX), Y8
-	VMULPD       96(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 448(AX)
-	VMOVUPD      992(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      1024(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 1024(CX)
-	VMOVUPD      1056(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 1056(CX)
-	VMOVUPD      1088(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 1088(CX)
-	VMOVUPD      1120(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 1120(CX)
-	VMOVUPD      Y8, 992(CX)
-	VMOVUPD      480(AX), Y9
-	VMULPD       96(AX), Y8, Y10
-	VFMADD231PD  Y8, Y10, Y9
-	VMOVUPD      Y9, 480(AX)
-	VMOVUPD      192(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      320(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 320(CX)
-	VMOVUPD      480(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 480(CX)
-	VMOVUPD      672(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 672(CX)
-	VMOVUPD      896(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 896(CX)
-	VMOVUPD      (CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y9, 192(CX)
-	VMOVUPD      224(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      352(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 352(CX)
-	VMOVUPD      512(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 512(CX)
-	VMOVUPD      704(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 704(CX)
-	VMOVUPD      928(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 928(CX)
-	VMOVUPD      32(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 32(CX)
-	VMOVUPD      64(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 64(CX)
-	VMOVUPD      Y10, 224(CX)
-	VMOVUPD      256(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      384(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 384(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      736(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 736(CX)
-	VMOVUPD      960(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 960(CX)
-	VMOVUPD      96(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 96(CX)
-	VMOVUPD      128(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 128(CX)
-	VMOVUPD      160(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 160(CX)
-	VMOVUPD      Y4, 256(CX)
-	VMOVUPD      448(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 384(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y8, Y5, Y3
+	VMULPD       96(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      608(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      640(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 640(CX)
+	VMOVUPD      Y5, 448(CX)
+	VMOVUPD      640(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       640(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 160(AX)
+	VMOVUPD      480(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 480(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      512(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 512(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      544(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 544(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      576(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
+	VMOVUPD      Y9, 576(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPD      608(CX), Y9
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y5
 	VMOVUPD      Y5, 608(CX)
-	VMOVUPD      416(AX), Y6
-	VMULPD       128(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 416(AX)
-	VMOVUPD      800(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      832(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 832(CX)
-	VMOVUPD      864(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 864(CX)
-	VMOVUPD      Y6, 800(CX)
-	VMOVUPD      448(AX), Y7
-	VMULPD       128(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 448(AX)
-	VMOVUPD      1024(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      1056(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 1056(CX)
-	VMOVUPD      1088(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 1088(CX)
-	VMOVUPD      1120(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 1120(CX)
-	VMOVUPD      Y7, 1024(CX)
-	VMOVUPD      480(AX), Y8
-	VMULPD       128(AX), Y7, Y9
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      Y8, 480(AX)
-	VMOVUPD      320(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      480(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 480(CX)
-	VMOVUPD      672(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 672(CX)
-	VMOVUPD      896(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 896(CX)
-	VMOVUPD      (CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y8, 320(CX)
-	VMOVUPD      352(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      512(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 512(CX)
-	VMOVUPD      704(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 704(CX)
-	VMOVUPD      928(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 928(CX)
-	VMOVUPD      32(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 32(CX)
-	VMOVUPD      64(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 64(CX)
-	VMOVUPD      Y9, 352(CX)
-	VMOVUPD      384(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      544(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 544(CX)
-	VMOVUPD      736(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 736(CX)
-	VMOVUPD      960(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 960(CX)
-	VMOVUPD      96(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 96(CX)
-	VMOVUPD      128(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 128(CX)
-	VMOVUPD      160(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 160(CX)
-	VMOVUPD      Y10, 384(CX)
-	VMOVUPD      416(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      576(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 576(CX)
-	VMOVUPD      768(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 768(CX)
-	VMOVUPD      992(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 992(CX)
-	VMOVUPD      192(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 192(CX)
-	VMOVUPD      224(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 224(CX)
-	VMOVUPD      256(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 256(CX)
-	VMOVUPD      288(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 288(CX)
-	VMOVUPD      Y4, 416(CX)
-	VMOVUPD      640(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 416(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD Y9, Y5, Y3
+	VMULPD       128(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 640(CX)
-	VMOVUPD      832(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      864(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 864(CX)
-	VMOVUPD      Y5, 832(CX)
-	VMOVUPD      448(AX), Y6
-	VMULPD       160(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 448(AX)
-	VMOVUPD      1056(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      1088(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 1088(CX)
-	VMOVUPD      1120(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 1120(CX)
-	VMOVUPD      Y6, 1056(CX)
-	VMOVUPD      480(AX), Y7
-	VMULPD       160(AX), Y6, Y8
-	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      Y7, 480(AX)
-	VMOVUPD      480(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      672(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 672(CX)
-	VMOVUPD      896(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 896(CX)
-	VMOVUPD      (CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y7, 480(CX)
-	VMOVUPD      512(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      704(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 704(CX)
-	VMOVUPD      928(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 928(CX)
-	VMOVUPD      32(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 32(CX)
-	VMOVUPD      64(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 64(CX)
-	VMOVUPD      Y8, 512(CX)
-	VMOVUPD      544(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      736(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 736(CX)
-	VMOVUPD      960(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 960(CX)
-	VMOVUPD      96(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 96(CX)
-	VMOVUPD      128(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 128(CX)
-	VMOVUPD      160(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 160(CX)
-	VMOVUPD      Y9, 544(CX)
-	VMOVUPD      576(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      768(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 768(CX)
-	VMOVUPD      992(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 992(CX)
-	VMOVUPD      192(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 192(CX)
-	VMOVUPD      224(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 224(CX)
-	VMOVUPD      256(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 256(CX)
-	VMOVUPD      288(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 288(CX)
-	VMOVUPD      Y10, 576(CX)
-	VMOVUPD      608(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      800(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 800(CX)
-	VMOVUPD      1024(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 1024(CX)
-	VMOVUPD      320(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 320(CX)
-	VMOVUPD      352(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 352(CX)
-	VMOVUPD      384(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 384(CX)
-	VMOVUPD      416(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 416(CX)
-	VMOVUPD      448(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 448(CX)
-	VMOVUPD      Y4, 608(CX)
+	VMOVUPD      Y5, 640(CX)
 	VMOVUPD      864(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 448(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 864(CX)
-	VMOVUPD      1088(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      1120(CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 1120(CX)
-	VMOVUPD      Y5, 1088(CX)
-	VMOVUPD      480(AX), Y6
-	VMULPD       192(AX), Y5, Y7
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      Y6, 480(AX)
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       864(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 192(AX)
 	VMOVUPD      672(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      896(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 896(CX)
-	VMOVUPD      (CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, (CX)
+	VMULPD       (CX), Y5, Y6
 	VMOVUPD      Y6, 672(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
 	VMOVUPD      704(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      928(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 928(CX)
-	VMOVUPD      32(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 32(CX)
-	VMOVUPD      64(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 64(CX)
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
 	VMOVUPD      Y7, 704(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
 	VMOVUPD      736(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      960(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 960(CX)
-	VMOVUPD      96(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 96(CX)
-	VMOVUPD      128(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 128(CX)
-	VMOVUPD      160(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 160(CX)
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
 	VMOVUPD      Y8, 736(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
 	VMOVUPD      768(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      992(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 992(CX)
-	VMOVUPD      192(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 192(CX)
-	VMOVUPD      224(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 224(CX)
-	VMOVUPD      256(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 256(CX)
-	VMOVUPD      288(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 288(CX)
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
 	VMOVUPD      Y9, 768(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
 	VMOVUPD      800(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      1024(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 1024(CX)
-	VMOVUPD      320(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 320(CX)
-	VMOVUPD      352(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 352(CX)
-	VMOVUPD      384(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 384(CX)
-	VMOVUPD      416(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 416(CX)
-	VMOVUPD      448(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 448(CX)
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y10
 	VMOVUPD      Y10, 800(CX)
+	VFNMADD231PD Y9, Y10, Y3
+	VMULPD       128(AX), Y10, Y11
+	VFMADD231PD  Y10, Y11, Y4
 	VMOVUPD      832(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      1056(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 1056(CX)
-	VMOVUPD      480(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 480(CX)
-	VMOVUPD      512(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 512(CX)
-	VMOVUPD      544(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 544(CX)
-	VMOVUPD      576(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 576(CX)
-	VMOVUPD      608(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 608(CX)
-	VMOVUPD      640(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
-	VMOVUPD      Y3, 640(CX)
-	VMOVUPD      Y4, 832(CX)
-	VMOVUPD      1120(CX), Y3
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x1e, 480(AX), Y3, Y5
-	VANDPD       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y5
-	VPADDQ       Y5, Y1, Y1
-	VBROADCASTSD c00000000000003ff<>+0(SB), Y5
-	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VFNMADD231PD 480(CX), Y5, Y10
+	VFNMADD231PD 512(CX), Y6, Y10
+	VFNMADD231PD 544(CX), Y7, Y10
+	VFNMADD231PD 576(CX), Y8, Y10
+	VFNMADD231PD 608(CX), Y9, Y10
+	VMULPD       640(CX), Y10, Y5
+	VMOVUPD      Y5, 832(CX)
+	VFNMADD231PD Y10, Y5, Y3
+	VMULPD       160(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
 	VMULPD       Y3, Y0, Y0
-	VXORPD       Y3, Y3, Y3
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 1120(CX)
+	VMOVUPD      Y5, 864(CX)
+	VMOVUPD      1120(CX), Y3
+	VBROADCASTSD c3d00000000000000<>+0(SB), Y4
+	VBROADCASTSD c0010000000000000<>+0(SB), Y5
+	VMULPD       1120(CX), Y4, Y4
+	VMAXPD       Y4, Y5, Y4
+	VMOVUPD      Y4, 224(AX)
+	VMOVUPD      896(CX), Y5
+	VMULPD       (CX), Y5, Y6
+	VMOVUPD      Y6, 896(CX)
+	VFNMADD231PD Y5, Y6, Y3
+	VMULPD       (AX), Y6, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPD      928(CX), Y6
+	VFNMADD231PD 32(CX), Y5, Y6
+	VMULPD       64(CX), Y6, Y7
+	VMOVUPD      Y7, 928(CX)
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       32(AX), Y7, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPD      960(CX), Y7
+	VFNMADD231PD 96(CX), Y5, Y7
+	VFNMADD231PD 128(CX), Y6, Y7
+	VMULPD       160(CX), Y7, Y8
+	VMOVUPD      Y8, 960(CX)
+	VFNMADD231PD Y7, Y8, Y3
+	VMULPD       64(AX), Y8, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      992(CX), Y8
+	VFNMADD231PD 192(CX), Y5, Y8
+	VFNMADD231PD 224(CX), Y6, Y8
+	VFNMADD231PD 256(CX), Y7, Y8
+	VMULPD       288(CX), Y8, Y9
+	VMOVUPD      Y9, 992(CX)
+	VFNMADD231PD Y8, Y9, Y3
+	VMULPD       96(AX), Y9, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPD      1024(CX), Y9
+	VFNMADD231PD 320(CX), Y5, Y9
+	VFNMADD231PD 352(CX), Y6, Y9
+	VFNMADD231PD 384(CX), Y7, Y9
+	VFNMADD231PD 416(CX), Y8, Y9
+	VMULPD       448(CX), Y9, Y10
+	VMOVUPD      Y10, 1024(CX)
+	VFNMADD231PD Y9, Y10, Y3
+	VMULPD       128(AX), Y10, Y11
+	VFMADD231PD  Y10, Y11, Y4
+	VMOVUPD      1056(CX), Y10
+	VFNMADD231PD 480(CX), Y5, Y10
+	VFNMADD231PD 512(CX), Y6, Y10
+	VFNMADD231PD 544(CX), Y7, Y10
+	VFNMADD231PD 576(CX), Y8, Y10
+	VFNMADD231PD 608(CX), Y9, Y10
+	VMULPD       640(CX), Y10, Y11
+	VMOVUPD      Y11, 1056(CX)
+	VFNMADD231PD Y10, Y11, Y3
+	VMULPD       160(AX), Y11, Y12
+	VFMADD231PD  Y11, Y12, Y4
+	VMOVUPD      1088(CX), Y11
+	VFNMADD231PD 672(CX), Y5, Y11
+	VFNMADD231PD 704(CX), Y6, Y11
+	VFNMADD231PD 736(CX), Y7, Y11
+	VFNMADD231PD 768(CX), Y8, Y11
+	VFNMADD231PD 800(CX), Y9, Y11
+	VFNMADD231PD 832(CX), Y10, Y11
+	VMULPD       864(CX), Y11, Y5
+	VMOVUPD      Y5, 1088(CX)
+	VFNMADD231PD Y11, Y5, Y3
+	VMULPD       192(AX), Y5, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y4
+	VANDPD       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD c00000000000003ff<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, 1120(CX)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      192(CX), Y3
+	VMOVUPD      224(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      256(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      Y3, 192(CX)
+	VMOVUPD      Y4, 224(CX)
+	VMOVUPD      320(CX), Y3
+	VMOVUPD      352(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      384(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      416(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      Y3, 320(CX)
+	VMOVUPD      Y4, 352(CX)
+	VMOVUPD      Y5, 384(CX)
+	VMOVUPD      480(CX), Y3
+	VMOVUPD      512(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      544(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      576(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      608(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      Y3, 480(CX)
+	VMOVUPD      Y4, 512(CX)
+	VMOVUPD      Y5, 544(CX)
+	VMOVUPD      Y6, 576(CX)
+	VMOVUPD      672(CX), Y3
+	VMOVUPD      704(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      736(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      768(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      800(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      832(CX), Y8
+	VFNMADD231PD 480(CX), Y8, Y3
+	VFNMADD231PD 512(CX), Y8, Y4
+	VFNMADD231PD 544(CX), Y8, Y5
+	VFNMADD231PD 576(CX), Y8, Y6
+	VFNMADD231PD 608(CX), Y8, Y7
+	VMOVUPD      Y3, 672(CX)
+	VMOVUPD      Y4, 704(CX)
+	VMOVUPD      Y5, 736(CX)
+	VMOVUPD      Y6, 768(CX)
+	VMOVUPD      Y7, 800(CX)
 	VMOVUPD      896(CX), Y3
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      (CX), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, 896(CX)
+	VMOVUPD      928(CX), Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      960(CX), Y5
+	VFNMADD231PD 96(CX), Y5, Y3
+	VFNMADD231PD 128(CX), Y5, Y4
+	VMOVUPD      992(CX), Y6
+	VFNMADD231PD 192(CX), Y6, Y3
+	VFNMADD231PD 224(CX), Y6, Y4
+	VFNMADD231PD 256(CX), Y6, Y5
+	VMOVUPD      1024(CX), Y7
+	VFNMADD231PD 320(CX), Y7, Y3
+	VFNMADD231PD 352(CX), Y7, Y4
+	VFNMADD231PD 384(CX), Y7, Y5
+	VFNMADD231PD 416(CX), Y7, Y6
+	VMOVUPD      1056(CX), Y8
+	VFNMADD231PD 480(CX), Y8, Y3
+	VFNMADD231PD 512(CX), Y8, Y4
+	VFNMADD231PD 544(CX), Y8, Y5
+	VFNMADD231PD 576(CX), Y8, Y6
+	VFNMADD231PD 608(CX), Y8, Y7
+	VMOVUPD      1088(CX), Y9
+	VFNMADD231PD 672(CX), Y9, Y3
+	VFNMADD231PD 704(CX), Y9, Y4
+	VFNMADD231PD 736(CX), Y9, Y5
+	VFNMADD231PD 768(CX), Y9, Y6
+	VFNMADD231PD 800(CX), Y9, Y7
+	VFNMADD231PD 832(CX), Y9, Y8
+	VMOVUPD      Y3, 896(CX)
+	VMOVUPD      Y4, 928(CX)
+	VMOVUPD      Y5, 960(CX)
+	VMOVUPD      Y6, 992(CX)
+	VMOVUPD      Y7, 1024(CX)
+	VMOVUPD      Y8, 1056(CX)
+	VMOVUPD      (CX), Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      32(CX), Y4
+	VMULPD       64(CX), Y4, Y4
+	VFNMADD231PD 32(CX), Y4, Y3
+	VMOVUPD      96(CX), Y4
+	VMULPD       160(CX), Y4, Y4
+	VFNMADD231PD 96(CX), Y4, Y3
+	VMOVUPD      192(CX), Y4
+	VMULPD       288(CX), Y4, Y4
+	VFNMADD231PD 192(CX), Y4, Y3
+	VMOVUPD      320(CX), Y4
+	VMULPD       448(CX), Y4, Y4
+	VFNMADD231PD 320(CX), Y4, Y3
+	VMOVUPD      480(CX), Y4
+	VMULPD       640(CX), Y4, Y4
+	VFNMADD231PD 480(CX), Y4, Y3
+	VMOVUPD      672(CX), Y4
+	VMULPD       864(CX), Y4, Y4
+	VFNMADD231PD 672(CX), Y4, Y3
+	VMOVUPD      896(CX), Y4
+	VMULPD       1120(CX), Y4, Y4
+	VFNMADD231PD 896(CX), Y4, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      64(CX), Y3
+	VMULPD       32(CX), Y3, Y4
+	VXORPD       Y5, Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPD      128(CX), Y5
+	VMULPD       160(CX), Y5, Y5
+	VFNMADD231PD 96(CX), Y5, Y4
+	VFNMADD231PD 128(CX), Y5, Y3
+	VMOVUPD      224(CX), Y5
+	VMULPD       288(CX), Y5, Y5
+	VFNMADD231PD 192(CX), Y5, Y4
+	VFNMADD231PD 224(CX), Y5, Y3
+	VMOVUPD      352(CX), Y5
+	VMULPD       448(CX), Y5, Y5
+	VFNMADD231PD 320(CX), Y5, Y4
+	VFNMADD231PD 352(CX), Y5, Y3
+	VMOVUPD      512(CX), Y5
+	VMULPD       640(CX), Y5, Y5
+	VFNMADD231PD 480(CX), Y5, Y4
+	VFNMADD231PD 512(CX), Y5, Y3
+	VMOVUPD      704(CX), Y5
+	VMULPD       864(CX), Y5, Y5
+	VFNMADD231PD 672(CX), Y5, Y4
+	VFNMADD231PD 704(CX), Y5, Y3
 	VMOVUPD      928(CX), Y5
-	VMULPD       Y4, Y5, Y6
-	VMOVUPD      32(CX), Y7
-	VFNMADD231PD Y3, Y6, Y7
-	VMOVUPD      Y7, 32(CX)
-	VMOVUPD      64(CX), Y7
-	VFNMADD231PD Y5, Y6, Y7
-	VMOVUPD      Y7, 64(CX)
-	VMOVUPD      Y6, 928(CX)
+	VMULPD       1120(CX), Y5, Y5
+	VFNMADD231PD 896(CX), Y5, Y4
+	VFNMADD231PD 928(CX), Y5, Y3
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y3, 64(CX)
+	VMOVUPD      160(CX), Y3
+	VMULPD       96(CX), Y3, Y4
+	VMULPD       128(CX), Y3, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPD      256(CX), Y6
+	VMULPD       288(CX), Y6, Y6
+	VFNMADD231PD 192(CX), Y6, Y4
+	VFNMADD231PD 224(CX), Y6, Y5
+	VFNMADD231PD 256(CX), Y6, Y3
+	VMOVUPD      384(CX), Y6
+	VMULPD       448(CX), Y6, Y6
+	VFNMADD231PD 320(CX), Y6, Y4
+	VFNMADD231PD 352(CX), Y6, Y5
+	VFNMADD231PD 384(CX), Y6, Y3
+	VMOVUPD      544(CX), Y6
+	VMULPD       640(CX), Y6, Y6
+	VFNMADD231PD 480(CX), Y6, Y4
+	VFNMADD231PD 512(CX), Y6, Y5
+	VFNMADD231PD 544(CX), Y6, Y3
+	VMOVUPD      736(CX), Y6
+	VMULPD       864(CX), Y6, Y6
+	VFNMADD231PD 672(CX), Y6, Y4
+	VFNMADD231PD 704(CX), Y6, Y5
+	VFNMADD231PD 736(CX), Y6, Y3
 	VMOVUPD      960(CX), Y6
-	VMULPD       Y4, Y6, Y7
-	VMOVUPD      96(CX), Y8
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, 96(CX)
-	VMOVUPD      128(CX), Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VMOVUPD      Y8, 128(CX)
-	VMOVUPD      160(CX), Y8
-	VFNMADD231PD Y6, Y7, Y8
-	VMOVUPD      Y8, 160(CX)
-	VMOVUPD      Y7, 960(CX)
+	VMULPD       1120(CX), Y6, Y6
+	VFNMADD231PD 896(CX), Y6, Y4
+	VFNMADD231PD 928(CX), Y6, Y5
+	VFNMADD231PD 960(CX), Y6, Y3
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 128(CX)
+	VMOVUPD      Y3, 160(CX)
+	VMOVUPD      288(CX), Y3
+	VMULPD       192(CX), Y3, Y4
+	VMULPD       224(CX), Y3, Y5
+	VMULPD       256(CX), Y3, Y6
+	VXORPD       Y7, Y7, Y7
+	VSUBPD       Y3, Y7, Y3
+	VMOVUPD      416(CX), Y7
+	VMULPD       448(CX), Y7, Y7
+	VFNMADD231PD 320(CX), Y7, Y4
+	VFNMADD231PD 352(CX), Y7, Y5
+	VFNMADD231PD 384(CX), Y7, Y6
+	VFNMADD231PD 416(CX), Y7, Y3
+	VMOVUPD      576(CX), Y7
+	VMULPD       640(CX), Y7, Y7
+	VFNMADD231PD 480(CX), Y7, Y4
+	VFNMADD231PD 512(CX), Y7, Y5
+	VFNMADD231PD 544(CX), Y7, Y6
+	VFNMADD231PD 576(CX), Y7, Y3
+	VMOVUPD      768(CX), Y7
+	VMULPD       864(CX), Y7, Y7
+	VFNMADD231PD 672(CX), Y7, Y4
+	VFNMADD231PD 704(CX), Y7, Y5
+	VFNMADD231PD 736(CX), Y7, Y6
+	VFNMADD231PD 768(CX), Y7, Y3
 	VMOVUPD      992(CX), Y7
-	VMULPD       Y4, Y7, Y8
-	VMOVUPD      192(CX), Y9
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      Y9, 192(CX)
-	VMOVUPD      224(CX), Y9
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      Y9, 224(CX)
-	VMOVUPD      256(CX), Y9
-	VFNMADD231PD Y6, Y8, Y9
-	VMOVUPD      Y9, 256(CX)
-	VMOVUPD      288(CX), Y9
-	VFNMADD231PD Y7, Y8, Y9
-	VMOVUPD      Y9, 288(CX)
-	VMOVUPD      Y8, 992(CX)
+	VMULPD       1120(CX), Y7, Y7
+	VFNMADD231PD 896(CX), Y7, Y4
+	VFNMADD231PD 928(CX), Y7, Y5
+	VFNMADD231PD 960(CX), Y7, Y6
+	VFNMADD231PD 992(CX), Y7, Y3
+	VMOVUPD      Y4, 192(CX)
+	VMOVUPD      Y5, 224(CX)
+	VMOVUPD      Y6, 256(CX)
+	VMOVUPD      Y3, 288(CX)
+	VMOVUPD      448(CX), Y3
+	VMULPD       320(CX), Y3, Y4
+	VMULPD       352(CX), Y3, Y5
+	VMULPD       384(CX), Y3, Y6
+	VMULPD       416(CX), Y3, Y7
+	VXORPD       Y8, Y8, Y8
+	VSUBPD       Y3, Y8, Y3
+	VMOVUPD      608(CX), Y8
+	VMULPD       640(CX), Y8, Y8
+	VFNMADD231PD 480(CX), Y8, Y4
+	VFNMADD231PD 512(CX), Y8, Y5
+	VFNMADD231PD 544(CX), Y8, Y6
+	VFNMADD231PD 576(CX), Y8, Y7
+	VFNMADD231PD 608(CX), Y8, Y3
+	VMOVUPD      800(CX), Y8
+	VMULPD       864(CX), Y8, Y8
+	VFNMADD231PD 672(CX), Y8, Y4
+	VFNMADD231PD 704(CX), Y8, Y5
+	VFNMADD231PD 736(CX), Y8, Y6
+	VFNMADD231PD 768(CX), Y8, Y7
+	VFNMADD231PD 800(CX), Y8, Y3
 	VMOVUPD      1024(CX), Y8
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      320(CX), Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, 320(CX)
-	VMOVUPD      352(CX), Y10
-	VFNMADD231PD Y5, Y9, Y10
-	VMOVUPD      Y10, 352(CX)
-	VMOVUPD      384(CX), Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPD      Y10, 384(CX)
-	VMOVUPD      416(CX), Y10
-	VFNMADD231PD Y7, Y9, Y10
-	VMOVUPD      Y10, 416(CX)
-	VMOVUPD      448(CX), Y10
-	VFNMADD231PD Y8, Y9, Y10
-	VMOVUPD      Y10, 448(CX)
-	VMOVUPD      Y9, 1024(CX)
+	VMULPD       1120(CX), Y8, Y8
+	VFNMADD231PD 896(CX), Y8, Y4
+	VFNMADD231PD 928(CX), Y8, Y5
+	VFNMADD231PD 960(CX), Y8, Y6
+	VFNMADD231PD 992(CX), Y8, Y7
+	VFNMADD231PD 1024(CX), Y8, Y3
+	VMOVUPD      Y4, 320(CX)
+	VMOVUPD      Y5, 352(CX)
+	VMOVUPD      Y6, 384(CX)
+	VMOVUPD      Y7, 416(CX)
+	VMOVUPD      Y3, 448(CX)
+	VMOVUPD      640(CX), Y3
+	VMULPD       480(CX), Y3, Y4
+	VMULPD       512(CX), Y3, Y5
+	VMULPD       544(CX), Y3, Y6
+	VMULPD       576(CX), Y3, Y7
+	VMULPD       608(CX), Y3, Y8
+	VXORPD       Y9, Y9, Y9
+	VSUBPD       Y3, Y9, Y3
+	VMOVUPD      832(CX), Y9
+	VMULPD       864(CX), Y9, Y9
+	VFNMADD231PD 672(CX), Y9, Y4
+	VFNMADD231PD 704(CX), Y9, Y5
+	VFNMADD231PD 736(CX), Y9, Y6
+	VFNMADD231PD 768(CX), Y9, Y7
+	VFNMADD231PD 800(CX), Y9, Y8
+	VFNMADD231PD 832(CX), Y9, Y3
 	VMOVUPD      1056(CX), Y9
-	VMULPD       Y4, Y9, Y10
-	VMOVUPD      480(CX), Y11
-	VFNMADD231PD Y3, Y10, Y11
-	VMOVUPD      Y11, 480(CX)
-	VMOVUPD      512(CX), Y11
-	VFNMADD231PD Y5, Y10, Y11
-	VMOVUPD      Y11, 512(CX)
-	VMOVUPD      544(CX), Y11
-	VFNMADD231PD Y6, Y10, Y11
-	VMOVUPD      Y11, 544(CX)
-	VMOVUPD      576(CX), Y11
-	VFNMADD231PD Y7, Y10, Y11
-	VMOVUPD      Y11, 576(CX)
-	VMOVUPD      608(CX), Y11
-	VFNMADD231PD Y8, Y10, Y11
-	VMOVUPD      Y11, 608(CX)
-	VMOVUPD      640(CX), Y11
-	VFNMADD231PD Y9, Y10, Y11
-	VMOVUPD      Y11, 640(CX)
-	VMOVUPD      Y10, 1056(CX)
-	VMOVUPD      1088(CX), Y10
-	VMULPD       Y4, Y10, Y4
-	VMOVUPD      672(CX), Y11
-	VFNMADD231PD Y3, Y4, Y11
-	VMOVUPD      Y11, 672(CX)
-	VMOVUPD      704(CX), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      Y3, 704(CX)
-	VMOVUPD      736(CX), Y3
-	VFNMADD231PD Y6, Y4, Y3
-	VMOVUPD      Y3, 736(CX)
-	VMOVUPD      768(CX), Y3
-	VFNMADD231PD Y7, Y4, Y3
-	VMOVUPD      Y3, 768(CX)
-	VMOVUPD      800(CX), Y3
-	VFNMADD231PD Y8, Y4, Y3
-	VMOVUPD      Y3, 800(CX)
-	VMOVUPD      832(CX), Y3
-	VFNMADD231PD Y9, Y4, Y3
-	VMOVUPD      Y3, 832(CX)
+	VMULPD       1120(CX), Y9, Y9
+	VFNMADD231PD 896(CX), Y9, Y4
+	VFNMADD231PD 928(CX), Y9, Y5
+	VFNMADD231PD 960(CX), Y9, Y6
+	VFNMADD231PD 992(CX), Y9, Y7
+	VFNMADD231PD 1024(CX), Y9, Y8
+	VFNMADD231PD 1056(CX), Y9, Y3
+	VMOVUPD      Y4, 480(CX)
+	VMOVUPD      Y5, 512(CX)
+	VMOVUPD      Y6, 544(CX)
+	VMOVUPD      Y7, 576(CX)
+	VMOVUPD      Y8, 608(CX)
+	VMOVUPD      Y3, 640(CX)
 	VMOVUPD      864(CX), Y3
-	VFNMADD231PD Y10, Y4, Y3
+	VMULPD       672(CX), Y3, Y4
+	VMULPD       704(CX), Y3, Y5
+	VMULPD       736(CX), Y3, Y6
+	VMULPD       768(CX), Y3, Y7
+	VMULPD       800(CX), Y3, Y8
+	VMULPD       832(CX), Y3, Y9
+	VXORPD       Y10, Y10, Y10
+	VSUBPD       Y3, Y10, Y3
+	VMOVUPD      1088(CX), Y10
+	VMULPD       1120(CX), Y10, Y10
+	VFNMADD231PD 896(CX), Y10, Y4
+	VFNMADD231PD 928(CX), Y10, Y5
+	VFNMADD231PD 960(CX), Y10, Y6
+	VFNMADD231PD 992(CX), Y10, Y7
+	VFNMADD231PD 1024(CX), Y10, Y8
+	VFNMADD231PD 1056(CX), Y10, Y9
+	VFNMADD231PD 1088(CX), Y10, Y3
+	VMOVUPD      Y4, 672(CX)
+	VMOVUPD      Y5, 704(CX)
+	VMOVUPD      Y6, 736(CX)
+	VMOVUPD      Y7, 768(CX)
+	VMOVUPD      Y8, 800(CX)
+	VMOVUPD      Y9, 832(CX)
 	VMOVUPD      Y3, 864(CX)
-	VMOVUPD      Y4, 1088(CX)
+	VMOVUPD      1120(CX), Y3
+	VMULPD       896(CX), Y3, Y4
+	VMULPD       928(CX), Y3, Y5
+	VMULPD       960(CX), Y3, Y6
+	VMULPD       992(CX), Y3, Y7
+	VMULPD       1024(CX), Y3, Y8
+	VMULPD       1056(CX), Y3, Y9
+	VMULPD       1088(CX), Y3, Y10
+	VXORPD       Y11, Y11, Y11
+	VSUBPD       Y3, Y11, Y3
+	VMOVUPD      Y4, 896(CX)
+	VMOVUPD      Y5, 928(CX)
+	VMOVUPD      Y6, 960(CX)
+	VMOVUPD      Y7, 992(CX)
+	VMOVUPD      Y8, 1024(CX)
+	VMOVUPD      Y9, 1056(CX)
+	VMOVUPD      Y10, 1088(CX)
+	VMOVUPD      Y3, 1120(CX)
 	ADDQ         $+1152, CX
 	VBROADCASTSD c00095f619980c433<>+0(SB), Y3
 	VPADDQ       Y3, Y0, Y0

@@ -293,26 +293,50 @@ func tile(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
 }
 
 //go:noescape
-func gatherMinorsNEON(minors, a []float64, items []uint16, lda, k, count int)
+func gatherMinorsNEON(minors, a []float64, items []uint16, lda, width, k, count int)
 
-func gatherMinors(minors, a []float64, items []uint16, lda, k, count int) {
+func gatherMinors(minors, a []float64, items []uint16, lda, width, k, count int) {
 	switch lanes {
 	case 4:
-		gatherMinorsNEON(minors, a, items, lda, k, count)
+		gatherMinorsNEON(minors, a, items, lda, width, k, count)
 	default:
-		gatherMinorsGo(minors, a, items, lda, k, count)
+		gatherMinorsGo(minors, a, items, lda, width, k, count)
 	}
 }
 
 //go:noescape
-func scatterMinorsNEON(minors, a, weights []float64, items []uint16, lda, k, count int)
+func scatterMinorsNEON(minors, a, weights []float64, items []uint16, lda, width, k, count int)
 
-func scatterMinors(minors, a, weights []float64, items []uint16, lda, k, count int) {
+func scatterMinors(minors, a, weights []float64, items []uint16, lda, width, k, count int) {
 	switch lanes {
 	case 4:
-		scatterMinorsNEON(minors, a, weights, items, lda, k, count)
+		scatterMinorsNEON(minors, a, weights, items, lda, width, k, count)
 	default:
-		scatterMinorsGo(minors, a, weights, items, lda, k, count)
+		scatterMinorsGo(minors, a, weights, items, lda, width, k, count)
+	}
+}
+
+//go:noescape
+func complementRowNEON(l, g, from, factors []float64, entry float64)
+
+func complementRow(l, g, from, factors []float64, entry float64) {
+	switch lanes {
+	case 4:
+		complementRowNEON(l, g, from, factors, entry)
+	default:
+		complementRowGo(l, g, from, factors, entry)
+	}
+}
+
+//go:noescape
+func foldRowNEON(g, to, factors, product []float64, factor float64) float64
+
+func foldRow(g, to, factors, product []float64, factor float64) float64 {
+	switch lanes {
+	case 4:
+		return foldRowNEON(g, to, factors, product, factor)
+	default:
+		return foldRowGo(g, to, factors, product, factor)
 	}
 }
 

@@ -5108,9 +5108,9 @@ skip14:
 done6:
 	RET
 
-TEXT ·gatherMinorsNEON(SB), NOSPLIT, $0-96
+TEXT ·gatherMinorsNEON(SB), NOSPLIT, $0-104
 	MOVD $0, R0
-	MOVD k+80(FP), R1
+	MOVD k+88(FP), R1
 	CMP $1, R1
 	BNE skip2
 	MOVD a_base+24(FP), R2
@@ -5120,7 +5120,7 @@ TEXT ·gatherMinorsNEON(SB), NOSPLIT, $0-96
 loop3:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $1, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5143,7 +5143,7 @@ loop3:
 	MOVD (R4)(R6<<3), R7
 	MOVD R7, 0(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop3
 	B done1
@@ -5158,7 +5158,7 @@ skip2:
 loop5:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $2, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5189,7 +5189,7 @@ loop5:
 	MOVD (R4)(R7<<3), R6
 	MOVD R6, 64(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop5
 	B done1
@@ -5204,7 +5204,7 @@ skip4:
 loop7:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $3, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5245,7 +5245,7 @@ loop7:
 	MOVD (R4)(R8<<3), R6
 	MOVD R6, 160(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop7
 	B done1
@@ -5260,7 +5260,7 @@ skip6:
 loop9:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $4, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5313,7 +5313,7 @@ loop9:
 	MOVD (R4)(R9<<3), R6
 	MOVD R6, 288(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop9
 	B done1
@@ -5328,7 +5328,7 @@ skip8:
 loop11:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $5, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5395,7 +5395,7 @@ loop11:
 	MOVD (R4)(R10<<3), R6
 	MOVD R6, 448(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop11
 	B done1
@@ -5410,7 +5410,7 @@ skip10:
 loop13:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $6, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5493,7 +5493,7 @@ loop13:
 	MOVD (R4)(R11<<3), R6
 	MOVD R6, 640(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop13
 	B done1
@@ -5508,7 +5508,7 @@ skip12:
 loop15:
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $7, R5
+	MOVD width+80(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5609,7 +5609,7 @@ loop15:
 	MOVD (R4)(R12<<3), R6
 	MOVD R6, 864(R5)
 	ADD $1, R0
-	MOVD count+88(FP), R4
+	MOVD count+96(FP), R4
 	CMP R4, R0
 	BLT loop15
 	B done1
@@ -5624,7 +5624,7 @@ skip14:
 loop17:
 	MOVD R0, R3
 	AND $-4, R3
-	MOVD $8, R4
+	MOVD width+80(FP), R4
 	MUL R4, R3
 	MOVD R0, R4
 	AND $3, R4
@@ -5745,7 +5745,7 @@ loop17:
 	MOVD (R3)(R12<<3), R5
 	MOVD R5, 1120(R4)
 	ADD $1, R0
-	MOVD count+88(FP), R3
+	MOVD count+96(FP), R3
 	CMP R3, R0
 	BLT loop17
 	B done1
@@ -5753,9 +5753,9 @@ loop17:
 skip16:
 
 loop18:
-	MOVD k+80(FP), R1
+	MOVD k+88(FP), R1
 	ADD $1, R1
-	MOVD k+80(FP), R2
+	MOVD k+88(FP), R2
 	MUL R2, R1
 	LSR $1, R1
 	MOVD R0, R2
@@ -5768,7 +5768,7 @@ loop18:
 	ADD R2<<3, R1, R2
 	MOVD R0, R1
 	AND $-4, R1
-	MOVD k+80(FP), R3
+	MOVD width+80(FP), R3
 	MUL R3, R1
 	MOVD R0, R3
 	AND $3, R3
@@ -5776,7 +5776,7 @@ loop18:
 	MOVD items_base+48(FP), R3
 	ADD R1<<1, R3, R1
 	MOVD R1, R3
-	MOVD k+80(FP), R4
+	MOVD k+88(FP), R4
 	MOVD $8, R5
 	MUL R5, R4
 	ADD R1, R4
@@ -5825,16 +5825,16 @@ loop20:
 	CMP R4, R3
 	BLT loop19
 	ADD $4, R0
-	MOVD count+88(FP), R1
+	MOVD count+96(FP), R1
 	CMP R1, R0
 	BLT loop18
 
 done1:
 	RET
 
-TEXT ·scatterMinorsNEON(SB), NOSPLIT, $0-120
+TEXT ·scatterMinorsNEON(SB), NOSPLIT, $0-128
 	MOVD $0, R0
-	MOVD k+104(FP), R1
+	MOVD k+112(FP), R1
 	CMP $1, R1
 	BNE skip2
 	MOVD a_base+24(FP), R2
@@ -5846,7 +5846,7 @@ loop3:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $1, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5871,7 +5871,7 @@ loop3:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R6<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop3
 	B done1
@@ -5888,7 +5888,7 @@ loop5:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $2, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5925,7 +5925,7 @@ loop5:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R7<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop5
 	B done1
@@ -5942,7 +5942,7 @@ loop7:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $3, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -5995,7 +5995,7 @@ loop7:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R8<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop7
 	B done1
@@ -6012,7 +6012,7 @@ loop9:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $4, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -6085,7 +6085,7 @@ loop9:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R9<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop9
 	B done1
@@ -6102,7 +6102,7 @@ loop11:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $5, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -6199,7 +6199,7 @@ loop11:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R10<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop11
 	B done1
@@ -6216,7 +6216,7 @@ loop13:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $6, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -6341,7 +6341,7 @@ loop13:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R11<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop13
 	B done1
@@ -6358,7 +6358,7 @@ loop15:
 	FMOVD (R4)(R0<<3), F0
 	MOVD R0, R4
 	AND $-4, R4
-	MOVD $7, R5
+	MOVD width+104(FP), R5
 	MUL R5, R4
 	MOVD R0, R5
 	AND $3, R5
@@ -6515,7 +6515,7 @@ loop15:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R4)(R12<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R4
+	MOVD count+120(FP), R4
 	CMP R4, R0
 	BLT loop15
 	B done1
@@ -6532,7 +6532,7 @@ loop17:
 	FMOVD (R3)(R0<<3), F0
 	MOVD R0, R3
 	AND $-4, R3
-	MOVD $8, R4
+	MOVD width+104(FP), R4
 	MUL R4, R3
 	MOVD R0, R4
 	AND $3, R4
@@ -6725,7 +6725,7 @@ loop17:
 	FMSUBD F1, F2, F0, F2
 	FMOVD F2, (R3)(R12<<3)
 	ADD $1, R0
-	MOVD count+112(FP), R3
+	MOVD count+120(FP), R3
 	CMP R3, R0
 	BLT loop17
 	B done1
@@ -6739,9 +6739,9 @@ loop18:
 	FMOVD 8(R2), F1
 	FMOVD 16(R2), F2
 	FMOVD 24(R2), F3
-	MOVD k+104(FP), R1
+	MOVD k+112(FP), R1
 	ADD $1, R1
-	MOVD k+104(FP), R2
+	MOVD k+112(FP), R2
 	MUL R2, R1
 	LSR $1, R1
 	MOVD R0, R2
@@ -6754,7 +6754,7 @@ loop18:
 	ADD R2<<3, R1, R2
 	MOVD R0, R1
 	AND $-4, R1
-	MOVD k+104(FP), R3
+	MOVD width+104(FP), R3
 	MUL R3, R1
 	MOVD R0, R3
 	AND $3, R3
@@ -6762,7 +6762,7 @@ loop18:
 	MOVD items_base+72(FP), R3
 	ADD R1<<1, R3, R1
 	MOVD R1, R3
-	MOVD k+104(FP), R4
+	MOVD k+112(FP), R4
 	MOVD $8, R5
 	MUL R5, R4
 	ADD R1, R4
@@ -6819,11 +6819,350 @@ loop20:
 	CMP R4, R3
 	BLT loop19
 	ADD $4, R0
-	MOVD count+112(FP), R1
+	MOVD count+120(FP), R1
 	CMP R1, R0
 	BLT loop18
 
 done1:
+	RET
+
+TEXT ·complementRowNEON(SB), NOSPLIT, $0-104
+	MOVD l_base+0(FP), R0
+	MOVD g_base+24(FP), R1
+	MOVD from_base+48(FP), R2
+	MOVD factors_base+72(FP), R3
+	FMOVD entry+96(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD l_len+8(FP), R4
+	MOVD $0, R5
+	MOVD R4, R6
+	AND $-16, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip1
+
+loop2:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<0, R3, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	ADD R5<<0, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD R5<<0, R1, R10
+	FSTPQ (F1, F2), 0(R10)
+	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R8), (F5, F6)
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	FSTPQ (F3, F4), 32(R9)
+	FSTPQ (F1, F2), 32(R10)
+	FLDPQ 64(R7), (F3, F4)
+	FLDPQ 64(R8), (F5, F6)
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	FSTPQ (F3, F4), 64(R9)
+	FSTPQ (F1, F2), 64(R10)
+	FLDPQ 96(R7), (F3, F4)
+	FLDPQ 96(R8), (F5, F6)
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	FSTPQ (F3, F4), 96(R9)
+	FSTPQ (F1, F2), 96(R10)
+	ADD $128, R5
+	CMP R6, R5
+	BLT loop2
+
+skip1:
+	MOVD R4, R6
+	AND $-4, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip3
+
+loop4:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<0, R3, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	ADD R5<<0, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R5<<0, R1, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $32, R5
+	CMP R6, R5
+	BLT loop4
+
+skip3:
+	AND $3, R4
+	CMP $0, R4
+	BEQ skip5
+	ADD R5<<0, R2, R6
+	VMOVI $0, V3.B16
+	FMOVD 0(R6), F4
+	CMP $1, R4
+	BEQ lanes73
+	FMOVQ 0(R6), F4
+	CMP $2, R4
+	BEQ lanes73
+	FMOVD 16(R6), F3
+	CMP $3, R4
+	BEQ lanes73
+	FMOVQ 16(R6), F3
+
+lanes73:
+	ADD R5<<0, R3, R2
+	VMOVI $0, V5.B16
+	FMOVD 0(R2), F6
+	CMP $1, R4
+	BEQ lanes86
+	FMOVQ 0(R2), F6
+	CMP $2, R4
+	BEQ lanes86
+	FMOVD 16(R2), F5
+	CMP $3, R4
+	BEQ lanes86
+	FMOVQ 16(R2), F5
+
+lanes86:
+	WORD $0x4ee0ccc4 // fmls v4, v6, v0
+	WORD $0x4ee0cca3 // fmls v3, v5, v0
+	ADD R5<<0, R0, R2
+	FMOVD F4, 0(R2)
+	CMP $1, R4
+	BEQ lanes100
+	FMOVQ F4, 0(R2)
+	CMP $2, R4
+	BEQ lanes100
+	FMOVD F3, 16(R2)
+	CMP $3, R4
+	BEQ lanes100
+	FMOVQ F3, 16(R2)
+
+lanes100:
+	ADD R5<<0, R1, R0
+	FMOVD F1, 0(R0)
+	CMP $1, R4
+	BEQ lanes112
+	FMOVQ F1, 0(R0)
+	CMP $2, R4
+	BEQ lanes112
+	FMOVD F2, 16(R0)
+	CMP $3, R4
+	BEQ lanes112
+	FMOVQ F2, 16(R0)
+
+lanes112:
+
+skip5:
+	RET
+
+TEXT ·foldRowNEON(SB), NOSPLIT, $0-112
+	MOVD g_base+0(FP), R0
+	MOVD to_base+24(FP), R1
+	MOVD factors_base+48(FP), R2
+	MOVD product_base+72(FP), R3
+	FMOVD factor+96(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD g_len+8(FP), R4
+	MOVD $0, R5
+	MOVD R4, R6
+	AND $-16, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip1
+
+loop2:
+	ADD R5<<0, R0, R7
+	FLDPQ 0(R7), (F5, F6)
+	ADD R5<<0, R3, R8
+	FLDPQ 0(R8), (F7, F8)
+	ADD R5<<0, R2, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x4e65cd21 // fmla v1, v9, v5
+	WORD $0x4e66cd42 // fmla v2, v10, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	FSTPQ (F7, F8), 0(R8)
+	ADD R5<<0, R1, R10
+	FLDPQ 0(R10), (F7, F8)
+	WORD $0x4e67d4a9 // fadd v9, v5, v7
+	WORD $0x4e68d4c5 // fadd v5, v6, v8
+	FSTPQ (F9, F5), 0(R10)
+	FLDPQ 32(R7), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x4e65cd23 // fmla v3, v9, v5
+	WORD $0x4e66cd44 // fmla v4, v10, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	FSTPQ (F7, F8), 32(R8)
+	FLDPQ 32(R10), (F7, F8)
+	WORD $0x4e67d4a9 // fadd v9, v5, v7
+	WORD $0x4e68d4c5 // fadd v5, v6, v8
+	FSTPQ (F9, F5), 32(R10)
+	FLDPQ 64(R7), (F5, F6)
+	FLDPQ 64(R8), (F7, F8)
+	FLDPQ 64(R9), (F9, F10)
+	WORD $0x4e65cd21 // fmla v1, v9, v5
+	WORD $0x4e66cd42 // fmla v2, v10, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	FSTPQ (F7, F8), 64(R8)
+	FLDPQ 64(R10), (F7, F8)
+	WORD $0x4e67d4a9 // fadd v9, v5, v7
+	WORD $0x4e68d4c5 // fadd v5, v6, v8
+	FSTPQ (F9, F5), 64(R10)
+	FLDPQ 96(R7), (F5, F6)
+	FLDPQ 96(R8), (F7, F8)
+	FLDPQ 96(R9), (F9, F10)
+	WORD $0x4e65cd23 // fmla v3, v9, v5
+	WORD $0x4e66cd44 // fmla v4, v10, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	FSTPQ (F7, F8), 96(R8)
+	FLDPQ 96(R10), (F7, F8)
+	WORD $0x4e67d4a9 // fadd v9, v5, v7
+	WORD $0x4e68d4c5 // fadd v5, v6, v8
+	FSTPQ (F9, F5), 96(R10)
+	ADD $128, R5
+	CMP R6, R5
+	BLT loop2
+
+skip1:
+	MOVD R4, R6
+	AND $-4, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip3
+
+loop4:
+	ADD R5<<0, R0, R7
+	FLDPQ 0(R7), (F5, F6)
+	ADD R5<<0, R3, R7
+	FLDPQ 0(R7), (F7, F8)
+	ADD R5<<0, R2, R8
+	FLDPQ 0(R8), (F9, F10)
+	WORD $0x4e65cd21 // fmla v1, v9, v5
+	WORD $0x4e66cd42 // fmla v2, v10, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	FSTPQ (F7, F8), 0(R7)
+	ADD R5<<0, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4e67d4a9 // fadd v9, v5, v7
+	WORD $0x4e68d4c5 // fadd v5, v6, v8
+	FSTPQ (F9, F5), 0(R7)
+	ADD $32, R5
+	CMP R6, R5
+	BLT loop4
+
+skip3:
+	AND $3, R4
+	CMP $0, R4
+	BEQ skip5
+	ADD R5<<0, R0, R6
+	VMOVI $0, V5.B16
+	FMOVD 0(R6), F6
+	CMP $1, R4
+	BEQ lanes105
+	FMOVQ 0(R6), F6
+	CMP $2, R4
+	BEQ lanes105
+	FMOVD 16(R6), F5
+	CMP $3, R4
+	BEQ lanes105
+	FMOVQ 16(R6), F5
+
+lanes105:
+	ADD R5<<0, R3, R0
+	VMOVI $0, V7.B16
+	FMOVD 0(R0), F8
+	CMP $1, R4
+	BEQ lanes118
+	FMOVQ 0(R0), F8
+	CMP $2, R4
+	BEQ lanes118
+	FMOVD 16(R0), F7
+	CMP $3, R4
+	BEQ lanes118
+	FMOVQ 16(R0), F7
+
+lanes118:
+	ADD R5<<0, R2, R3
+	VMOVI $0, V9.B16
+	FMOVD 0(R3), F10
+	CMP $1, R4
+	BEQ lanes131
+	FMOVQ 0(R3), F10
+	CMP $2, R4
+	BEQ lanes131
+	FMOVD 16(R3), F9
+	CMP $3, R4
+	BEQ lanes131
+	FMOVQ 16(R3), F9
+
+lanes131:
+	WORD $0x4e66cd41 // fmla v1, v10, v6
+	WORD $0x4e65cd22 // fmla v2, v9, v5
+	WORD $0x4e60ccc8 // fmla v8, v6, v0
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	FMOVD F8, 0(R0)
+	CMP $1, R4
+	BEQ lanes146
+	FMOVQ F8, 0(R0)
+	CMP $2, R4
+	BEQ lanes146
+	FMOVD F7, 16(R0)
+	CMP $3, R4
+	BEQ lanes146
+	FMOVQ F7, 16(R0)
+
+lanes146:
+	ADD R5<<0, R1, R0
+	VMOVI $0, V0.B16
+	FMOVD 0(R0), F7
+	CMP $1, R4
+	BEQ lanes159
+	FMOVQ 0(R0), F7
+	CMP $2, R4
+	BEQ lanes159
+	FMOVD 16(R0), F0
+	CMP $3, R4
+	BEQ lanes159
+	FMOVQ 16(R0), F0
+
+lanes159:
+	WORD $0x4e67d4c8 // fadd v8, v6, v7
+	WORD $0x4e60d4a6 // fadd v6, v5, v0
+	FMOVD F8, 0(R0)
+	CMP $1, R4
+	BEQ lanes172
+	FMOVQ F8, 0(R0)
+	CMP $2, R4
+	BEQ lanes172
+	FMOVD F6, 16(R0)
+	CMP $3, R4
+	BEQ lanes172
+	FMOVQ F6, 16(R0)
+
+lanes172:
+
+skip5:
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	WORD $0x4e64d442 // fadd v2, v2, v4
+	WORD $0x4e62d421 // fadd v1, v1, v2
+	WORD $0x6e61d421 // faddp v1, v1, v1
+	FMOVD F1, ret+104(FP)
 	RET
 
 TEXT ·factorMinorsNEON(SB), NOSPLIT, $0-80
@@ -8099,44 +8438,44 @@ loop3:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1312(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 0(R1)
-	FSTPQ (F6, F9), 32(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 32(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1312(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
 	ADD $32, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -8226,104 +8565,106 @@ loop5:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1344(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 64(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 32(R1)
-	FSTPQ (F6, F9), 96(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 64(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adce9 // fmul v9, v7, v10
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4ee8ccca // fmls v10, v6, v8
-	WORD $0x4ee9cceb // fmls v11, v7, v9
-	FSTPQ (F10, F11), 64(R2)
-	FSTPQ (F8, F9), 32(R2)
-	FLDPQ 96(R1), (F6, F7)
-	FLDPQ 0(R1), (F10, F11)
-	WORD $0x6e6add0c // fmul v12, v8, v10
-	WORD $0x6e6bdd2a // fmul v10, v9, v11
-	WORD $0x4e6ccd06 // fmla v6, v8, v12
-	WORD $0x4e6acd27 // fmla v7, v9, v10
-	FSTPQ (F6, F7), 96(R1)
-	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 96(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adce9 // fmul v9, v7, v10
+	FMOVQ 1344(R26), F8
+	FMOVQ 608(R26), F9
 	FLDPQ 0(R2), (F10, F11)
-	WORD $0x4ee8ccca // fmls v10, v6, v8
-	WORD $0x4ee9cceb // fmls v11, v7, v9
-	FSTPQ (F10, F11), 0(R2)
-	FSTPQ (F8, F9), 32(R2)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FMOVQ 1344(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
+	FLDPQ 32(R2), (F6, F7)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
 	ADD $96, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -8413,199 +8754,202 @@ loop7:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1376(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 96(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R1)
-	FSTPQ (F9, F10), 128(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 64(R1)
-	FSTPQ (F6, F9), 160(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 96(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1376(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R2)
-	FSTPQ (F8, F11), 32(R2)
-	FLDPQ 128(R1), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 128(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add69 // fmul v9, v11, v10
-	FLDPQ 128(R2), (F10, F13)
-	WORD $0x4eecccca // fmls v10, v6, v12
-	WORD $0x4ee9cced // fmls v13, v7, v9
-	FSTPQ (F10, F13), 128(R2)
-	FLDPQ 160(R2), (F6, F7)
-	WORD $0x4eeccd06 // fmls v6, v8, v12
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 160(R2)
-	FSTPQ (F12, F9), 96(R2)
-	FLDPQ 160(R1), (F6, F7)
-	FLDPQ 0(R1), (F8, F10)
-	WORD $0x6e68dd8b // fmul v11, v12, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bcd86 // fmla v6, v12, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 160(R1)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
 	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 128(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R2)
-	FSTPQ (F8, F11), 128(R2)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 160(R1)
-	FLDPQ 32(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add69 // fmul v9, v11, v10
-	FLDPQ 96(R2), (F10, F13)
-	WORD $0x4eecccca // fmls v10, v6, v12
-	WORD $0x4ee9cced // fmls v13, v7, v9
-	FSTPQ (F10, F13), 96(R2)
-	FLDPQ 0(R2), (F6, F7)
-	WORD $0x4eeccd06 // fmls v6, v8, v12
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 0(R2)
-	FSTPQ (F12, F9), 32(R2)
-	FLDPQ 160(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 160(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R2)
-	FLDPQ 96(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
+	FMOVQ 1376(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
 	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F8, F11), 96(R2)
-	FLDPQ 128(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add69 // fmul v9, v11, v10
-	FLDPQ 32(R2), (F10, F13)
-	WORD $0x4eecccca // fmls v10, v6, v12
-	WORD $0x4ee9cced // fmls v13, v7, v9
-	FSTPQ (F10, F13), 32(R2)
-	FLDPQ 64(R2), (F6, F7)
-	WORD $0x4eeccd06 // fmls v6, v8, v12
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FMOVQ 1376(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R1)
+	FLDPQ 96(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F9, F10)
+	WORD $0x6e69dd8e // fmul v14, v12, v9
+	WORD $0x6e6adda9 // fmul v9, v13, v10
+	FSTPQ (F14, F9), 128(R2)
+	WORD $0x4eeecd86 // fmls v6, v12, v14
+	WORD $0x4ee9cda7 // fmls v7, v13, v9
+	FLDPQ 32(R1), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R2)
+	FLDPQ 32(R2), (F6, F7)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
 	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 64(R2)
+	FSTPQ (F6, F7), 96(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R2), (F7, F8)
+	FLDPQ 160(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R2), (F7, F9)
+	FLDPQ 160(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FSTPQ (F10, F8), 96(R2)
 	FSTPQ (F12, F9), 128(R2)
+	FSTPQ (F14, F6), 160(R2)
 	ADD $192, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -8695,341 +9039,341 @@ loop9:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1408(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 128(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R1)
-	FSTPQ (F9, F10), 160(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 64(R1)
-	FSTPQ (F9, F10), 192(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 288(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 96(R1)
-	FSTPQ (F6, F9), 224(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 128(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1408(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R2)
-	FSTPQ (F8, F11), 32(R2)
-	FLDPQ 160(R1), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 160(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 128(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 128(R2)
-	FLDPQ 160(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 160(R2)
-	FSTPQ (F12, F13), 96(R2)
-	FLDPQ 192(R1), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 192(R1)
-	FLDPQ 192(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6adda9 // fmul v9, v13, v10
-	FLDPQ 224(R2), (F10, F15)
-	WORD $0x4eeeccca // fmls v10, v6, v14
-	WORD $0x4ee9ccef // fmls v15, v7, v9
-	FSTPQ (F10, F15), 224(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x4eeecd06 // fmls v6, v8, v14
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 256(R2)
-	FLDPQ 288(R2), (F6, F7)
-	WORD $0x4eeecd86 // fmls v6, v12, v14
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 288(R2)
-	FSTPQ (F14, F9), 192(R2)
-	FLDPQ 224(R1), (F6, F7)
-	FLDPQ 0(R1), (F8, F10)
-	WORD $0x6e68ddcb // fmul v11, v14, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bcdc6 // fmla v6, v14, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 224(R1)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
 	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 160(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R2)
-	FSTPQ (F8, F11), 128(R2)
-	FLDPQ 192(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 192(R1)
-	FLDPQ 224(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 256(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 256(R2)
-	FLDPQ 288(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 288(R2)
-	FSTPQ (F12, F13), 224(R2)
-	FLDPQ 224(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 224(R1)
-	FLDPQ 32(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6adda9 // fmul v9, v13, v10
-	FLDPQ 96(R2), (F10, F15)
-	WORD $0x4eeeccca // fmls v10, v6, v14
-	WORD $0x4ee9ccef // fmls v15, v7, v9
-	FSTPQ (F10, F15), 96(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4eeecd06 // fmls v6, v8, v14
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 0(R2), (F6, F7)
-	WORD $0x4eeecd86 // fmls v6, v12, v14
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 0(R2)
-	FSTPQ (F14, F9), 32(R2)
-	FLDPQ 160(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 192(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 288(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 288(R2)
-	FSTPQ (F8, F11), 256(R2)
-	FLDPQ 224(R1), (F12, F13)
-	FLDPQ 64(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 224(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 192(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 192(R2)
-	FLDPQ 0(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 0(R2)
-	FSTPQ (F12, F13), 96(R2)
-	FLDPQ 128(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6adda9 // fmul v9, v13, v10
-	FLDPQ 224(R2), (F10, F15)
-	WORD $0x4eeeccca // fmls v10, v6, v14
-	WORD $0x4ee9ccef // fmls v15, v7, v9
-	FSTPQ (F10, F15), 224(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4eeecd06 // fmls v6, v8, v14
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 32(R2)
-	FLDPQ 64(R2), (F6, F7)
-	WORD $0x4eeecd86 // fmls v6, v12, v14
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 64(R2)
-	FSTPQ (F14, F9), 128(R2)
-	FLDPQ 288(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 224(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 288(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
+	FMOVQ 1408(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
 	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F8, F11), 192(R2)
-	FLDPQ 224(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FMOVQ 1408(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R1)
+	FLDPQ 96(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R2), (F12, F13)
 	FLDPQ 32(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 32(R2)
-	FLDPQ 64(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 64(R2)
-	FSTPQ (F12, F13), 224(R2)
-	FLDPQ 256(R2), (F12, F13)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F9, F10)
 	WORD $0x6e69dd8e // fmul v14, v12, v9
 	WORD $0x6e6adda9 // fmul v9, v13, v10
-	FLDPQ 96(R2), (F10, F15)
-	WORD $0x4eeeccca // fmls v10, v6, v14
-	WORD $0x4ee9ccef // fmls v15, v7, v9
-	FSTPQ (F10, F15), 96(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x4eeecd06 // fmls v6, v8, v14
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 128(R2)
-	FLDPQ 160(R2), (F6, F7)
+	FSTPQ (F14, F9), 128(R2)
 	WORD $0x4eeecd86 // fmls v6, v12, v14
 	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 160(R2)
-	FSTPQ (F14, F9), 256(R2)
+	FLDPQ 32(R1), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FMOVQ 1408(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 288(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 96(R1)
+	FLDPQ 192(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 192(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 224(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 224(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 256(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F9, F10)
+	WORD $0x4eeccd2e // fmls v14, v9, v12
+	WORD $0x4eedcd4f // fmls v15, v10, v13
+	FLDPQ 160(R2), (F9, F10)
+	WORD $0x6e69ddcc // fmul v12, v14, v9
+	WORD $0x6e6adde9 // fmul v9, v15, v10
+	FSTPQ (F12, F9), 256(R2)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4ee9cde7 // fmls v7, v15, v9
+	FLDPQ 64(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 288(R2)
+	FLDPQ 32(R2), (F6, F7)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FSTPQ (F6, F7), 96(R2)
+	FLDPQ 192(R2), (F6, F7)
+	FLDPQ 224(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 256(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FSTPQ (F6, F7), 192(R2)
+	FSTPQ (F8, F9), 224(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R2), (F7, F8)
+	FLDPQ 160(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 192(R2), (F7, F8)
+	FLDPQ 288(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R2), (F7, F9)
+	FLDPQ 160(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 224(R2), (F7, F9)
+	FLDPQ 288(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 192(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FLDPQ 256(R2), (F7, F11)
+	FLDPQ 288(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 192(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 224(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FSTPQ (F10, F8), 96(R2)
+	FSTPQ (F12, F9), 128(R2)
+	FSTPQ (F14, F6), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	VMOVI $0, V13.B16
+	VMOVI $0, V15.B16
+	WORD $0x4ee6d5b0 // fsub v16, v13, v6
+	WORD $0x4ee7d5e6 // fsub v6, v15, v7
+	FSTPQ (F10, F8), 192(R2)
+	FSTPQ (F12, F9), 224(R2)
+	FSTPQ (F14, F11), 256(R2)
+	FSTPQ (F16, F6), 288(R2)
 	ADD $320, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -9119,542 +9463,532 @@ loop11:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1440(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 160(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R1)
-	FSTPQ (F9, F10), 192(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 64(R1)
-	FSTPQ (F9, F10), 224(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 288(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 96(R1)
-	FSTPQ (F9, F10), 256(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 448(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 128(R1)
-	FSTPQ (F6, F9), 288(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 160(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1440(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R2)
-	FSTPQ (F8, F11), 32(R2)
-	FLDPQ 192(R1), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 192(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 128(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 128(R2)
-	FLDPQ 160(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 160(R2)
-	FSTPQ (F12, F13), 96(R2)
-	FLDPQ 224(R1), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 224(R1)
-	FLDPQ 192(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 224(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 224(R2)
-	FLDPQ 256(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 256(R2)
-	FLDPQ 288(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 288(R2)
-	FSTPQ (F14, F15), 192(R2)
-	FLDPQ 256(R1), (F16, F17)
-	FLDPQ 0(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 256(R1)
-	FLDPQ 320(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6adde9 // fmul v9, v15, v10
-	FLDPQ 352(R2), (F10, F17)
-	WORD $0x4ef0ccca // fmls v10, v6, v16
-	WORD $0x4ee9ccf1 // fmls v17, v7, v9
-	FSTPQ (F10, F17), 352(R2)
-	FLDPQ 384(R2), (F6, F7)
-	WORD $0x4ef0cd06 // fmls v6, v8, v16
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 384(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x4ef0cd86 // fmls v6, v12, v16
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 416(R2)
-	FLDPQ 448(R2), (F6, F7)
-	WORD $0x4ef0cdc6 // fmls v6, v14, v16
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 448(R2)
-	FSTPQ (F16, F9), 320(R2)
-	FLDPQ 288(R1), (F6, F7)
-	FLDPQ 0(R1), (F8, F10)
-	WORD $0x6e68de0b // fmul v11, v16, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bce06 // fmla v6, v16, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 288(R1)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
 	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 192(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1440(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R2)
-	FSTPQ (F8, F11), 128(R2)
-	FLDPQ 224(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 224(R1)
-	FLDPQ 224(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 256(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 256(R2)
-	FLDPQ 288(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 288(R2)
-	FSTPQ (F12, F13), 224(R2)
-	FLDPQ 256(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 256(R1)
-	FLDPQ 352(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 384(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 384(R2)
-	FLDPQ 416(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 416(R2)
-	FLDPQ 448(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 448(R2)
-	FSTPQ (F14, F15), 352(R2)
-	FLDPQ 288(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 288(R1)
-	FLDPQ 32(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6adde9 // fmul v9, v15, v10
-	FLDPQ 96(R2), (F10, F17)
-	WORD $0x4ef0ccca // fmls v10, v6, v16
-	WORD $0x4ee9ccf1 // fmls v17, v7, v9
-	FSTPQ (F10, F17), 96(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4ef0cd06 // fmls v6, v8, v16
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 320(R2), (F6, F7)
-	WORD $0x4ef0cd86 // fmls v6, v12, v16
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 320(R2)
-	FLDPQ 0(R2), (F6, F7)
-	WORD $0x4ef0cdc6 // fmls v6, v14, v16
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 0(R2)
-	FSTPQ (F16, F9), 32(R2)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
 	FLDPQ 160(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 224(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 288(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 288(R2)
-	FSTPQ (F8, F11), 256(R2)
-	FLDPQ 256(R1), (F12, F13)
-	FLDPQ 64(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 256(R1)
-	FLDPQ 384(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 416(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 416(R2)
-	FLDPQ 448(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 448(R2)
-	FSTPQ (F12, F13), 384(R2)
-	FLDPQ 288(R1), (F14, F15)
-	FLDPQ 64(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 288(R1)
-	FLDPQ 96(R2), (F12, F13)
+	FMOVQ 1440(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R1)
+	FLDPQ 96(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F9, F10)
 	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 192(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 192(R2)
-	FLDPQ 320(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 320(R2)
-	FLDPQ 0(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 0(R2)
-	FSTPQ (F14, F15), 96(R2)
-	FLDPQ 128(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6adde9 // fmul v9, v15, v10
-	FLDPQ 224(R2), (F10, F17)
-	WORD $0x4ef0ccca // fmls v10, v6, v16
-	WORD $0x4ee9ccf1 // fmls v17, v7, v9
-	FSTPQ (F10, F17), 224(R2)
-	FLDPQ 352(R2), (F6, F7)
-	WORD $0x4ef0cd06 // fmls v6, v8, v16
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 352(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x6e6adda9 // fmul v9, v13, v10
+	FSTPQ (F14, F9), 128(R2)
+	WORD $0x4eeecd86 // fmls v6, v12, v14
 	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 32(R2)
-	FLDPQ 64(R2), (F6, F7)
-	WORD $0x4ef0cdc6 // fmls v6, v14, v16
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 64(R2)
-	FSTPQ (F16, F9), 128(R2)
-	FLDPQ 288(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 256(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FLDPQ 32(R1), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 288(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 448(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 448(R2)
-	FSTPQ (F8, F11), 416(R2)
-	FLDPQ 288(R1), (F12, F13)
-	FLDPQ 96(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 288(R1)
-	FLDPQ 192(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 320(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 320(R2)
-	FLDPQ 0(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 0(R2)
-	FSTPQ (F12, F13), 192(R2)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FMOVQ 1440(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 288(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 96(R1)
+	FLDPQ 192(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 192(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
 	FLDPQ 224(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 352(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 352(R2)
-	FLDPQ 32(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 32(R2)
-	FLDPQ 64(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 64(R2)
-	FSTPQ (F14, F15), 224(R2)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 224(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
 	FLDPQ 256(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F9, F10)
+	WORD $0x4eeccd2e // fmls v14, v9, v12
+	WORD $0x4eedcd4f // fmls v15, v10, v13
+	FLDPQ 160(R2), (F9, F10)
+	WORD $0x6e69ddcc // fmul v12, v14, v9
 	WORD $0x6e6adde9 // fmul v9, v15, v10
-	FLDPQ 384(R2), (F10, F17)
-	WORD $0x4ef0ccca // fmls v10, v6, v16
-	WORD $0x4ee9ccf1 // fmls v17, v7, v9
-	FSTPQ (F10, F17), 384(R2)
+	FSTPQ (F12, F9), 256(R2)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4ee9cde7 // fmls v7, v15, v9
+	FLDPQ 64(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 288(R2)
+	FLDPQ 448(R2), (F6, F7)
+	FMOVQ 1440(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 448(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 128(R1)
+	FLDPQ 320(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 320(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 352(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 352(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 384(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 384(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 416(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F9, F10)
+	WORD $0x4eeccd30 // fmls v16, v9, v12
+	WORD $0x4eedcd51 // fmls v17, v10, v13
+	FLDPQ 256(R2), (F9, F10)
+	WORD $0x4eeecd30 // fmls v16, v9, v14
+	WORD $0x4eefcd51 // fmls v17, v10, v15
+	FLDPQ 288(R2), (F9, F10)
+	WORD $0x6e69de0c // fmul v12, v16, v9
+	WORD $0x6e6ade29 // fmul v9, v17, v10
+	FSTPQ (F12, F9), 416(R2)
+	WORD $0x4eecce06 // fmls v6, v16, v12
+	WORD $0x4ee9ce27 // fmls v7, v17, v9
+	FLDPQ 96(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 448(R2)
+	FLDPQ 32(R2), (F6, F7)
 	FLDPQ 96(R2), (F6, F7)
-	WORD $0x4ef0cd06 // fmls v6, v8, v16
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
 	WORD $0x4ee9cd67 // fmls v7, v11, v9
 	FSTPQ (F6, F7), 96(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x4ef0cd86 // fmls v6, v12, v16
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 128(R2)
-	FLDPQ 160(R2), (F6, F7)
-	WORD $0x4ef0cdc6 // fmls v6, v14, v16
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 160(R2)
-	FSTPQ (F16, F9), 256(R2)
-	FLDPQ 448(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 288(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 448(R2)
-	FLDPQ 320(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F8, F11), 320(R2)
-	FLDPQ 352(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 32(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 32(R2)
-	FLDPQ 64(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 64(R2)
-	FSTPQ (F12, F13), 352(R2)
-	FLDPQ 384(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 96(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 96(R2)
-	FLDPQ 128(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 128(R2)
-	FLDPQ 160(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 160(R2)
-	FSTPQ (F14, F15), 384(R2)
-	FLDPQ 416(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6adde9 // fmul v9, v15, v10
-	FLDPQ 192(R2), (F10, F17)
-	WORD $0x4ef0ccca // fmls v10, v6, v16
-	WORD $0x4ee9ccf1 // fmls v17, v7, v9
-	FSTPQ (F10, F17), 192(R2)
-	FLDPQ 224(R2), (F6, F7)
-	WORD $0x4ef0cd06 // fmls v6, v8, v16
+	FLDPQ 192(R2), (F6, F7)
+	FLDPQ 224(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
 	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 224(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x4ef0cd86 // fmls v6, v12, v16
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 256(R2)
+	FLDPQ 256(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FSTPQ (F6, F7), 192(R2)
+	FSTPQ (F8, F9), 224(R2)
+	FLDPQ 320(R2), (F6, F7)
+	FLDPQ 352(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 384(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 416(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FSTPQ (F6, F7), 320(R2)
+	FSTPQ (F8, F9), 352(R2)
+	FSTPQ (F10, F11), 384(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R2), (F7, F8)
+	FLDPQ 160(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 192(R2), (F7, F8)
+	FLDPQ 288(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 320(R2), (F7, F8)
+	FLDPQ 448(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R2), (F7, F9)
+	FLDPQ 160(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 224(R2), (F7, F9)
+	FLDPQ 288(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 192(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 352(R2), (F7, F9)
+	FLDPQ 448(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 320(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FLDPQ 256(R2), (F7, F11)
+	FLDPQ 288(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 192(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 224(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 384(R2), (F7, F11)
+	FLDPQ 448(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 320(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 352(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FSTPQ (F10, F8), 96(R2)
+	FSTPQ (F12, F9), 128(R2)
+	FSTPQ (F14, F6), 160(R2)
 	FLDPQ 288(R2), (F6, F7)
-	WORD $0x4ef0cdc6 // fmls v6, v14, v16
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 288(R2)
-	FSTPQ (F16, F9), 416(R2)
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	VMOVI $0, V13.B16
+	VMOVI $0, V15.B16
+	WORD $0x4ee6d5b0 // fsub v16, v13, v6
+	WORD $0x4ee7d5e6 // fsub v6, v15, v7
+	FLDPQ 416(R2), (F7, F13)
+	FLDPQ 448(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 320(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 352(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 384(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FSTPQ (F10, F8), 192(R2)
+	FSTPQ (F12, F9), 224(R2)
+	FSTPQ (F14, F11), 256(R2)
+	FSTPQ (F16, F6), 288(R2)
+	FLDPQ 448(R2), (F6, F7)
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	VMOVI $0, V15.B16
+	VMOVI $0, V17.B16
+	WORD $0x4ee6d5f2 // fsub v18, v15, v6
+	WORD $0x4ee7d626 // fsub v6, v17, v7
+	FSTPQ (F10, F8), 320(R2)
+	FSTPQ (F12, F9), 352(R2)
+	FSTPQ (F14, F11), 384(R2)
+	FSTPQ (F16, F13), 416(R2)
+	FSTPQ (F18, F6), 448(R2)
 	ADD $480, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -9744,814 +10078,784 @@ loop13:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1472(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 192(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R1)
-	FSTPQ (F9, F10), 224(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 64(R1)
-	FSTPQ (F9, F10), 256(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 288(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 96(R1)
-	FSTPQ (F9, F10), 288(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 448(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 128(R1)
-	FSTPQ (F9, F10), 320(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 640(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 160(R1)
-	FSTPQ (F6, F9), 352(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 192(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R2)
-	FSTPQ (F8, F11), 32(R2)
-	FLDPQ 224(R1), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 224(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 128(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 128(R2)
-	FLDPQ 160(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 160(R2)
-	FSTPQ (F12, F13), 96(R2)
-	FLDPQ 256(R1), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 256(R1)
-	FLDPQ 192(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 224(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 224(R2)
-	FLDPQ 256(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 256(R2)
-	FLDPQ 288(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 288(R2)
-	FSTPQ (F14, F15), 192(R2)
-	FLDPQ 288(R1), (F16, F17)
-	FLDPQ 0(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 288(R1)
-	FLDPQ 320(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 352(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 352(R2)
-	FLDPQ 384(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 384(R2)
-	FLDPQ 416(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 416(R2)
-	FLDPQ 448(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 448(R2)
-	FSTPQ (F16, F17), 320(R2)
-	FLDPQ 320(R1), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 320(R1)
-	FLDPQ 480(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 512(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 512(R2)
-	FLDPQ 544(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 544(R2)
-	FLDPQ 576(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 576(R2)
-	FLDPQ 608(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 608(R2)
-	FLDPQ 640(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 640(R2)
-	FSTPQ (F18, F9), 480(R2)
-	FLDPQ 352(R1), (F6, F7)
-	FLDPQ 0(R1), (F8, F10)
-	WORD $0x6e68de4b // fmul v11, v18, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bce46 // fmla v6, v18, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 352(R1)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
 	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 224(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R2)
-	FSTPQ (F8, F11), 128(R2)
-	FLDPQ 256(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 256(R1)
-	FLDPQ 224(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 256(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 256(R2)
-	FLDPQ 288(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 288(R2)
-	FSTPQ (F12, F13), 224(R2)
-	FLDPQ 288(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 288(R1)
-	FLDPQ 352(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 384(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 384(R2)
-	FLDPQ 416(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 416(R2)
-	FLDPQ 448(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 448(R2)
-	FSTPQ (F14, F15), 352(R2)
-	FLDPQ 320(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 320(R1)
-	FLDPQ 512(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 544(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 544(R2)
-	FLDPQ 576(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 576(R2)
-	FLDPQ 608(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 608(R2)
-	FLDPQ 640(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 640(R2)
-	FSTPQ (F16, F17), 512(R2)
-	FLDPQ 352(R1), (F18, F19)
-	FLDPQ 32(R1), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 352(R1)
-	FLDPQ 32(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 96(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 96(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 320(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 320(R2)
-	FLDPQ 480(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 480(R2)
-	FLDPQ 0(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 0(R2)
-	FSTPQ (F18, F9), 32(R2)
-	FLDPQ 160(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 256(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 288(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 288(R2)
-	FSTPQ (F8, F11), 256(R2)
-	FLDPQ 288(R1), (F12, F13)
-	FLDPQ 64(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 288(R1)
-	FLDPQ 384(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 416(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 416(R2)
-	FLDPQ 448(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 448(R2)
-	FSTPQ (F12, F13), 384(R2)
-	FLDPQ 320(R1), (F14, F15)
-	FLDPQ 64(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 320(R1)
-	FLDPQ 544(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 576(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 576(R2)
-	FLDPQ 608(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 608(R2)
-	FLDPQ 640(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 640(R2)
-	FSTPQ (F14, F15), 544(R2)
-	FLDPQ 352(R1), (F16, F17)
-	FLDPQ 64(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 352(R1)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 192(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 192(R2)
-	FLDPQ 320(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 320(R2)
-	FLDPQ 480(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 480(R2)
-	FLDPQ 0(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 0(R2)
-	FSTPQ (F16, F17), 96(R2)
-	FLDPQ 128(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 224(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 224(R2)
-	FLDPQ 352(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 352(R2)
-	FLDPQ 512(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 512(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 32(R2)
-	FLDPQ 64(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 64(R2)
-	FSTPQ (F18, F9), 128(R2)
-	FLDPQ 288(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 288(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 288(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 448(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 448(R2)
-	FSTPQ (F8, F11), 416(R2)
-	FLDPQ 320(R1), (F12, F13)
-	FLDPQ 96(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 320(R1)
-	FLDPQ 576(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 608(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 608(R2)
-	FLDPQ 640(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 640(R2)
-	FSTPQ (F12, F13), 576(R2)
-	FLDPQ 352(R1), (F14, F15)
-	FLDPQ 96(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 352(R1)
-	FLDPQ 192(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 320(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 320(R2)
-	FLDPQ 480(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 480(R2)
-	FLDPQ 0(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 0(R2)
-	FSTPQ (F14, F15), 192(R2)
-	FLDPQ 224(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 352(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 352(R2)
-	FLDPQ 512(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 512(R2)
-	FLDPQ 32(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 32(R2)
-	FLDPQ 64(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 64(R2)
-	FSTPQ (F16, F17), 224(R2)
-	FLDPQ 256(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 384(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 384(R2)
-	FLDPQ 544(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 544(R2)
-	FLDPQ 96(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 96(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 128(R2)
-	FLDPQ 160(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 160(R2)
-	FSTPQ (F18, F9), 256(R2)
-	FLDPQ 448(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 320(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 448(R2)
-	FLDPQ 608(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 640(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 640(R2)
-	FSTPQ (F8, F11), 608(R2)
-	FLDPQ 352(R1), (F12, F13)
-	FLDPQ 128(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 352(R1)
-	FLDPQ 320(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 480(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 480(R2)
-	FLDPQ 0(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 0(R2)
-	FSTPQ (F12, F13), 320(R2)
-	FLDPQ 352(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 512(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 512(R2)
-	FLDPQ 32(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 32(R2)
-	FLDPQ 64(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 64(R2)
-	FSTPQ (F14, F15), 352(R2)
-	FLDPQ 384(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 544(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 544(R2)
-	FLDPQ 96(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 96(R2)
-	FLDPQ 128(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 128(R2)
-	FLDPQ 160(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 160(R2)
-	FSTPQ (F16, F17), 384(R2)
-	FLDPQ 416(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 576(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 576(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 224(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 224(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 256(R2)
-	FLDPQ 288(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 288(R2)
-	FSTPQ (F18, F9), 416(R2)
-	FLDPQ 640(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 352(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 640(R2)
-	FLDPQ 480(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
 	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F8, F11), 480(R2)
-	FLDPQ 512(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R1)
+	FLDPQ 96(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R2), (F12, F13)
 	FLDPQ 32(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 32(R2)
-	FLDPQ 64(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 64(R2)
-	FSTPQ (F12, F13), 512(R2)
-	FLDPQ 544(R2), (F12, F13)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F9, F10)
 	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 96(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 96(R2)
-	FLDPQ 128(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 128(R2)
-	FLDPQ 160(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 160(R2)
-	FSTPQ (F14, F15), 544(R2)
-	FLDPQ 576(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 192(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 192(R2)
-	FLDPQ 224(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 224(R2)
-	FLDPQ 256(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 256(R2)
-	FLDPQ 288(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 288(R2)
-	FSTPQ (F16, F17), 576(R2)
-	FLDPQ 608(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade29 // fmul v9, v17, v10
-	FLDPQ 320(R2), (F10, F19)
-	WORD $0x4ef2ccca // fmls v10, v6, v18
-	WORD $0x4ee9ccf3 // fmls v19, v7, v9
-	FSTPQ (F10, F19), 320(R2)
-	FLDPQ 352(R2), (F6, F7)
-	WORD $0x4ef2cd06 // fmls v6, v8, v18
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 352(R2)
-	FLDPQ 384(R2), (F6, F7)
-	WORD $0x4ef2cd86 // fmls v6, v12, v18
+	WORD $0x6e6adda9 // fmul v9, v13, v10
+	FSTPQ (F14, F9), 128(R2)
+	WORD $0x4eeecd86 // fmls v6, v12, v14
 	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 384(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	FLDPQ 32(R1), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 288(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 96(R1)
+	FLDPQ 192(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 192(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 224(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 224(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 256(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F9, F10)
+	WORD $0x4eeccd2e // fmls v14, v9, v12
+	WORD $0x4eedcd4f // fmls v15, v10, v13
+	FLDPQ 160(R2), (F9, F10)
+	WORD $0x6e69ddcc // fmul v12, v14, v9
+	WORD $0x6e6adde9 // fmul v9, v15, v10
+	FSTPQ (F12, F9), 256(R2)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
 	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 416(R2)
+	FLDPQ 64(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 288(R2)
 	FLDPQ 448(R2), (F6, F7)
-	WORD $0x4ef2ce06 // fmls v6, v16, v18
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 448(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 128(R1)
+	FLDPQ 320(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 320(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 352(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 352(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 384(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 384(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 416(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F9, F10)
+	WORD $0x4eeccd30 // fmls v16, v9, v12
+	WORD $0x4eedcd51 // fmls v17, v10, v13
+	FLDPQ 256(R2), (F9, F10)
+	WORD $0x4eeecd30 // fmls v16, v9, v14
+	WORD $0x4eefcd51 // fmls v17, v10, v15
+	FLDPQ 288(R2), (F9, F10)
+	WORD $0x6e69de0c // fmul v12, v16, v9
+	WORD $0x6e6ade29 // fmul v9, v17, v10
+	FSTPQ (F12, F9), 416(R2)
+	WORD $0x4eecce06 // fmls v6, v16, v12
 	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 448(R2)
-	FSTPQ (F18, F9), 608(R2)
+	FLDPQ 96(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 448(R2)
+	FLDPQ 640(R2), (F6, F7)
+	FMOVQ 1472(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 640(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 160(R1)
+	FLDPQ 480(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 480(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 512(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 512(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 544(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 544(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 576(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R2), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R2), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 576(R2)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R1), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 608(R2), (F18, F19)
+	FLDPQ 320(R2), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R2), (F9, F10)
+	WORD $0x4eeccd32 // fmls v18, v9, v12
+	WORD $0x4eedcd53 // fmls v19, v10, v13
+	FLDPQ 384(R2), (F9, F10)
+	WORD $0x4eeecd32 // fmls v18, v9, v14
+	WORD $0x4eefcd53 // fmls v19, v10, v15
+	FLDPQ 416(R2), (F9, F10)
+	WORD $0x4ef0cd32 // fmls v18, v9, v16
+	WORD $0x4ef1cd53 // fmls v19, v10, v17
+	FLDPQ 448(R2), (F9, F10)
+	WORD $0x6e69de4c // fmul v12, v18, v9
+	WORD $0x6e6ade69 // fmul v9, v19, v10
+	FSTPQ (F12, F9), 608(R2)
+	WORD $0x4eecce46 // fmls v6, v18, v12
+	WORD $0x4ee9ce67 // fmls v7, v19, v9
+	FLDPQ 128(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 640(R2)
+	FLDPQ 32(R2), (F6, F7)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FSTPQ (F6, F7), 96(R2)
+	FLDPQ 192(R2), (F6, F7)
+	FLDPQ 224(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 256(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FSTPQ (F6, F7), 192(R2)
+	FSTPQ (F8, F9), 224(R2)
+	FLDPQ 320(R2), (F6, F7)
+	FLDPQ 352(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 384(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 416(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FSTPQ (F6, F7), 320(R2)
+	FSTPQ (F8, F9), 352(R2)
+	FSTPQ (F10, F11), 384(R2)
+	FLDPQ 480(R2), (F6, F7)
+	FLDPQ 512(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 544(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 576(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 608(R2), (F14, F15)
+	FLDPQ 320(R2), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R2), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R2), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R2), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FSTPQ (F6, F7), 480(R2)
+	FSTPQ (F8, F9), 512(R2)
+	FSTPQ (F10, F11), 544(R2)
+	FSTPQ (F12, F13), 576(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R2), (F7, F8)
+	FLDPQ 160(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 192(R2), (F7, F8)
+	FLDPQ 288(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 320(R2), (F7, F8)
+	FLDPQ 448(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 480(R2), (F7, F8)
+	FLDPQ 640(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 480(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R2), (F7, F9)
+	FLDPQ 160(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 224(R2), (F7, F9)
+	FLDPQ 288(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 192(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 352(R2), (F7, F9)
+	FLDPQ 448(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 320(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 512(R2), (F7, F9)
+	FLDPQ 640(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 480(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 512(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FLDPQ 256(R2), (F7, F11)
+	FLDPQ 288(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 192(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 224(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 384(R2), (F7, F11)
+	FLDPQ 448(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 320(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 352(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 544(R2), (F7, F11)
+	FLDPQ 640(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 480(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 512(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 544(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FSTPQ (F10, F8), 96(R2)
+	FSTPQ (F12, F9), 128(R2)
+	FSTPQ (F14, F6), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	VMOVI $0, V13.B16
+	VMOVI $0, V15.B16
+	WORD $0x4ee6d5b0 // fsub v16, v13, v6
+	WORD $0x4ee7d5e6 // fsub v6, v15, v7
+	FLDPQ 416(R2), (F7, F13)
+	FLDPQ 448(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 320(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 352(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 384(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 576(R2), (F7, F13)
+	FLDPQ 640(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 480(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 512(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 544(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 576(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FSTPQ (F10, F8), 192(R2)
+	FSTPQ (F12, F9), 224(R2)
+	FSTPQ (F14, F11), 256(R2)
+	FSTPQ (F16, F6), 288(R2)
+	FLDPQ 448(R2), (F6, F7)
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	VMOVI $0, V15.B16
+	VMOVI $0, V17.B16
+	WORD $0x4ee6d5f2 // fsub v18, v15, v6
+	WORD $0x4ee7d626 // fsub v6, v17, v7
+	FLDPQ 608(R2), (F7, F15)
+	FLDPQ 640(R2), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 480(R2), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 512(R2), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 544(R2), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 576(R2), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 608(R2), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FSTPQ (F10, F8), 320(R2)
+	FSTPQ (F12, F9), 352(R2)
+	FSTPQ (F14, F11), 384(R2)
+	FSTPQ (F16, F13), 416(R2)
+	FSTPQ (F18, F6), 448(R2)
+	FLDPQ 640(R2), (F6, F7)
+	FLDPQ 480(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 512(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 544(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 576(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 608(R2), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	VMOVI $0, V17.B16
+	VMOVI $0, V19.B16
+	WORD $0x4ee6d634 // fsub v20, v17, v6
+	WORD $0x4ee7d666 // fsub v6, v19, v7
+	FSTPQ (F10, F8), 480(R2)
+	FSTPQ (F12, F9), 512(R2)
+	FSTPQ (F14, F11), 544(R2)
+	FSTPQ (F16, F13), 576(R2)
+	FSTPQ (F18, F15), 608(R2)
+	FSTPQ (F20, F6), 640(R2)
 	ADD $672, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -10641,1169 +10945,1106 @@ loop15:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1504(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R1)
-	FSTPQ (F9, F10), 224(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R1)
-	FSTPQ (F9, F10), 256(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 64(R1)
-	FSTPQ (F9, F10), 288(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 288(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 96(R1)
-	FSTPQ (F9, F10), 320(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 448(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 128(R1)
-	FSTPQ (F9, F10), 352(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 640(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 160(R1)
-	FSTPQ (F9, F10), 384(R1)
-	FMOVQ 608(R26), F7
-	FLDPQ 864(R2), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 192(R1)
-	FSTPQ (F6, F9), 416(R1)
 	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 224(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R1)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R2)
-	FSTPQ (F8, F11), 32(R2)
-	FLDPQ 256(R1), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 256(R1)
-	FLDPQ 96(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 128(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 128(R2)
-	FLDPQ 160(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 160(R2)
-	FSTPQ (F12, F13), 96(R2)
-	FLDPQ 288(R1), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 288(R1)
-	FLDPQ 192(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 224(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 224(R2)
-	FLDPQ 256(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 256(R2)
-	FLDPQ 288(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 288(R2)
-	FSTPQ (F14, F15), 192(R2)
-	FLDPQ 320(R1), (F16, F17)
-	FLDPQ 0(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 320(R1)
-	FLDPQ 320(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 352(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 352(R2)
-	FLDPQ 384(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 384(R2)
-	FLDPQ 416(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 416(R2)
-	FLDPQ 448(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 448(R2)
-	FSTPQ (F16, F17), 320(R2)
-	FLDPQ 352(R1), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 352(R1)
-	FLDPQ 480(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 512(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 512(R2)
-	FLDPQ 544(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 544(R2)
-	FLDPQ 576(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 576(R2)
-	FLDPQ 608(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 608(R2)
-	FLDPQ 640(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 640(R2)
-	FSTPQ (F18, F19), 480(R2)
-	FLDPQ 384(R1), (F20, F21)
-	FLDPQ 0(R1), (F22, F23)
-	WORD $0x6e76de58 // fmul v24, v18, v22
-	WORD $0x6e77de76 // fmul v22, v19, v23
-	WORD $0x4e78ce54 // fmla v20, v18, v24
-	WORD $0x4e76ce75 // fmla v21, v19, v22
-	FSTPQ (F20, F21), 384(R1)
-	FLDPQ 672(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 704(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 704(R2)
-	FLDPQ 736(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 736(R2)
-	FLDPQ 768(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 768(R2)
-	FLDPQ 800(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 800(R2)
-	FLDPQ 832(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 832(R2)
-	FLDPQ 864(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 864(R2)
-	FSTPQ (F20, F9), 672(R2)
-	FLDPQ 416(R1), (F6, F7)
-	FLDPQ 0(R1), (F8, F10)
-	WORD $0x6e68de8b // fmul v11, v20, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bce86 // fmla v6, v20, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 416(R1)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R2)
 	FLDPQ 64(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 256(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R2)
-	FSTPQ (F8, F11), 128(R2)
-	FLDPQ 288(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 288(R1)
-	FLDPQ 224(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 256(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 256(R2)
-	FLDPQ 288(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 288(R2)
-	FSTPQ (F12, F13), 224(R2)
-	FLDPQ 320(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 320(R1)
-	FLDPQ 352(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 384(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 384(R2)
-	FLDPQ 416(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 416(R2)
-	FLDPQ 448(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 448(R2)
-	FSTPQ (F14, F15), 352(R2)
-	FLDPQ 352(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 352(R1)
-	FLDPQ 512(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 544(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 544(R2)
-	FLDPQ 576(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 576(R2)
-	FLDPQ 608(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 608(R2)
-	FLDPQ 640(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 640(R2)
-	FSTPQ (F16, F17), 512(R2)
-	FLDPQ 384(R1), (F18, F19)
-	FLDPQ 32(R1), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 384(R1)
-	FLDPQ 704(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 736(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 736(R2)
-	FLDPQ 768(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 768(R2)
-	FLDPQ 800(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 800(R2)
-	FLDPQ 832(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 832(R2)
-	FLDPQ 864(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 864(R2)
-	FSTPQ (F18, F19), 704(R2)
-	FLDPQ 416(R1), (F20, F21)
-	FLDPQ 32(R1), (F22, F23)
-	WORD $0x6e76de58 // fmul v24, v18, v22
-	WORD $0x6e77de76 // fmul v22, v19, v23
-	WORD $0x4e78ce54 // fmla v20, v18, v24
-	WORD $0x4e76ce75 // fmla v21, v19, v22
-	FSTPQ (F20, F21), 416(R1)
-	FLDPQ 32(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 96(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 96(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 320(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 320(R2)
-	FLDPQ 480(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 480(R2)
-	FLDPQ 672(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 672(R2)
-	FLDPQ 0(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 0(R2)
-	FSTPQ (F20, F9), 32(R2)
-	FLDPQ 160(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 288(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 288(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 288(R2)
-	FSTPQ (F8, F11), 256(R2)
-	FLDPQ 320(R1), (F12, F13)
-	FLDPQ 64(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 320(R1)
-	FLDPQ 384(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 416(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 416(R2)
-	FLDPQ 448(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 448(R2)
-	FSTPQ (F12, F13), 384(R2)
-	FLDPQ 352(R1), (F14, F15)
-	FLDPQ 64(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 352(R1)
-	FLDPQ 544(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 576(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 576(R2)
-	FLDPQ 608(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 608(R2)
-	FLDPQ 640(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 640(R2)
-	FSTPQ (F14, F15), 544(R2)
-	FLDPQ 384(R1), (F16, F17)
-	FLDPQ 64(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 384(R1)
-	FLDPQ 736(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 768(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 768(R2)
-	FLDPQ 800(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 800(R2)
-	FLDPQ 832(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 832(R2)
-	FLDPQ 864(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 864(R2)
-	FSTPQ (F16, F17), 736(R2)
-	FLDPQ 416(R1), (F18, F19)
-	FLDPQ 64(R1), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 416(R1)
-	FLDPQ 96(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 192(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 192(R2)
-	FLDPQ 320(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 320(R2)
-	FLDPQ 480(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 480(R2)
-	FLDPQ 672(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 672(R2)
-	FLDPQ 0(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 0(R2)
-	FSTPQ (F18, F19), 96(R2)
-	FLDPQ 128(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 224(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 224(R2)
-	FLDPQ 352(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 352(R2)
-	FLDPQ 512(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 512(R2)
-	FLDPQ 704(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 704(R2)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 32(R2)
-	FLDPQ 64(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 64(R2)
-	FSTPQ (F20, F9), 128(R2)
-	FLDPQ 288(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 320(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 288(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 448(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 448(R2)
-	FSTPQ (F8, F11), 416(R2)
-	FLDPQ 352(R1), (F12, F13)
-	FLDPQ 96(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 352(R1)
-	FLDPQ 576(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 608(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 608(R2)
-	FLDPQ 640(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 640(R2)
-	FSTPQ (F12, F13), 576(R2)
-	FLDPQ 384(R1), (F14, F15)
-	FLDPQ 96(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 384(R1)
-	FLDPQ 768(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 800(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 800(R2)
-	FLDPQ 832(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 832(R2)
-	FLDPQ 864(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 864(R2)
-	FSTPQ (F14, F15), 768(R2)
-	FLDPQ 416(R1), (F16, F17)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 416(R1)
-	FLDPQ 192(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 320(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 320(R2)
-	FLDPQ 480(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 480(R2)
-	FLDPQ 672(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 672(R2)
-	FLDPQ 0(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 0(R2)
-	FSTPQ (F16, F17), 192(R2)
-	FLDPQ 224(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 352(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 352(R2)
-	FLDPQ 512(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 512(R2)
-	FLDPQ 704(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 704(R2)
-	FLDPQ 32(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 32(R2)
-	FLDPQ 64(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 64(R2)
-	FSTPQ (F18, F19), 224(R2)
-	FLDPQ 256(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 384(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 384(R2)
-	FLDPQ 544(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 544(R2)
-	FLDPQ 736(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 736(R2)
-	FLDPQ 96(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 96(R2)
-	FLDPQ 128(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 128(R2)
-	FLDPQ 160(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 160(R2)
-	FSTPQ (F20, F9), 256(R2)
-	FLDPQ 448(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 352(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 448(R2)
-	FLDPQ 608(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 640(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 640(R2)
-	FSTPQ (F8, F11), 608(R2)
-	FLDPQ 384(R1), (F12, F13)
-	FLDPQ 128(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 384(R1)
-	FLDPQ 800(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 832(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 832(R2)
-	FLDPQ 864(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 864(R2)
-	FSTPQ (F12, F13), 800(R2)
-	FLDPQ 416(R1), (F14, F15)
-	FLDPQ 128(R1), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 416(R1)
-	FLDPQ 320(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 480(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 480(R2)
-	FLDPQ 672(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 672(R2)
-	FLDPQ 0(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 0(R2)
-	FSTPQ (F14, F15), 320(R2)
-	FLDPQ 352(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 512(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 512(R2)
-	FLDPQ 704(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 704(R2)
-	FLDPQ 32(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 32(R2)
-	FLDPQ 64(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 64(R2)
-	FSTPQ (F16, F17), 352(R2)
-	FLDPQ 384(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 544(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 544(R2)
-	FLDPQ 736(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 736(R2)
-	FLDPQ 96(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 96(R2)
-	FLDPQ 128(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 128(R2)
-	FLDPQ 160(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 160(R2)
-	FSTPQ (F18, F19), 384(R2)
-	FLDPQ 416(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 576(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 576(R2)
-	FLDPQ 768(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 768(R2)
-	FLDPQ 192(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 192(R2)
-	FLDPQ 224(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 224(R2)
-	FLDPQ 256(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 256(R2)
-	FLDPQ 288(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 288(R2)
-	FSTPQ (F20, F9), 416(R2)
-	FLDPQ 640(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 384(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 640(R2)
-	FLDPQ 832(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 864(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 864(R2)
-	FSTPQ (F8, F11), 832(R2)
-	FLDPQ 416(R1), (F12, F13)
-	FLDPQ 160(R1), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 416(R1)
-	FLDPQ 480(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 672(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 672(R2)
-	FLDPQ 0(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 0(R2)
-	FSTPQ (F12, F13), 480(R2)
-	FLDPQ 512(R2), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 704(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 704(R2)
-	FLDPQ 32(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 32(R2)
-	FLDPQ 64(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 64(R2)
-	FSTPQ (F14, F15), 512(R2)
-	FLDPQ 544(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 736(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 736(R2)
-	FLDPQ 96(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 96(R2)
-	FLDPQ 128(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 128(R2)
-	FLDPQ 160(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 160(R2)
-	FSTPQ (F16, F17), 544(R2)
-	FLDPQ 576(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 768(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 768(R2)
-	FLDPQ 192(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 192(R2)
-	FLDPQ 224(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 224(R2)
-	FLDPQ 256(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 256(R2)
-	FLDPQ 288(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 288(R2)
-	FSTPQ (F18, F19), 576(R2)
-	FLDPQ 608(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 800(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 800(R2)
-	FLDPQ 320(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 320(R2)
-	FLDPQ 352(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 352(R2)
-	FLDPQ 384(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 384(R2)
-	FLDPQ 416(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 416(R2)
-	FLDPQ 448(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 448(R2)
-	FSTPQ (F20, F9), 608(R2)
-	FLDPQ 864(R2), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 416(R1), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 864(R2)
-	FLDPQ 672(R2), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R1)
+	FLDPQ 32(R2), (F9, F10)
 	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F8, F11), 672(R2)
-	FLDPQ 704(R2), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R1)
+	FLDPQ 96(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R2), (F12, F13)
 	FLDPQ 32(R2), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 32(R2)
-	FLDPQ 64(R2), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 64(R2)
-	FSTPQ (F12, F13), 704(R2)
-	FLDPQ 736(R2), (F12, F13)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F9, F10)
 	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 96(R2), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 96(R2)
-	FLDPQ 128(R2), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 128(R2)
-	FLDPQ 160(R2), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 160(R2)
-	FSTPQ (F14, F15), 736(R2)
-	FLDPQ 768(R2), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 192(R2), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 192(R2)
-	FLDPQ 224(R2), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 224(R2)
-	FLDPQ 256(R2), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 256(R2)
-	FLDPQ 288(R2), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 288(R2)
-	FSTPQ (F16, F17), 768(R2)
-	FLDPQ 800(R2), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 320(R2), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 320(R2)
-	FLDPQ 352(R2), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 352(R2)
-	FLDPQ 384(R2), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 384(R2)
-	FLDPQ 416(R2), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 416(R2)
-	FLDPQ 448(R2), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 448(R2)
-	FSTPQ (F18, F19), 800(R2)
-	FLDPQ 832(R2), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade69 // fmul v9, v19, v10
-	FLDPQ 480(R2), (F10, F21)
-	WORD $0x4ef4ccca // fmls v10, v6, v20
-	WORD $0x4ee9ccf5 // fmls v21, v7, v9
-	FSTPQ (F10, F21), 480(R2)
-	FLDPQ 512(R2), (F6, F7)
-	WORD $0x4ef4cd06 // fmls v6, v8, v20
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 512(R2)
-	FLDPQ 544(R2), (F6, F7)
-	WORD $0x4ef4cd86 // fmls v6, v12, v20
+	WORD $0x6e6adda9 // fmul v9, v13, v10
+	FSTPQ (F14, F9), 128(R2)
+	WORD $0x4eeecd86 // fmls v6, v12, v14
 	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 544(R2)
-	FLDPQ 576(R2), (F6, F7)
-	WORD $0x4ef4cdc6 // fmls v6, v14, v20
+	FLDPQ 32(R1), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 288(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 96(R1)
+	FLDPQ 192(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 192(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 224(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 224(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 256(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F9, F10)
+	WORD $0x4eeccd2e // fmls v14, v9, v12
+	WORD $0x4eedcd4f // fmls v15, v10, v13
+	FLDPQ 160(R2), (F9, F10)
+	WORD $0x6e69ddcc // fmul v12, v14, v9
+	WORD $0x6e6adde9 // fmul v9, v15, v10
+	FSTPQ (F12, F9), 256(R2)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
 	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 576(R2)
-	FLDPQ 608(R2), (F6, F7)
-	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	FLDPQ 64(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 288(R2)
+	FLDPQ 448(R2), (F6, F7)
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 448(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 128(R1)
+	FLDPQ 320(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 320(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 352(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 352(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 384(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 384(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 416(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F9, F10)
+	WORD $0x4eeccd30 // fmls v16, v9, v12
+	WORD $0x4eedcd51 // fmls v17, v10, v13
+	FLDPQ 256(R2), (F9, F10)
+	WORD $0x4eeecd30 // fmls v16, v9, v14
+	WORD $0x4eefcd51 // fmls v17, v10, v15
+	FLDPQ 288(R2), (F9, F10)
+	WORD $0x6e69de0c // fmul v12, v16, v9
+	WORD $0x6e6ade29 // fmul v9, v17, v10
+	FSTPQ (F12, F9), 416(R2)
+	WORD $0x4eecce06 // fmls v6, v16, v12
 	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 608(R2)
+	FLDPQ 96(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 448(R2)
 	FLDPQ 640(R2), (F6, F7)
-	WORD $0x4ef4ce46 // fmls v6, v18, v20
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 640(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 160(R1)
+	FLDPQ 480(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 480(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 512(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 512(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 544(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 544(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 576(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R2), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R2), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 576(R2)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R1), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 608(R2), (F18, F19)
+	FLDPQ 320(R2), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R2), (F9, F10)
+	WORD $0x4eeccd32 // fmls v18, v9, v12
+	WORD $0x4eedcd53 // fmls v19, v10, v13
+	FLDPQ 384(R2), (F9, F10)
+	WORD $0x4eeecd32 // fmls v18, v9, v14
+	WORD $0x4eefcd53 // fmls v19, v10, v15
+	FLDPQ 416(R2), (F9, F10)
+	WORD $0x4ef0cd32 // fmls v18, v9, v16
+	WORD $0x4ef1cd53 // fmls v19, v10, v17
+	FLDPQ 448(R2), (F9, F10)
+	WORD $0x6e69de4c // fmul v12, v18, v9
+	WORD $0x6e6ade69 // fmul v9, v19, v10
+	FSTPQ (F12, F9), 608(R2)
+	WORD $0x4eecce46 // fmls v6, v18, v12
 	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 640(R2)
-	FSTPQ (F20, F9), 832(R2)
+	FLDPQ 128(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 640(R2)
+	FLDPQ 864(R2), (F6, F7)
+	FMOVQ 1504(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 864(R2), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 192(R1)
+	FLDPQ 672(R2), (F9, F10)
+	FLDPQ 0(R2), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 672(R2)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R1), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 704(R2), (F12, F13)
+	FLDPQ 32(R2), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R2), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 704(R2)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R1), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 736(R2), (F14, F15)
+	FLDPQ 96(R2), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R2), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R2), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 736(R2)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R1), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 768(R2), (F16, F17)
+	FLDPQ 192(R2), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R2), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R2), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R2), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 768(R2)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R1), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 800(R2), (F18, F19)
+	FLDPQ 320(R2), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R2), (F20, F21)
+	WORD $0x4eecce92 // fmls v18, v20, v12
+	WORD $0x4eedceb3 // fmls v19, v21, v13
+	FLDPQ 384(R2), (F20, F21)
+	WORD $0x4eeece92 // fmls v18, v20, v14
+	WORD $0x4eefceb3 // fmls v19, v21, v15
+	FLDPQ 416(R2), (F20, F21)
+	WORD $0x4ef0ce92 // fmls v18, v20, v16
+	WORD $0x4ef1ceb3 // fmls v19, v21, v17
+	FLDPQ 448(R2), (F20, F21)
+	WORD $0x6e74de56 // fmul v22, v18, v20
+	WORD $0x6e75de74 // fmul v20, v19, v21
+	FSTPQ (F22, F20), 800(R2)
+	WORD $0x4ef6ce46 // fmls v6, v18, v22
+	WORD $0x4ef4ce67 // fmls v7, v19, v20
+	FLDPQ 128(R1), (F21, F23)
+	WORD $0x6e75ded8 // fmul v24, v22, v21
+	WORD $0x6e77de95 // fmul v21, v20, v23
+	WORD $0x4e78cec8 // fmla v8, v22, v24
+	WORD $0x4e75ce8b // fmla v11, v20, v21
+	FLDPQ 832(R2), (F20, F21)
+	FLDPQ 480(R2), (F22, F23)
+	WORD $0x4ee9ced4 // fmls v20, v22, v9
+	WORD $0x4eeacef5 // fmls v21, v23, v10
+	FLDPQ 512(R2), (F9, F10)
+	WORD $0x4eeccd34 // fmls v20, v9, v12
+	WORD $0x4eedcd55 // fmls v21, v10, v13
+	FLDPQ 544(R2), (F9, F10)
+	WORD $0x4eeecd34 // fmls v20, v9, v14
+	WORD $0x4eefcd55 // fmls v21, v10, v15
+	FLDPQ 576(R2), (F9, F10)
+	WORD $0x4ef0cd34 // fmls v20, v9, v16
+	WORD $0x4ef1cd55 // fmls v21, v10, v17
+	FLDPQ 608(R2), (F9, F10)
+	WORD $0x4ef2cd34 // fmls v20, v9, v18
+	WORD $0x4ef3cd55 // fmls v21, v10, v19
+	FLDPQ 640(R2), (F9, F10)
+	WORD $0x6e69de8c // fmul v12, v20, v9
+	WORD $0x6e6adea9 // fmul v9, v21, v10
+	FSTPQ (F12, F9), 832(R2)
+	WORD $0x4eecce86 // fmls v6, v20, v12
+	WORD $0x4ee9cea7 // fmls v7, v21, v9
+	FLDPQ 160(R1), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 864(R2)
+	FLDPQ 32(R2), (F6, F7)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FSTPQ (F6, F7), 96(R2)
+	FLDPQ 192(R2), (F6, F7)
+	FLDPQ 224(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 256(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FSTPQ (F6, F7), 192(R2)
+	FSTPQ (F8, F9), 224(R2)
+	FLDPQ 320(R2), (F6, F7)
+	FLDPQ 352(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 384(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 416(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FSTPQ (F6, F7), 320(R2)
+	FSTPQ (F8, F9), 352(R2)
+	FSTPQ (F10, F11), 384(R2)
+	FLDPQ 480(R2), (F6, F7)
+	FLDPQ 512(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 544(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 576(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 608(R2), (F14, F15)
+	FLDPQ 320(R2), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R2), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R2), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R2), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FSTPQ (F6, F7), 480(R2)
+	FSTPQ (F8, F9), 512(R2)
+	FSTPQ (F10, F11), 544(R2)
+	FSTPQ (F12, F13), 576(R2)
+	FLDPQ 672(R2), (F6, F7)
+	FLDPQ 704(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 736(R2), (F10, F11)
+	FLDPQ 96(R2), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R2), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 768(R2), (F12, F13)
+	FLDPQ 192(R2), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R2), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R2), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 800(R2), (F14, F15)
+	FLDPQ 320(R2), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R2), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R2), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R2), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FLDPQ 832(R2), (F16, F17)
+	FLDPQ 480(R2), (F18, F19)
+	WORD $0x4ef0ce46 // fmls v6, v18, v16
+	WORD $0x4ef1ce67 // fmls v7, v19, v17
+	FLDPQ 512(R2), (F18, F19)
+	WORD $0x4ef0ce48 // fmls v8, v18, v16
+	WORD $0x4ef1ce69 // fmls v9, v19, v17
+	FLDPQ 544(R2), (F18, F19)
+	WORD $0x4ef0ce4a // fmls v10, v18, v16
+	WORD $0x4ef1ce6b // fmls v11, v19, v17
+	FLDPQ 576(R2), (F18, F19)
+	WORD $0x4ef0ce4c // fmls v12, v18, v16
+	WORD $0x4ef1ce6d // fmls v13, v19, v17
+	FLDPQ 608(R2), (F18, F19)
+	WORD $0x4ef0ce4e // fmls v14, v18, v16
+	WORD $0x4ef1ce6f // fmls v15, v19, v17
+	FSTPQ (F6, F7), 672(R2)
+	FSTPQ (F8, F9), 704(R2)
+	FSTPQ (F10, F11), 736(R2)
+	FSTPQ (F12, F13), 768(R2)
+	FSTPQ (F14, F15), 800(R2)
+	FLDPQ 0(R2), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R2), (F7, F8)
+	FLDPQ 160(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 192(R2), (F7, F8)
+	FLDPQ 288(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 320(R2), (F7, F8)
+	FLDPQ 448(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 480(R2), (F7, F8)
+	FLDPQ 640(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 480(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 672(R2), (F7, F8)
+	FLDPQ 864(R2), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 672(R2), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R2)
+	FLDPQ 64(R2), (F6, F7)
+	FLDPQ 32(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R2), (F7, F9)
+	FLDPQ 160(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 224(R2), (F7, F9)
+	FLDPQ 288(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 192(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 352(R2), (F7, F9)
+	FLDPQ 448(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 320(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 512(R2), (F7, F9)
+	FLDPQ 640(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 480(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 512(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 704(R2), (F7, F9)
+	FLDPQ 864(R2), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 672(R2), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 704(R2), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R2)
+	FSTPQ (F12, F6), 64(R2)
+	FLDPQ 160(R2), (F6, F7)
+	FLDPQ 96(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FLDPQ 256(R2), (F7, F11)
+	FLDPQ 288(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 192(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 224(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 384(R2), (F7, F11)
+	FLDPQ 448(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 320(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 352(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 544(R2), (F7, F11)
+	FLDPQ 640(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 480(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 512(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 544(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 736(R2), (F7, F11)
+	FLDPQ 864(R2), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 672(R2), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 704(R2), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 736(R2), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FSTPQ (F10, F8), 96(R2)
+	FSTPQ (F12, F9), 128(R2)
+	FSTPQ (F14, F6), 160(R2)
+	FLDPQ 288(R2), (F6, F7)
+	FLDPQ 192(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 224(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 256(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	VMOVI $0, V13.B16
+	VMOVI $0, V15.B16
+	WORD $0x4ee6d5b0 // fsub v16, v13, v6
+	WORD $0x4ee7d5e6 // fsub v6, v15, v7
+	FLDPQ 416(R2), (F7, F13)
+	FLDPQ 448(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 320(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 352(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 384(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 576(R2), (F7, F13)
+	FLDPQ 640(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 480(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 512(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 544(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 576(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 768(R2), (F7, F13)
+	FLDPQ 864(R2), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 672(R2), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 704(R2), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 736(R2), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 768(R2), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FSTPQ (F10, F8), 192(R2)
+	FSTPQ (F12, F9), 224(R2)
+	FSTPQ (F14, F11), 256(R2)
+	FSTPQ (F16, F6), 288(R2)
+	FLDPQ 448(R2), (F6, F7)
+	FLDPQ 320(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 352(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 384(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 416(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	VMOVI $0, V15.B16
+	VMOVI $0, V17.B16
+	WORD $0x4ee6d5f2 // fsub v18, v15, v6
+	WORD $0x4ee7d626 // fsub v6, v17, v7
+	FLDPQ 608(R2), (F7, F15)
+	FLDPQ 640(R2), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 480(R2), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 512(R2), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 544(R2), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 576(R2), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 608(R2), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FLDPQ 800(R2), (F7, F15)
+	FLDPQ 864(R2), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 672(R2), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 704(R2), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 736(R2), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 768(R2), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 800(R2), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FSTPQ (F10, F8), 320(R2)
+	FSTPQ (F12, F9), 352(R2)
+	FSTPQ (F14, F11), 384(R2)
+	FSTPQ (F16, F13), 416(R2)
+	FSTPQ (F18, F6), 448(R2)
+	FLDPQ 640(R2), (F6, F7)
+	FLDPQ 480(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 512(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 544(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 576(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 608(R2), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	VMOVI $0, V17.B16
+	VMOVI $0, V19.B16
+	WORD $0x4ee6d634 // fsub v20, v17, v6
+	WORD $0x4ee7d666 // fsub v6, v19, v7
+	FLDPQ 832(R2), (F7, F17)
+	FLDPQ 864(R2), (F19, F21)
+	WORD $0x6e73dcf6 // fmul v22, v7, v19
+	WORD $0x6e75de27 // fmul v7, v17, v21
+	FLDPQ 672(R2), (F17, F19)
+	WORD $0x4ef6ce2a // fmls v10, v17, v22
+	WORD $0x4ee7ce68 // fmls v8, v19, v7
+	FLDPQ 704(R2), (F17, F19)
+	WORD $0x4ef6ce2c // fmls v12, v17, v22
+	WORD $0x4ee7ce69 // fmls v9, v19, v7
+	FLDPQ 736(R2), (F17, F19)
+	WORD $0x4ef6ce2e // fmls v14, v17, v22
+	WORD $0x4ee7ce6b // fmls v11, v19, v7
+	FLDPQ 768(R2), (F17, F19)
+	WORD $0x4ef6ce30 // fmls v16, v17, v22
+	WORD $0x4ee7ce6d // fmls v13, v19, v7
+	FLDPQ 800(R2), (F17, F19)
+	WORD $0x4ef6ce32 // fmls v18, v17, v22
+	WORD $0x4ee7ce6f // fmls v15, v19, v7
+	FLDPQ 832(R2), (F17, F19)
+	WORD $0x4ef6ce34 // fmls v20, v17, v22
+	WORD $0x4ee7ce66 // fmls v6, v19, v7
+	FSTPQ (F10, F8), 480(R2)
+	FSTPQ (F12, F9), 512(R2)
+	FSTPQ (F14, F11), 544(R2)
+	FSTPQ (F16, F13), 576(R2)
+	FSTPQ (F18, F15), 608(R2)
+	FSTPQ (F20, F6), 640(R2)
+	FLDPQ 864(R2), (F6, F7)
+	FLDPQ 672(R2), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 704(R2), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 736(R2), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 768(R2), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 800(R2), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	FLDPQ 832(R2), (F17, F19)
+	WORD $0x6e71dcd4 // fmul v20, v6, v17
+	WORD $0x6e73dcf1 // fmul v17, v7, v19
+	VMOVI $0, V19.B16
+	VMOVI $0, V21.B16
+	WORD $0x4ee6d676 // fsub v22, v19, v6
+	WORD $0x4ee7d6a6 // fsub v6, v21, v7
+	FSTPQ (F10, F8), 672(R2)
+	FSTPQ (F12, F9), 704(R2)
+	FSTPQ (F14, F11), 736(R2)
+	FSTPQ (F16, F13), 768(R2)
+	FSTPQ (F18, F15), 800(R2)
+	FSTPQ (F20, F17), 832(R2)
+	FSTPQ (F22, F6), 864(R2)
 	ADD $896, R2
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6
@@ -11893,1619 +12134,1507 @@ loop17:
 	FLDPQ 512(R26), (F0, F1)
 	FLDPQ 704(R26), (F2, F3)
 	FLDPQ 1280(R26), (F4, F5)
-	FMOVQ 1536(R26), F6
-	FMOVQ 608(R26), F7
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 0(R0)
-	FSTPQ (F9, F10), 256(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 64(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 32(R0)
-	FSTPQ (F9, F10), 288(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 160(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 64(R0)
-	FSTPQ (F9, F10), 320(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 288(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 96(R0)
-	FSTPQ (F9, F10), 352(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 448(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 128(R0)
-	FSTPQ (F9, F10), 384(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 640(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 160(R0)
-	FSTPQ (F9, F10), 416(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 864(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e9 // fmax v9, v7, v10
-	WORD $0x4e68f4ea // fmax v10, v7, v8
-	FSTPQ (F9, F10), 192(R0)
-	FSTPQ (F9, F10), 448(R0)
-	FMOVQ 608(R26), F7
-	FLDPQ 1120(R1), (F8, F9)
-	WORD $0x6e68dcca // fmul v10, v6, v8
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x4e6af4e6 // fmax v6, v7, v10
-	WORD $0x4e68f4e9 // fmax v9, v7, v8
-	FSTPQ (F6, F9), 224(R0)
-	FSTPQ (F6, F9), 480(R0)
 	FLDPQ 0(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 256(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 0(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 0(R0)
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
 	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e291c84 // and v4, v4, v9
 	WORD $0x4e281ca5 // and v5, v5, v8
 	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
+	VUSHR $52, V7.D2, V9.D2
 	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
+	WORD $0x4ee98463 // add v3, v3, v9
 	FMOVQ 800(R26), F8
 	WORD $0x6ee88442 // sub v2, v2, v8
 	WORD $0x6ee88463 // sub v3, v3, v8
 	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
+	WORD $0x4e281cc9 // and v9, v6, v8
 	WORD $0x4e281ce6 // and v6, v7, v8
 	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
 	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 0(R1)
-	FLDPQ 32(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 64(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 64(R1)
-	FSTPQ (F8, F11), 32(R1)
-	FLDPQ 288(R0), (F12, F13)
-	FLDPQ 0(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 288(R0)
-	FLDPQ 96(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 128(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 128(R1)
-	FLDPQ 160(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 160(R1)
-	FSTPQ (F12, F13), 96(R1)
-	FLDPQ 320(R0), (F14, F15)
-	FLDPQ 0(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 320(R0)
-	FLDPQ 192(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 224(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 224(R1)
-	FLDPQ 256(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 256(R1)
-	FLDPQ 288(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 288(R1)
-	FSTPQ (F14, F15), 192(R1)
-	FLDPQ 352(R0), (F16, F17)
-	FLDPQ 0(R0), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 352(R0)
-	FLDPQ 320(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 352(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 352(R1)
-	FLDPQ 384(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 384(R1)
-	FLDPQ 416(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 416(R1)
-	FLDPQ 448(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 448(R1)
-	FSTPQ (F16, F17), 320(R1)
-	FLDPQ 384(R0), (F18, F19)
-	FLDPQ 0(R0), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 384(R0)
-	FLDPQ 480(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 512(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 512(R1)
-	FLDPQ 544(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 544(R1)
-	FLDPQ 576(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 576(R1)
-	FLDPQ 608(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 608(R1)
-	FLDPQ 640(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 640(R1)
-	FSTPQ (F18, F19), 480(R1)
-	FLDPQ 416(R0), (F20, F21)
-	FLDPQ 0(R0), (F22, F23)
-	WORD $0x6e76de58 // fmul v24, v18, v22
-	WORD $0x6e77de76 // fmul v22, v19, v23
-	WORD $0x4e78ce54 // fmla v20, v18, v24
-	WORD $0x4e76ce75 // fmla v21, v19, v22
-	FSTPQ (F20, F21), 416(R0)
-	FLDPQ 672(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 704(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 704(R1)
-	FLDPQ 736(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 736(R1)
-	FLDPQ 768(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 768(R1)
-	FLDPQ 800(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 800(R1)
-	FLDPQ 832(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 832(R1)
-	FLDPQ 864(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 864(R1)
-	FSTPQ (F20, F21), 672(R1)
-	FLDPQ 448(R0), (F22, F23)
-	FLDPQ 0(R0), (F24, F25)
-	WORD $0x6e78de9a // fmul v26, v20, v24
-	WORD $0x6e79deb8 // fmul v24, v21, v25
-	WORD $0x4e7ace96 // fmla v22, v20, v26
-	WORD $0x4e78ceb7 // fmla v23, v21, v24
-	FSTPQ (F22, F23), 448(R0)
-	FLDPQ 896(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 928(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 928(R1)
-	FLDPQ 960(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 960(R1)
-	FLDPQ 992(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 992(R1)
-	FLDPQ 1024(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 1024(R1)
-	FLDPQ 1056(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 1056(R1)
-	FLDPQ 1088(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 1088(R1)
-	FLDPQ 1120(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 1120(R1)
-	FSTPQ (F22, F9), 896(R1)
-	FLDPQ 480(R0), (F6, F7)
-	FLDPQ 0(R0), (F8, F10)
-	WORD $0x6e68decb // fmul v11, v22, v8
-	WORD $0x6e6add28 // fmul v8, v9, v10
-	WORD $0x4e6bcec6 // fmla v6, v22, v11
-	WORD $0x4e68cd27 // fmla v7, v9, v8
-	FSTPQ (F6, F7), 480(R0)
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 0(R1)
 	FLDPQ 64(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 288(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 64(R1)
-	FLDPQ 128(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 160(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 160(R1)
-	FSTPQ (F8, F11), 128(R1)
-	FLDPQ 320(R0), (F12, F13)
-	FLDPQ 32(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 320(R0)
-	FLDPQ 224(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 256(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 256(R1)
-	FLDPQ 288(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 288(R1)
-	FSTPQ (F12, F13), 224(R1)
-	FLDPQ 352(R0), (F14, F15)
-	FLDPQ 32(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 352(R0)
-	FLDPQ 352(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 384(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 384(R1)
-	FLDPQ 416(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 416(R1)
-	FLDPQ 448(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 448(R1)
-	FSTPQ (F14, F15), 352(R1)
-	FLDPQ 384(R0), (F16, F17)
-	FLDPQ 32(R0), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 384(R0)
-	FLDPQ 512(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 544(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 544(R1)
-	FLDPQ 576(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 576(R1)
-	FLDPQ 608(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 608(R1)
-	FLDPQ 640(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 640(R1)
-	FSTPQ (F16, F17), 512(R1)
-	FLDPQ 416(R0), (F18, F19)
-	FLDPQ 32(R0), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 416(R0)
-	FLDPQ 704(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 736(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 736(R1)
-	FLDPQ 768(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 768(R1)
-	FLDPQ 800(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 800(R1)
-	FLDPQ 832(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 832(R1)
-	FLDPQ 864(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 864(R1)
-	FSTPQ (F18, F19), 704(R1)
-	FLDPQ 448(R0), (F20, F21)
-	FLDPQ 32(R0), (F22, F23)
-	WORD $0x6e76de58 // fmul v24, v18, v22
-	WORD $0x6e77de76 // fmul v22, v19, v23
-	WORD $0x4e78ce54 // fmla v20, v18, v24
-	WORD $0x4e76ce75 // fmla v21, v19, v22
-	FSTPQ (F20, F21), 448(R0)
-	FLDPQ 928(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 960(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 960(R1)
-	FLDPQ 992(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 992(R1)
-	FLDPQ 1024(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 1024(R1)
-	FLDPQ 1056(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 1056(R1)
-	FLDPQ 1088(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 1088(R1)
-	FLDPQ 1120(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 1120(R1)
-	FSTPQ (F20, F21), 928(R1)
-	FLDPQ 480(R0), (F22, F23)
-	FLDPQ 32(R0), (F24, F25)
-	WORD $0x6e78de9a // fmul v26, v20, v24
-	WORD $0x6e79deb8 // fmul v24, v21, v25
-	WORD $0x4e7ace96 // fmla v22, v20, v26
-	WORD $0x4e78ceb7 // fmla v23, v21, v24
-	FSTPQ (F22, F23), 480(R0)
-	FLDPQ 32(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 96(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 96(R1)
-	FLDPQ 192(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 192(R1)
-	FLDPQ 320(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 320(R1)
-	FLDPQ 480(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 480(R1)
-	FLDPQ 672(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 672(R1)
-	FLDPQ 896(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 896(R1)
-	FLDPQ 0(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 0(R1)
-	FSTPQ (F22, F9), 32(R1)
-	FLDPQ 160(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 320(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 160(R1)
-	FLDPQ 256(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 288(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 288(R1)
-	FSTPQ (F8, F11), 256(R1)
-	FLDPQ 352(R0), (F12, F13)
-	FLDPQ 64(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 352(R0)
-	FLDPQ 384(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 416(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 416(R1)
-	FLDPQ 448(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 448(R1)
-	FSTPQ (F12, F13), 384(R1)
-	FLDPQ 384(R0), (F14, F15)
-	FLDPQ 64(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 384(R0)
-	FLDPQ 544(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 576(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 576(R1)
-	FLDPQ 608(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 608(R1)
-	FLDPQ 640(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 640(R1)
-	FSTPQ (F14, F15), 544(R1)
-	FLDPQ 416(R0), (F16, F17)
-	FLDPQ 64(R0), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 416(R0)
-	FLDPQ 736(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 768(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 768(R1)
-	FLDPQ 800(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 800(R1)
-	FLDPQ 832(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 832(R1)
-	FLDPQ 864(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 864(R1)
-	FSTPQ (F16, F17), 736(R1)
-	FLDPQ 448(R0), (F18, F19)
-	FLDPQ 64(R0), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 448(R0)
-	FLDPQ 960(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 992(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 992(R1)
-	FLDPQ 1024(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 1024(R1)
-	FLDPQ 1056(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 1056(R1)
-	FLDPQ 1088(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 1088(R1)
-	FLDPQ 1120(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 1120(R1)
-	FSTPQ (F18, F19), 960(R1)
-	FLDPQ 480(R0), (F20, F21)
-	FLDPQ 64(R0), (F22, F23)
-	WORD $0x6e76de58 // fmul v24, v18, v22
-	WORD $0x6e77de76 // fmul v22, v19, v23
-	WORD $0x4e78ce54 // fmla v20, v18, v24
-	WORD $0x4e76ce75 // fmla v21, v19, v22
-	FSTPQ (F20, F21), 480(R0)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 192(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 192(R1)
-	FLDPQ 320(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 320(R1)
-	FLDPQ 480(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 480(R1)
-	FLDPQ 672(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 672(R1)
-	FLDPQ 896(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 896(R1)
-	FLDPQ 0(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 0(R1)
-	FSTPQ (F20, F21), 96(R1)
-	FLDPQ 128(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 224(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 224(R1)
-	FLDPQ 352(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 352(R1)
-	FLDPQ 512(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 512(R1)
-	FLDPQ 704(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 704(R1)
-	FLDPQ 928(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 928(R1)
-	FLDPQ 32(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 32(R1)
-	FLDPQ 64(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 64(R1)
-	FSTPQ (F22, F9), 128(R1)
-	FLDPQ 288(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 352(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 288(R1)
-	FLDPQ 416(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 448(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 448(R1)
-	FSTPQ (F8, F11), 416(R1)
-	FLDPQ 384(R0), (F12, F13)
-	FLDPQ 96(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 384(R0)
-	FLDPQ 576(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 608(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 608(R1)
-	FLDPQ 640(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 640(R1)
-	FSTPQ (F12, F13), 576(R1)
-	FLDPQ 416(R0), (F14, F15)
-	FLDPQ 96(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 416(R0)
-	FLDPQ 768(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 800(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 800(R1)
-	FLDPQ 832(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 832(R1)
-	FLDPQ 864(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 864(R1)
-	FSTPQ (F14, F15), 768(R1)
-	FLDPQ 448(R0), (F16, F17)
-	FLDPQ 96(R0), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 448(R0)
-	FLDPQ 992(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 1024(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 1024(R1)
-	FLDPQ 1056(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 1056(R1)
-	FLDPQ 1088(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 1088(R1)
-	FLDPQ 1120(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 1120(R1)
-	FSTPQ (F16, F17), 992(R1)
-	FLDPQ 480(R0), (F18, F19)
-	FLDPQ 96(R0), (F20, F21)
-	WORD $0x6e74de16 // fmul v22, v16, v20
-	WORD $0x6e75de34 // fmul v20, v17, v21
-	WORD $0x4e76ce12 // fmla v18, v16, v22
-	WORD $0x4e74ce33 // fmla v19, v17, v20
-	FSTPQ (F18, F19), 480(R0)
-	FLDPQ 192(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 320(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 320(R1)
-	FLDPQ 480(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 480(R1)
-	FLDPQ 672(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 672(R1)
-	FLDPQ 896(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 896(R1)
-	FLDPQ 0(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 0(R1)
-	FSTPQ (F18, F19), 192(R1)
-	FLDPQ 224(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 352(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 352(R1)
-	FLDPQ 512(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 512(R1)
-	FLDPQ 704(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 704(R1)
-	FLDPQ 928(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 928(R1)
-	FLDPQ 32(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 32(R1)
-	FLDPQ 64(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 64(R1)
-	FSTPQ (F20, F21), 224(R1)
-	FLDPQ 256(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 384(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 384(R1)
-	FLDPQ 544(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 544(R1)
-	FLDPQ 736(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 736(R1)
-	FLDPQ 960(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 960(R1)
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 96(R1)
-	FLDPQ 128(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 128(R1)
-	FLDPQ 160(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 160(R1)
-	FSTPQ (F22, F9), 256(R1)
-	FLDPQ 448(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 384(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 448(R1)
-	FLDPQ 608(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 640(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 640(R1)
-	FSTPQ (F8, F11), 608(R1)
-	FLDPQ 416(R0), (F12, F13)
-	FLDPQ 128(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 416(R0)
-	FLDPQ 800(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 832(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 832(R1)
-	FLDPQ 864(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 864(R1)
-	FSTPQ (F12, F13), 800(R1)
-	FLDPQ 448(R0), (F14, F15)
-	FLDPQ 128(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 448(R0)
-	FLDPQ 1024(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 1056(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 1056(R1)
-	FLDPQ 1088(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 1088(R1)
-	FLDPQ 1120(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 1120(R1)
-	FSTPQ (F14, F15), 1024(R1)
-	FLDPQ 480(R0), (F16, F17)
-	FLDPQ 128(R0), (F18, F19)
-	WORD $0x6e72ddd4 // fmul v20, v14, v18
-	WORD $0x6e73ddf2 // fmul v18, v15, v19
-	WORD $0x4e74cdd0 // fmla v16, v14, v20
-	WORD $0x4e72cdf1 // fmla v17, v15, v18
-	FSTPQ (F16, F17), 480(R0)
-	FLDPQ 320(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 480(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 480(R1)
-	FLDPQ 672(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 672(R1)
-	FLDPQ 896(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 896(R1)
-	FLDPQ 0(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 0(R1)
-	FSTPQ (F16, F17), 320(R1)
-	FLDPQ 352(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 512(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 512(R1)
-	FLDPQ 704(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 704(R1)
-	FLDPQ 928(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 928(R1)
-	FLDPQ 32(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 32(R1)
-	FLDPQ 64(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 64(R1)
-	FSTPQ (F18, F19), 352(R1)
-	FLDPQ 384(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 544(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 544(R1)
-	FLDPQ 736(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 736(R1)
-	FLDPQ 960(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 960(R1)
-	FLDPQ 96(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 96(R1)
-	FLDPQ 128(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 128(R1)
-	FLDPQ 160(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 160(R1)
-	FSTPQ (F20, F21), 384(R1)
-	FLDPQ 416(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 576(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 576(R1)
-	FLDPQ 768(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 768(R1)
-	FLDPQ 992(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 992(R1)
-	FLDPQ 192(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 192(R1)
-	FLDPQ 224(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 224(R1)
-	FLDPQ 256(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 256(R1)
-	FLDPQ 288(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 288(R1)
-	FSTPQ (F22, F9), 416(R1)
-	FLDPQ 640(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 416(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 640(R1)
-	FLDPQ 832(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 864(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 864(R1)
-	FSTPQ (F8, F11), 832(R1)
-	FLDPQ 448(R0), (F12, F13)
-	FLDPQ 160(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 448(R0)
-	FLDPQ 1056(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 1088(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 1088(R1)
-	FLDPQ 1120(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 1120(R1)
-	FSTPQ (F12, F13), 1056(R1)
-	FLDPQ 480(R0), (F14, F15)
-	FLDPQ 160(R0), (F16, F17)
-	WORD $0x6e70dd92 // fmul v18, v12, v16
-	WORD $0x6e71ddb0 // fmul v16, v13, v17
-	WORD $0x4e72cd8e // fmla v14, v12, v18
-	WORD $0x4e70cdaf // fmla v15, v13, v16
-	FSTPQ (F14, F15), 480(R0)
-	FLDPQ 480(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 672(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 672(R1)
-	FLDPQ 896(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 896(R1)
-	FLDPQ 0(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 0(R1)
-	FSTPQ (F14, F15), 480(R1)
-	FLDPQ 512(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 704(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 704(R1)
-	FLDPQ 928(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 928(R1)
-	FLDPQ 32(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 32(R1)
-	FLDPQ 64(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 64(R1)
-	FSTPQ (F16, F17), 512(R1)
-	FLDPQ 544(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 736(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 736(R1)
-	FLDPQ 960(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 960(R1)
-	FLDPQ 96(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 96(R1)
-	FLDPQ 128(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 128(R1)
-	FLDPQ 160(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 160(R1)
-	FSTPQ (F18, F19), 544(R1)
-	FLDPQ 576(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 768(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 768(R1)
-	FLDPQ 992(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 992(R1)
-	FLDPQ 192(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 192(R1)
-	FLDPQ 224(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 224(R1)
-	FLDPQ 256(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 256(R1)
-	FLDPQ 288(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 288(R1)
-	FSTPQ (F20, F21), 576(R1)
-	FLDPQ 608(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 800(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 800(R1)
-	FLDPQ 1024(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 1024(R1)
-	FLDPQ 320(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 320(R1)
-	FLDPQ 352(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 352(R1)
-	FLDPQ 384(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 384(R1)
-	FLDPQ 416(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 416(R1)
-	FLDPQ 448(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 448(R1)
-	FSTPQ (F22, F9), 608(R1)
-	FLDPQ 864(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 448(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 864(R1)
-	FLDPQ 1088(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
-	FLDPQ 1120(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 1120(R1)
-	FSTPQ (F8, F11), 1088(R1)
-	FLDPQ 480(R0), (F12, F13)
-	FLDPQ 192(R0), (F14, F15)
-	WORD $0x6e6edd10 // fmul v16, v8, v14
-	WORD $0x6e6fdd6e // fmul v14, v11, v15
-	WORD $0x4e70cd0c // fmla v12, v8, v16
-	WORD $0x4e6ecd6d // fmla v13, v11, v14
-	FSTPQ (F12, F13), 480(R0)
-	FLDPQ 672(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
-	FLDPQ 896(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 896(R1)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 0(R1)
-	FSTPQ (F12, F13), 672(R1)
-	FLDPQ 704(R1), (F12, F13)
-	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 928(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 928(R1)
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 32(R1)
-	FLDPQ 64(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 64(R1)
-	FSTPQ (F14, F15), 704(R1)
-	FLDPQ 736(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 960(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 960(R1)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 96(R1)
-	FLDPQ 128(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 128(R1)
-	FLDPQ 160(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 160(R1)
-	FSTPQ (F16, F17), 736(R1)
-	FLDPQ 768(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 992(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 992(R1)
-	FLDPQ 192(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 192(R1)
-	FLDPQ 224(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 224(R1)
-	FLDPQ 256(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 256(R1)
-	FLDPQ 288(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 288(R1)
-	FSTPQ (F18, F19), 768(R1)
-	FLDPQ 800(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 1024(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 1024(R1)
-	FLDPQ 320(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 320(R1)
-	FLDPQ 352(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 352(R1)
-	FLDPQ 384(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 384(R1)
-	FLDPQ 416(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 416(R1)
-	FLDPQ 448(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 448(R1)
-	FSTPQ (F20, F21), 800(R1)
-	FLDPQ 832(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 1056(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 1056(R1)
-	FLDPQ 480(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 480(R1)
-	FLDPQ 512(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
-	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 512(R1)
-	FLDPQ 544(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
-	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 544(R1)
-	FLDPQ 576(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
-	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 576(R1)
-	FLDPQ 608(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
-	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 608(R1)
-	FLDPQ 640(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
-	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 640(R1)
-	FSTPQ (F22, F9), 832(R1)
-	FLDPQ 1120(R1), (F6, F7)
-	FMOVQ 512(R26), F8
-	WORD $0x6e66fd09 // fdiv v9, v8, v6
-	WORD $0x6e67fd0a // fdiv v10, v8, v7
-	FLDPQ 480(R0), (F8, F11)
-	WORD $0x6ee8e4cc // fcmgt v12, v6, v8
-	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e281ca5 // and v5, v5, v8
-	VUSHR $52, V6.D2, V8.D2
-	VUSHR $52, V7.D2, V11.D2
-	WORD $0x4ee88442 // add v2, v2, v8
-	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 800(R26), F8
-	WORD $0x6ee88442 // sub v2, v2, v8
-	WORD $0x6ee88463 // sub v3, v3, v8
-	FMOVQ 832(R26), F8
-	WORD $0x4e281ccb // and v11, v6, v8
-	WORD $0x4e281ce6 // and v6, v7, v8
-	FMOVQ 512(R26), F7
-	WORD $0x4ee78568 // add v8, v11, v7
-	WORD $0x4ee784cb // add v11, v6, v7
-	WORD $0x6e68dc00 // fmul v0, v0, v8
-	WORD $0x6e6bdc21 // fmul v1, v1, v11
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	WORD $0x4ee9d4c8 // fsub v8, v6, v9
-	WORD $0x4eead4e6 // fsub v6, v7, v10
-	FSTPQ (F8, F6), 1120(R1)
-	FLDPQ 896(R1), (F6, F7)
-	WORD $0x6e69dcc8 // fmul v8, v6, v9
-	WORD $0x6e6adceb // fmul v11, v7, v10
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 64(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 32(R0)
+	FLDPQ 32(R1), (F9, F10)
 	FLDPQ 0(R1), (F12, F13)
-	WORD $0x4ee8cccc // fmls v12, v6, v8
-	WORD $0x4eebcced // fmls v13, v7, v11
-	FSTPQ (F12, F13), 0(R1)
-	FSTPQ (F8, F11), 896(R1)
-	FLDPQ 928(R1), (F8, F11)
-	WORD $0x6e69dd0c // fmul v12, v8, v9
-	WORD $0x6e6add6d // fmul v13, v11, v10
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 32(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F9, F10)
+	WORD $0x6e69ddcd // fmul v13, v14, v9
+	WORD $0x6e6add89 // fmul v9, v12, v10
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 64(R1)
+	FLDPQ 160(R1), (F6, F7)
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 160(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 64(R0)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 96(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 128(R1), (F12, F13)
 	FLDPQ 32(R1), (F14, F15)
-	WORD $0x4eecccce // fmls v14, v6, v12
-	WORD $0x4eedccef // fmls v15, v7, v13
-	FSTPQ (F14, F15), 32(R1)
-	FLDPQ 64(R1), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14, v8, v12
-	WORD $0x4eedcd6f // fmls v15, v11, v13
-	FSTPQ (F14, F15), 64(R1)
-	FSTPQ (F12, F13), 928(R1)
-	FLDPQ 960(R1), (F12, F13)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F9, F10)
 	WORD $0x6e69dd8e // fmul v14, v12, v9
-	WORD $0x6e6addaf // fmul v15, v13, v10
-	FLDPQ 96(R1), (F16, F17)
-	WORD $0x4eeeccd0 // fmls v16, v6, v14
-	WORD $0x4eefccf1 // fmls v17, v7, v15
-	FSTPQ (F16, F17), 96(R1)
-	FLDPQ 128(R1), (F16, F17)
-	WORD $0x4eeecd10 // fmls v16, v8, v14
-	WORD $0x4eefcd71 // fmls v17, v11, v15
-	FSTPQ (F16, F17), 128(R1)
-	FLDPQ 160(R1), (F16, F17)
-	WORD $0x4eeecd90 // fmls v16, v12, v14
-	WORD $0x4eefcdb1 // fmls v17, v13, v15
-	FSTPQ (F16, F17), 160(R1)
-	FSTPQ (F14, F15), 960(R1)
-	FLDPQ 992(R1), (F14, F15)
-	WORD $0x6e69ddd0 // fmul v16, v14, v9
-	WORD $0x6e6addf1 // fmul v17, v15, v10
-	FLDPQ 192(R1), (F18, F19)
-	WORD $0x4ef0ccd2 // fmls v18, v6, v16
-	WORD $0x4ef1ccf3 // fmls v19, v7, v17
-	FSTPQ (F18, F19), 192(R1)
-	FLDPQ 224(R1), (F18, F19)
-	WORD $0x4ef0cd12 // fmls v18, v8, v16
-	WORD $0x4ef1cd73 // fmls v19, v11, v17
-	FSTPQ (F18, F19), 224(R1)
-	FLDPQ 256(R1), (F18, F19)
-	WORD $0x4ef0cd92 // fmls v18, v12, v16
-	WORD $0x4ef1cdb3 // fmls v19, v13, v17
-	FSTPQ (F18, F19), 256(R1)
-	FLDPQ 288(R1), (F18, F19)
-	WORD $0x4ef0cdd2 // fmls v18, v14, v16
-	WORD $0x4ef1cdf3 // fmls v19, v15, v17
-	FSTPQ (F18, F19), 288(R1)
-	FSTPQ (F16, F17), 992(R1)
-	FLDPQ 1024(R1), (F16, F17)
-	WORD $0x6e69de12 // fmul v18, v16, v9
-	WORD $0x6e6ade33 // fmul v19, v17, v10
-	FLDPQ 320(R1), (F20, F21)
-	WORD $0x4ef2ccd4 // fmls v20, v6, v18
-	WORD $0x4ef3ccf5 // fmls v21, v7, v19
-	FSTPQ (F20, F21), 320(R1)
-	FLDPQ 352(R1), (F20, F21)
-	WORD $0x4ef2cd14 // fmls v20, v8, v18
-	WORD $0x4ef3cd75 // fmls v21, v11, v19
-	FSTPQ (F20, F21), 352(R1)
-	FLDPQ 384(R1), (F20, F21)
-	WORD $0x4ef2cd94 // fmls v20, v12, v18
-	WORD $0x4ef3cdb5 // fmls v21, v13, v19
-	FSTPQ (F20, F21), 384(R1)
-	FLDPQ 416(R1), (F20, F21)
-	WORD $0x4ef2cdd4 // fmls v20, v14, v18
-	WORD $0x4ef3cdf5 // fmls v21, v15, v19
-	FSTPQ (F20, F21), 416(R1)
-	FLDPQ 448(R1), (F20, F21)
-	WORD $0x4ef2ce14 // fmls v20, v16, v18
-	WORD $0x4ef3ce35 // fmls v21, v17, v19
-	FSTPQ (F20, F21), 448(R1)
-	FSTPQ (F18, F19), 1024(R1)
-	FLDPQ 1056(R1), (F18, F19)
-	WORD $0x6e69de54 // fmul v20, v18, v9
-	WORD $0x6e6ade75 // fmul v21, v19, v10
-	FLDPQ 480(R1), (F22, F23)
-	WORD $0x4ef4ccd6 // fmls v22, v6, v20
-	WORD $0x4ef5ccf7 // fmls v23, v7, v21
-	FSTPQ (F22, F23), 480(R1)
-	FLDPQ 512(R1), (F22, F23)
-	WORD $0x4ef4cd16 // fmls v22, v8, v20
-	WORD $0x4ef5cd77 // fmls v23, v11, v21
-	FSTPQ (F22, F23), 512(R1)
-	FLDPQ 544(R1), (F22, F23)
-	WORD $0x4ef4cd96 // fmls v22, v12, v20
-	WORD $0x4ef5cdb7 // fmls v23, v13, v21
-	FSTPQ (F22, F23), 544(R1)
-	FLDPQ 576(R1), (F22, F23)
-	WORD $0x4ef4cdd6 // fmls v22, v14, v20
-	WORD $0x4ef5cdf7 // fmls v23, v15, v21
-	FSTPQ (F22, F23), 576(R1)
-	FLDPQ 608(R1), (F22, F23)
-	WORD $0x4ef4ce16 // fmls v22, v16, v20
-	WORD $0x4ef5ce37 // fmls v23, v17, v21
-	FSTPQ (F22, F23), 608(R1)
-	FLDPQ 640(R1), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22, v18, v20
-	WORD $0x4ef5ce77 // fmls v23, v19, v21
-	FSTPQ (F22, F23), 640(R1)
-	FSTPQ (F20, F21), 1056(R1)
-	FLDPQ 1088(R1), (F20, F21)
-	WORD $0x6e69de96 // fmul v22, v20, v9
-	WORD $0x6e6adea9 // fmul v9, v21, v10
-	FLDPQ 672(R1), (F10, F23)
-	WORD $0x4ef6ccca // fmls v10, v6, v22
-	WORD $0x4ee9ccf7 // fmls v23, v7, v9
-	FSTPQ (F10, F23), 672(R1)
-	FLDPQ 704(R1), (F6, F7)
-	WORD $0x4ef6cd06 // fmls v6, v8, v22
-	WORD $0x4ee9cd67 // fmls v7, v11, v9
-	FSTPQ (F6, F7), 704(R1)
-	FLDPQ 736(R1), (F6, F7)
-	WORD $0x4ef6cd86 // fmls v6, v12, v22
+	WORD $0x6e6adda9 // fmul v9, v13, v10
+	FSTPQ (F14, F9), 128(R1)
+	WORD $0x4eeecd86 // fmls v6, v12, v14
 	WORD $0x4ee9cda7 // fmls v7, v13, v9
-	FSTPQ (F6, F7), 736(R1)
-	FLDPQ 768(R1), (F6, F7)
-	WORD $0x4ef6cdc6 // fmls v6, v14, v22
+	FLDPQ 32(R0), (F10, F12)
+	WORD $0x6e6addcd // fmul v13, v14, v10
+	WORD $0x6e6cdd2a // fmul v10, v9, v12
+	WORD $0x4e6dcdc8 // fmla v8, v14, v13
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 160(R1)
+	FLDPQ 288(R1), (F6, F7)
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 288(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 96(R0)
+	FLDPQ 192(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 192(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 224(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 224(R1)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R0), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 256(R1), (F14, F15)
+	FLDPQ 96(R1), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R1), (F9, F10)
+	WORD $0x4eeccd2e // fmls v14, v9, v12
+	WORD $0x4eedcd4f // fmls v15, v10, v13
+	FLDPQ 160(R1), (F9, F10)
+	WORD $0x6e69ddcc // fmul v12, v14, v9
+	WORD $0x6e6adde9 // fmul v9, v15, v10
+	FSTPQ (F12, F9), 256(R1)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
 	WORD $0x4ee9cde7 // fmls v7, v15, v9
-	FSTPQ (F6, F7), 768(R1)
-	FLDPQ 800(R1), (F6, F7)
-	WORD $0x4ef6ce06 // fmls v6, v16, v22
+	FLDPQ 64(R0), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 288(R1)
+	FLDPQ 448(R1), (F6, F7)
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 448(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 128(R0)
+	FLDPQ 320(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 320(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 352(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 352(R1)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R0), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 384(R1), (F14, F15)
+	FLDPQ 96(R1), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R1), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R1), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 384(R1)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R0), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 416(R1), (F16, F17)
+	FLDPQ 192(R1), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R1), (F9, F10)
+	WORD $0x4eeccd30 // fmls v16, v9, v12
+	WORD $0x4eedcd51 // fmls v17, v10, v13
+	FLDPQ 256(R1), (F9, F10)
+	WORD $0x4eeecd30 // fmls v16, v9, v14
+	WORD $0x4eefcd51 // fmls v17, v10, v15
+	FLDPQ 288(R1), (F9, F10)
+	WORD $0x6e69de0c // fmul v12, v16, v9
+	WORD $0x6e6ade29 // fmul v9, v17, v10
+	FSTPQ (F12, F9), 416(R1)
+	WORD $0x4eecce06 // fmls v6, v16, v12
 	WORD $0x4ee9ce27 // fmls v7, v17, v9
-	FSTPQ (F6, F7), 800(R1)
-	FLDPQ 832(R1), (F6, F7)
-	WORD $0x4ef6ce46 // fmls v6, v18, v22
+	FLDPQ 96(R0), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 448(R1)
+	FLDPQ 640(R1), (F6, F7)
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 640(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 160(R0)
+	FLDPQ 480(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 480(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 512(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 512(R1)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R0), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 544(R1), (F14, F15)
+	FLDPQ 96(R1), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R1), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R1), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 544(R1)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R0), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 576(R1), (F16, F17)
+	FLDPQ 192(R1), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R1), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R1), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R1), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 576(R1)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R0), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 608(R1), (F18, F19)
+	FLDPQ 320(R1), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R1), (F9, F10)
+	WORD $0x4eeccd32 // fmls v18, v9, v12
+	WORD $0x4eedcd53 // fmls v19, v10, v13
+	FLDPQ 384(R1), (F9, F10)
+	WORD $0x4eeecd32 // fmls v18, v9, v14
+	WORD $0x4eefcd53 // fmls v19, v10, v15
+	FLDPQ 416(R1), (F9, F10)
+	WORD $0x4ef0cd32 // fmls v18, v9, v16
+	WORD $0x4ef1cd53 // fmls v19, v10, v17
+	FLDPQ 448(R1), (F9, F10)
+	WORD $0x6e69de4c // fmul v12, v18, v9
+	WORD $0x6e6ade69 // fmul v9, v19, v10
+	FSTPQ (F12, F9), 608(R1)
+	WORD $0x4eecce46 // fmls v6, v18, v12
 	WORD $0x4ee9ce67 // fmls v7, v19, v9
-	FSTPQ (F6, F7), 832(R1)
+	FLDPQ 128(R0), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 640(R1)
 	FLDPQ 864(R1), (F6, F7)
-	WORD $0x4ef6ce86 // fmls v6, v20, v22
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 864(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 192(R0)
+	FLDPQ 672(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 672(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 704(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 704(R1)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R0), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 736(R1), (F14, F15)
+	FLDPQ 96(R1), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R1), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R1), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 736(R1)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R0), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 768(R1), (F16, F17)
+	FLDPQ 192(R1), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R1), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R1), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R1), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 768(R1)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R0), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 800(R1), (F18, F19)
+	FLDPQ 320(R1), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R1), (F20, F21)
+	WORD $0x4eecce92 // fmls v18, v20, v12
+	WORD $0x4eedceb3 // fmls v19, v21, v13
+	FLDPQ 384(R1), (F20, F21)
+	WORD $0x4eeece92 // fmls v18, v20, v14
+	WORD $0x4eefceb3 // fmls v19, v21, v15
+	FLDPQ 416(R1), (F20, F21)
+	WORD $0x4ef0ce92 // fmls v18, v20, v16
+	WORD $0x4ef1ceb3 // fmls v19, v21, v17
+	FLDPQ 448(R1), (F20, F21)
+	WORD $0x6e74de56 // fmul v22, v18, v20
+	WORD $0x6e75de74 // fmul v20, v19, v21
+	FSTPQ (F22, F20), 800(R1)
+	WORD $0x4ef6ce46 // fmls v6, v18, v22
+	WORD $0x4ef4ce67 // fmls v7, v19, v20
+	FLDPQ 128(R0), (F21, F23)
+	WORD $0x6e75ded8 // fmul v24, v22, v21
+	WORD $0x6e77de95 // fmul v21, v20, v23
+	WORD $0x4e78cec8 // fmla v8, v22, v24
+	WORD $0x4e75ce8b // fmla v11, v20, v21
+	FLDPQ 832(R1), (F20, F21)
+	FLDPQ 480(R1), (F22, F23)
+	WORD $0x4ee9ced4 // fmls v20, v22, v9
+	WORD $0x4eeacef5 // fmls v21, v23, v10
+	FLDPQ 512(R1), (F9, F10)
+	WORD $0x4eeccd34 // fmls v20, v9, v12
+	WORD $0x4eedcd55 // fmls v21, v10, v13
+	FLDPQ 544(R1), (F9, F10)
+	WORD $0x4eeecd34 // fmls v20, v9, v14
+	WORD $0x4eefcd55 // fmls v21, v10, v15
+	FLDPQ 576(R1), (F9, F10)
+	WORD $0x4ef0cd34 // fmls v20, v9, v16
+	WORD $0x4ef1cd55 // fmls v21, v10, v17
+	FLDPQ 608(R1), (F9, F10)
+	WORD $0x4ef2cd34 // fmls v20, v9, v18
+	WORD $0x4ef3cd55 // fmls v21, v10, v19
+	FLDPQ 640(R1), (F9, F10)
+	WORD $0x6e69de8c // fmul v12, v20, v9
+	WORD $0x6e6adea9 // fmul v9, v21, v10
+	FSTPQ (F12, F9), 832(R1)
+	WORD $0x4eecce86 // fmls v6, v20, v12
 	WORD $0x4ee9cea7 // fmls v7, v21, v9
-	FSTPQ (F6, F7), 864(R1)
-	FSTPQ (F22, F9), 1088(R1)
+	FLDPQ 160(R0), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 864(R1)
+	FLDPQ 1120(R1), (F6, F7)
+	FMOVQ 1536(R26), F8
+	FMOVQ 608(R26), F9
+	FLDPQ 1120(R1), (F10, F11)
+	WORD $0x6e6add0c // fmul v12, v8, v10
+	WORD $0x6e6bdd0a // fmul v10, v8, v11
+	WORD $0x4e6cf528 // fmax v8, v9, v12
+	WORD $0x4e6af52b // fmax v11, v9, v10
+	FSTPQ (F8, F11), 224(R0)
+	FLDPQ 896(R1), (F9, F10)
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd2e // fmul v14, v9, v12
+	WORD $0x6e6ddd4c // fmul v12, v10, v13
+	FSTPQ (F14, F12), 896(R1)
+	WORD $0x4eeecd26 // fmls v6, v9, v14
+	WORD $0x4eeccd47 // fmls v7, v10, v12
+	FLDPQ 0(R0), (F13, F15)
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6fdd8d // fmul v13, v12, v15
+	WORD $0x4e70cdc8 // fmla v8, v14, v16
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	FLDPQ 928(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	WORD $0x4ee9cdcc // fmls v12, v14, v9
+	WORD $0x4eeacded // fmls v13, v15, v10
+	FLDPQ 64(R1), (F14, F15)
+	WORD $0x6e6edd90 // fmul v16, v12, v14
+	WORD $0x6e6fddae // fmul v14, v13, v15
+	FSTPQ (F16, F14), 928(R1)
+	WORD $0x4ef0cd86 // fmls v6, v12, v16
+	WORD $0x4eeecda7 // fmls v7, v13, v14
+	FLDPQ 32(R0), (F15, F17)
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e71ddcf // fmul v15, v14, v17
+	WORD $0x4e72ce08 // fmla v8, v16, v18
+	WORD $0x4e6fcdcb // fmla v11, v14, v15
+	FLDPQ 960(R1), (F14, F15)
+	FLDPQ 96(R1), (F16, F17)
+	WORD $0x4ee9ce0e // fmls v14, v16, v9
+	WORD $0x4eeace2f // fmls v15, v17, v10
+	FLDPQ 128(R1), (F16, F17)
+	WORD $0x4eecce0e // fmls v14, v16, v12
+	WORD $0x4eedce2f // fmls v15, v17, v13
+	FLDPQ 160(R1), (F16, F17)
+	WORD $0x6e70ddd2 // fmul v18, v14, v16
+	WORD $0x6e71ddf0 // fmul v16, v15, v17
+	FSTPQ (F18, F16), 960(R1)
+	WORD $0x4ef2cdc6 // fmls v6, v14, v18
+	WORD $0x4ef0cde7 // fmls v7, v15, v16
+	FLDPQ 64(R0), (F17, F19)
+	WORD $0x6e71de54 // fmul v20, v18, v17
+	WORD $0x6e73de11 // fmul v17, v16, v19
+	WORD $0x4e74ce48 // fmla v8, v18, v20
+	WORD $0x4e71ce0b // fmla v11, v16, v17
+	FLDPQ 992(R1), (F16, F17)
+	FLDPQ 192(R1), (F18, F19)
+	WORD $0x4ee9ce50 // fmls v16, v18, v9
+	WORD $0x4eeace71 // fmls v17, v19, v10
+	FLDPQ 224(R1), (F18, F19)
+	WORD $0x4eecce50 // fmls v16, v18, v12
+	WORD $0x4eedce71 // fmls v17, v19, v13
+	FLDPQ 256(R1), (F18, F19)
+	WORD $0x4eeece50 // fmls v16, v18, v14
+	WORD $0x4eefce71 // fmls v17, v19, v15
+	FLDPQ 288(R1), (F18, F19)
+	WORD $0x6e72de14 // fmul v20, v16, v18
+	WORD $0x6e73de32 // fmul v18, v17, v19
+	FSTPQ (F20, F18), 992(R1)
+	WORD $0x4ef4ce06 // fmls v6, v16, v20
+	WORD $0x4ef2ce27 // fmls v7, v17, v18
+	FLDPQ 96(R0), (F19, F21)
+	WORD $0x6e73de96 // fmul v22, v20, v19
+	WORD $0x6e75de53 // fmul v19, v18, v21
+	WORD $0x4e76ce88 // fmla v8, v20, v22
+	WORD $0x4e73ce4b // fmla v11, v18, v19
+	FLDPQ 1024(R1), (F18, F19)
+	FLDPQ 320(R1), (F20, F21)
+	WORD $0x4ee9ce92 // fmls v18, v20, v9
+	WORD $0x4eeaceb3 // fmls v19, v21, v10
+	FLDPQ 352(R1), (F20, F21)
+	WORD $0x4eecce92 // fmls v18, v20, v12
+	WORD $0x4eedceb3 // fmls v19, v21, v13
+	FLDPQ 384(R1), (F20, F21)
+	WORD $0x4eeece92 // fmls v18, v20, v14
+	WORD $0x4eefceb3 // fmls v19, v21, v15
+	FLDPQ 416(R1), (F20, F21)
+	WORD $0x4ef0ce92 // fmls v18, v20, v16
+	WORD $0x4ef1ceb3 // fmls v19, v21, v17
+	FLDPQ 448(R1), (F20, F21)
+	WORD $0x6e74de56 // fmul v22, v18, v20
+	WORD $0x6e75de74 // fmul v20, v19, v21
+	FSTPQ (F22, F20), 1024(R1)
+	WORD $0x4ef6ce46 // fmls v6, v18, v22
+	WORD $0x4ef4ce67 // fmls v7, v19, v20
+	FLDPQ 128(R0), (F21, F23)
+	WORD $0x6e75ded8 // fmul v24, v22, v21
+	WORD $0x6e77de95 // fmul v21, v20, v23
+	WORD $0x4e78cec8 // fmla v8, v22, v24
+	WORD $0x4e75ce8b // fmla v11, v20, v21
+	FLDPQ 1056(R1), (F20, F21)
+	FLDPQ 480(R1), (F22, F23)
+	WORD $0x4ee9ced4 // fmls v20, v22, v9
+	WORD $0x4eeacef5 // fmls v21, v23, v10
+	FLDPQ 512(R1), (F22, F23)
+	WORD $0x4eecced4 // fmls v20, v22, v12
+	WORD $0x4eedcef5 // fmls v21, v23, v13
+	FLDPQ 544(R1), (F22, F23)
+	WORD $0x4eeeced4 // fmls v20, v22, v14
+	WORD $0x4eefcef5 // fmls v21, v23, v15
+	FLDPQ 576(R1), (F22, F23)
+	WORD $0x4ef0ced4 // fmls v20, v22, v16
+	WORD $0x4ef1cef5 // fmls v21, v23, v17
+	FLDPQ 608(R1), (F22, F23)
+	WORD $0x4ef2ced4 // fmls v20, v22, v18
+	WORD $0x4ef3cef5 // fmls v21, v23, v19
+	FLDPQ 640(R1), (F22, F23)
+	WORD $0x6e76de98 // fmul v24, v20, v22
+	WORD $0x6e77deb6 // fmul v22, v21, v23
+	FSTPQ (F24, F22), 1056(R1)
+	WORD $0x4ef8ce86 // fmls v6, v20, v24
+	WORD $0x4ef6cea7 // fmls v7, v21, v22
+	FLDPQ 160(R0), (F23, F25)
+	WORD $0x6e77df1a // fmul v26, v24, v23
+	WORD $0x6e79ded7 // fmul v23, v22, v25
+	WORD $0x4e7acf08 // fmla v8, v24, v26
+	WORD $0x4e77cecb // fmla v11, v22, v23
+	FLDPQ 1088(R1), (F22, F23)
+	FLDPQ 672(R1), (F24, F25)
+	WORD $0x4ee9cf16 // fmls v22, v24, v9
+	WORD $0x4eeacf37 // fmls v23, v25, v10
+	FLDPQ 704(R1), (F9, F10)
+	WORD $0x4eeccd36 // fmls v22, v9, v12
+	WORD $0x4eedcd57 // fmls v23, v10, v13
+	FLDPQ 736(R1), (F9, F10)
+	WORD $0x4eeecd36 // fmls v22, v9, v14
+	WORD $0x4eefcd57 // fmls v23, v10, v15
+	FLDPQ 768(R1), (F9, F10)
+	WORD $0x4ef0cd36 // fmls v22, v9, v16
+	WORD $0x4ef1cd57 // fmls v23, v10, v17
+	FLDPQ 800(R1), (F9, F10)
+	WORD $0x4ef2cd36 // fmls v22, v9, v18
+	WORD $0x4ef3cd57 // fmls v23, v10, v19
+	FLDPQ 832(R1), (F9, F10)
+	WORD $0x4ef4cd36 // fmls v22, v9, v20
+	WORD $0x4ef5cd57 // fmls v23, v10, v21
+	FLDPQ 864(R1), (F9, F10)
+	WORD $0x6e69decc // fmul v12, v22, v9
+	WORD $0x6e6adee9 // fmul v9, v23, v10
+	FSTPQ (F12, F9), 1088(R1)
+	WORD $0x4eeccec6 // fmls v6, v22, v12
+	WORD $0x4ee9cee7 // fmls v7, v23, v9
+	FLDPQ 192(R0), (F10, F13)
+	WORD $0x6e6add8e // fmul v14, v12, v10
+	WORD $0x6e6ddd2a // fmul v10, v9, v13
+	WORD $0x4e6ecd88 // fmla v8, v12, v14
+	WORD $0x4e6acd2b // fmla v11, v9, v10
+	FMOVQ 512(R26), F9
+	WORD $0x6e66fd2a // fdiv v10, v9, v6
+	WORD $0x6e67fd2c // fdiv v12, v9, v7
+	WORD $0x6ee8e4c9 // fcmgt v9, v6, v8
+	WORD $0x6eebe4e8 // fcmgt v8, v7, v11
+	WORD $0x4e291c84 // and v4, v4, v9
+	WORD $0x4e281ca5 // and v5, v5, v8
+	VUSHR $52, V6.D2, V8.D2
+	VUSHR $52, V7.D2, V9.D2
+	WORD $0x4ee88442 // add v2, v2, v8
+	WORD $0x4ee98463 // add v3, v3, v9
+	FMOVQ 800(R26), F8
+	WORD $0x6ee88442 // sub v2, v2, v8
+	WORD $0x6ee88463 // sub v3, v3, v8
+	FMOVQ 832(R26), F8
+	WORD $0x4e281cc9 // and v9, v6, v8
+	WORD $0x4e281ce6 // and v6, v7, v8
+	FMOVQ 512(R26), F7
+	WORD $0x4ee78528 // add v8, v9, v7
+	WORD $0x4ee784c9 // add v9, v6, v7
+	WORD $0x6e68dc00 // fmul v0, v0, v8
+	WORD $0x6e69dc21 // fmul v1, v1, v9
+	FSTPQ (F10, F12), 1120(R1)
+	FLDPQ 32(R1), (F6, F7)
+	FLDPQ 96(R1), (F6, F7)
+	FLDPQ 128(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FSTPQ (F6, F7), 96(R1)
+	FLDPQ 192(R1), (F6, F7)
+	FLDPQ 224(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 256(R1), (F10, F11)
+	FLDPQ 96(R1), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R1), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FSTPQ (F6, F7), 192(R1)
+	FSTPQ (F8, F9), 224(R1)
+	FLDPQ 320(R1), (F6, F7)
+	FLDPQ 352(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 384(R1), (F10, F11)
+	FLDPQ 96(R1), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R1), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 416(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R1), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R1), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FSTPQ (F6, F7), 320(R1)
+	FSTPQ (F8, F9), 352(R1)
+	FSTPQ (F10, F11), 384(R1)
+	FLDPQ 480(R1), (F6, F7)
+	FLDPQ 512(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 544(R1), (F10, F11)
+	FLDPQ 96(R1), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R1), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 576(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R1), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R1), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 608(R1), (F14, F15)
+	FLDPQ 320(R1), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R1), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R1), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R1), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FSTPQ (F6, F7), 480(R1)
+	FSTPQ (F8, F9), 512(R1)
+	FSTPQ (F10, F11), 544(R1)
+	FSTPQ (F12, F13), 576(R1)
+	FLDPQ 672(R1), (F6, F7)
+	FLDPQ 704(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 736(R1), (F10, F11)
+	FLDPQ 96(R1), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R1), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 768(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R1), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R1), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 800(R1), (F14, F15)
+	FLDPQ 320(R1), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R1), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R1), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R1), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FLDPQ 832(R1), (F16, F17)
+	FLDPQ 480(R1), (F18, F19)
+	WORD $0x4ef0ce46 // fmls v6, v18, v16
+	WORD $0x4ef1ce67 // fmls v7, v19, v17
+	FLDPQ 512(R1), (F18, F19)
+	WORD $0x4ef0ce48 // fmls v8, v18, v16
+	WORD $0x4ef1ce69 // fmls v9, v19, v17
+	FLDPQ 544(R1), (F18, F19)
+	WORD $0x4ef0ce4a // fmls v10, v18, v16
+	WORD $0x4ef1ce6b // fmls v11, v19, v17
+	FLDPQ 576(R1), (F18, F19)
+	WORD $0x4ef0ce4c // fmls v12, v18, v16
+	WORD $0x4ef1ce6d // fmls v13, v19, v17
+	FLDPQ 608(R1), (F18, F19)
+	WORD $0x4ef0ce4e // fmls v14, v18, v16
+	WORD $0x4ef1ce6f // fmls v15, v19, v17
+	FSTPQ (F6, F7), 672(R1)
+	FSTPQ (F8, F9), 704(R1)
+	FSTPQ (F10, F11), 736(R1)
+	FSTPQ (F12, F13), 768(R1)
+	FSTPQ (F14, F15), 800(R1)
+	FLDPQ 896(R1), (F6, F7)
+	FLDPQ 928(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6, v10, v8
+	WORD $0x4ee9cd67 // fmls v7, v11, v9
+	FLDPQ 960(R1), (F10, F11)
+	FLDPQ 96(R1), (F12, F13)
+	WORD $0x4eeacd86 // fmls v6, v12, v10
+	WORD $0x4eebcda7 // fmls v7, v13, v11
+	FLDPQ 128(R1), (F12, F13)
+	WORD $0x4eeacd88 // fmls v8, v12, v10
+	WORD $0x4eebcda9 // fmls v9, v13, v11
+	FLDPQ 992(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	WORD $0x4eeccdc6 // fmls v6, v14, v12
+	WORD $0x4eedcde7 // fmls v7, v15, v13
+	FLDPQ 224(R1), (F14, F15)
+	WORD $0x4eeccdc8 // fmls v8, v14, v12
+	WORD $0x4eedcde9 // fmls v9, v15, v13
+	FLDPQ 256(R1), (F14, F15)
+	WORD $0x4eeccdca // fmls v10, v14, v12
+	WORD $0x4eedcdeb // fmls v11, v15, v13
+	FLDPQ 1024(R1), (F14, F15)
+	FLDPQ 320(R1), (F16, F17)
+	WORD $0x4eeece06 // fmls v6, v16, v14
+	WORD $0x4eefce27 // fmls v7, v17, v15
+	FLDPQ 352(R1), (F16, F17)
+	WORD $0x4eeece08 // fmls v8, v16, v14
+	WORD $0x4eefce29 // fmls v9, v17, v15
+	FLDPQ 384(R1), (F16, F17)
+	WORD $0x4eeece0a // fmls v10, v16, v14
+	WORD $0x4eefce2b // fmls v11, v17, v15
+	FLDPQ 416(R1), (F16, F17)
+	WORD $0x4eeece0c // fmls v12, v16, v14
+	WORD $0x4eefce2d // fmls v13, v17, v15
+	FLDPQ 1056(R1), (F16, F17)
+	FLDPQ 480(R1), (F18, F19)
+	WORD $0x4ef0ce46 // fmls v6, v18, v16
+	WORD $0x4ef1ce67 // fmls v7, v19, v17
+	FLDPQ 512(R1), (F18, F19)
+	WORD $0x4ef0ce48 // fmls v8, v18, v16
+	WORD $0x4ef1ce69 // fmls v9, v19, v17
+	FLDPQ 544(R1), (F18, F19)
+	WORD $0x4ef0ce4a // fmls v10, v18, v16
+	WORD $0x4ef1ce6b // fmls v11, v19, v17
+	FLDPQ 576(R1), (F18, F19)
+	WORD $0x4ef0ce4c // fmls v12, v18, v16
+	WORD $0x4ef1ce6d // fmls v13, v19, v17
+	FLDPQ 608(R1), (F18, F19)
+	WORD $0x4ef0ce4e // fmls v14, v18, v16
+	WORD $0x4ef1ce6f // fmls v15, v19, v17
+	FLDPQ 1088(R1), (F18, F19)
+	FLDPQ 672(R1), (F20, F21)
+	WORD $0x4ef2ce86 // fmls v6, v20, v18
+	WORD $0x4ef3cea7 // fmls v7, v21, v19
+	FLDPQ 704(R1), (F20, F21)
+	WORD $0x4ef2ce88 // fmls v8, v20, v18
+	WORD $0x4ef3cea9 // fmls v9, v21, v19
+	FLDPQ 736(R1), (F20, F21)
+	WORD $0x4ef2ce8a // fmls v10, v20, v18
+	WORD $0x4ef3ceab // fmls v11, v21, v19
+	FLDPQ 768(R1), (F20, F21)
+	WORD $0x4ef2ce8c // fmls v12, v20, v18
+	WORD $0x4ef3cead // fmls v13, v21, v19
+	FLDPQ 800(R1), (F20, F21)
+	WORD $0x4ef2ce8e // fmls v14, v20, v18
+	WORD $0x4ef3ceaf // fmls v15, v21, v19
+	FLDPQ 832(R1), (F20, F21)
+	WORD $0x4ef2ce90 // fmls v16, v20, v18
+	WORD $0x4ef3ceb1 // fmls v17, v21, v19
+	FSTPQ (F6, F7), 896(R1)
+	FSTPQ (F8, F9), 928(R1)
+	FSTPQ (F10, F11), 960(R1)
+	FSTPQ (F12, F13), 992(R1)
+	FSTPQ (F14, F15), 1024(R1)
+	FSTPQ (F16, F17), 1056(R1)
+	FLDPQ 0(R1), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	WORD $0x4ee6d50a // fsub v10, v8, v6
+	WORD $0x4ee7d526 // fsub v6, v9, v7
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 96(R1), (F7, F8)
+	FLDPQ 160(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 96(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 192(R1), (F7, F8)
+	FLDPQ 288(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 192(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 320(R1), (F7, F8)
+	FLDPQ 448(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 320(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 480(R1), (F7, F8)
+	FLDPQ 640(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 480(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 672(R1), (F7, F8)
+	FLDPQ 864(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 672(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FLDPQ 896(R1), (F7, F8)
+	FLDPQ 1120(R1), (F9, F11)
+	WORD $0x6e69dcec // fmul v12, v7, v9
+	WORD $0x6e6bdd07 // fmul v7, v8, v11
+	FLDPQ 896(R1), (F8, F9)
+	WORD $0x4eeccd0a // fmls v10, v8, v12
+	WORD $0x4ee7cd26 // fmls v6, v9, v7
+	FSTPQ (F10, F6), 0(R1)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	WORD $0x4ee6d52c // fsub v12, v9, v6
+	WORD $0x4ee7d566 // fsub v6, v11, v7
+	FLDPQ 128(R1), (F7, F9)
+	FLDPQ 160(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 96(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 128(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 224(R1), (F7, F9)
+	FLDPQ 288(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 192(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 224(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 352(R1), (F7, F9)
+	FLDPQ 448(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 320(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 352(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 512(R1), (F7, F9)
+	FLDPQ 640(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 480(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 512(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 704(R1), (F7, F9)
+	FLDPQ 864(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 672(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 704(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FLDPQ 928(R1), (F7, F9)
+	FLDPQ 1120(R1), (F11, F13)
+	WORD $0x6e6bdcee // fmul v14, v7, v11
+	WORD $0x6e6ddd27 // fmul v7, v9, v13
+	FLDPQ 896(R1), (F9, F11)
+	WORD $0x4eeecd2a // fmls v10, v9, v14
+	WORD $0x4ee7cd68 // fmls v8, v11, v7
+	FLDPQ 928(R1), (F9, F11)
+	WORD $0x4eeecd2c // fmls v12, v9, v14
+	WORD $0x4ee7cd66 // fmls v6, v11, v7
+	FSTPQ (F10, F8), 32(R1)
+	FSTPQ (F12, F6), 64(R1)
+	FLDPQ 160(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 128(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	VMOVI $0, V11.B16
+	VMOVI $0, V13.B16
+	WORD $0x4ee6d56e // fsub v14, v11, v6
+	WORD $0x4ee7d5a6 // fsub v6, v13, v7
+	FLDPQ 256(R1), (F7, F11)
+	FLDPQ 288(R1), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 192(R1), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 224(R1), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 256(R1), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 384(R1), (F7, F11)
+	FLDPQ 448(R1), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 320(R1), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 352(R1), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 384(R1), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 544(R1), (F7, F11)
+	FLDPQ 640(R1), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 480(R1), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 512(R1), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 544(R1), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 736(R1), (F7, F11)
+	FLDPQ 864(R1), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 672(R1), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 704(R1), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 736(R1), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FLDPQ 960(R1), (F7, F11)
+	FLDPQ 1120(R1), (F13, F15)
+	WORD $0x6e6ddcf0 // fmul v16, v7, v13
+	WORD $0x6e6fdd67 // fmul v7, v11, v15
+	FLDPQ 896(R1), (F11, F13)
+	WORD $0x4ef0cd6a // fmls v10, v11, v16
+	WORD $0x4ee7cda8 // fmls v8, v13, v7
+	FLDPQ 928(R1), (F11, F13)
+	WORD $0x4ef0cd6c // fmls v12, v11, v16
+	WORD $0x4ee7cda9 // fmls v9, v13, v7
+	FLDPQ 960(R1), (F11, F13)
+	WORD $0x4ef0cd6e // fmls v14, v11, v16
+	WORD $0x4ee7cda6 // fmls v6, v13, v7
+	FSTPQ (F10, F8), 96(R1)
+	FSTPQ (F12, F9), 128(R1)
+	FSTPQ (F14, F6), 160(R1)
+	FLDPQ 288(R1), (F6, F7)
+	FLDPQ 192(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 224(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 256(R1), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	VMOVI $0, V13.B16
+	VMOVI $0, V15.B16
+	WORD $0x4ee6d5b0 // fsub v16, v13, v6
+	WORD $0x4ee7d5e6 // fsub v6, v15, v7
+	FLDPQ 416(R1), (F7, F13)
+	FLDPQ 448(R1), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 320(R1), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 352(R1), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 384(R1), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 416(R1), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 576(R1), (F7, F13)
+	FLDPQ 640(R1), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 480(R1), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 512(R1), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 544(R1), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 576(R1), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 768(R1), (F7, F13)
+	FLDPQ 864(R1), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 672(R1), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 704(R1), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 736(R1), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 768(R1), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FLDPQ 992(R1), (F7, F13)
+	FLDPQ 1120(R1), (F15, F17)
+	WORD $0x6e6fdcf2 // fmul v18, v7, v15
+	WORD $0x6e71dda7 // fmul v7, v13, v17
+	FLDPQ 896(R1), (F13, F15)
+	WORD $0x4ef2cdaa // fmls v10, v13, v18
+	WORD $0x4ee7cde8 // fmls v8, v15, v7
+	FLDPQ 928(R1), (F13, F15)
+	WORD $0x4ef2cdac // fmls v12, v13, v18
+	WORD $0x4ee7cde9 // fmls v9, v15, v7
+	FLDPQ 960(R1), (F13, F15)
+	WORD $0x4ef2cdae // fmls v14, v13, v18
+	WORD $0x4ee7cdeb // fmls v11, v15, v7
+	FLDPQ 992(R1), (F13, F15)
+	WORD $0x4ef2cdb0 // fmls v16, v13, v18
+	WORD $0x4ee7cde6 // fmls v6, v15, v7
+	FSTPQ (F10, F8), 192(R1)
+	FSTPQ (F12, F9), 224(R1)
+	FSTPQ (F14, F11), 256(R1)
+	FSTPQ (F16, F6), 288(R1)
+	FLDPQ 448(R1), (F6, F7)
+	FLDPQ 320(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 352(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 384(R1), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 416(R1), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	VMOVI $0, V15.B16
+	VMOVI $0, V17.B16
+	WORD $0x4ee6d5f2 // fsub v18, v15, v6
+	WORD $0x4ee7d626 // fsub v6, v17, v7
+	FLDPQ 608(R1), (F7, F15)
+	FLDPQ 640(R1), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 480(R1), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 512(R1), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 544(R1), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 576(R1), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 608(R1), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FLDPQ 800(R1), (F7, F15)
+	FLDPQ 864(R1), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 672(R1), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 704(R1), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 736(R1), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 768(R1), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 800(R1), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FLDPQ 1024(R1), (F7, F15)
+	FLDPQ 1120(R1), (F17, F19)
+	WORD $0x6e71dcf4 // fmul v20, v7, v17
+	WORD $0x6e73dde7 // fmul v7, v15, v19
+	FLDPQ 896(R1), (F15, F17)
+	WORD $0x4ef4cdea // fmls v10, v15, v20
+	WORD $0x4ee7ce28 // fmls v8, v17, v7
+	FLDPQ 928(R1), (F15, F17)
+	WORD $0x4ef4cdec // fmls v12, v15, v20
+	WORD $0x4ee7ce29 // fmls v9, v17, v7
+	FLDPQ 960(R1), (F15, F17)
+	WORD $0x4ef4cdee // fmls v14, v15, v20
+	WORD $0x4ee7ce2b // fmls v11, v17, v7
+	FLDPQ 992(R1), (F15, F17)
+	WORD $0x4ef4cdf0 // fmls v16, v15, v20
+	WORD $0x4ee7ce2d // fmls v13, v17, v7
+	FLDPQ 1024(R1), (F15, F17)
+	WORD $0x4ef4cdf2 // fmls v18, v15, v20
+	WORD $0x4ee7ce26 // fmls v6, v17, v7
+	FSTPQ (F10, F8), 320(R1)
+	FSTPQ (F12, F9), 352(R1)
+	FSTPQ (F14, F11), 384(R1)
+	FSTPQ (F16, F13), 416(R1)
+	FSTPQ (F18, F6), 448(R1)
+	FLDPQ 640(R1), (F6, F7)
+	FLDPQ 480(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 512(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 544(R1), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 576(R1), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 608(R1), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	VMOVI $0, V17.B16
+	VMOVI $0, V19.B16
+	WORD $0x4ee6d634 // fsub v20, v17, v6
+	WORD $0x4ee7d666 // fsub v6, v19, v7
+	FLDPQ 832(R1), (F7, F17)
+	FLDPQ 864(R1), (F19, F21)
+	WORD $0x6e73dcf6 // fmul v22, v7, v19
+	WORD $0x6e75de27 // fmul v7, v17, v21
+	FLDPQ 672(R1), (F17, F19)
+	WORD $0x4ef6ce2a // fmls v10, v17, v22
+	WORD $0x4ee7ce68 // fmls v8, v19, v7
+	FLDPQ 704(R1), (F17, F19)
+	WORD $0x4ef6ce2c // fmls v12, v17, v22
+	WORD $0x4ee7ce69 // fmls v9, v19, v7
+	FLDPQ 736(R1), (F17, F19)
+	WORD $0x4ef6ce2e // fmls v14, v17, v22
+	WORD $0x4ee7ce6b // fmls v11, v19, v7
+	FLDPQ 768(R1), (F17, F19)
+	WORD $0x4ef6ce30 // fmls v16, v17, v22
+	WORD $0x4ee7ce6d // fmls v13, v19, v7
+	FLDPQ 800(R1), (F17, F19)
+	WORD $0x4ef6ce32 // fmls v18, v17, v22
+	WORD $0x4ee7ce6f // fmls v15, v19, v7
+	FLDPQ 832(R1), (F17, F19)
+	WORD $0x4ef6ce34 // fmls v20, v17, v22
+	WORD $0x4ee7ce66 // fmls v6, v19, v7
+	FLDPQ 1056(R1), (F7, F17)
+	FLDPQ 1120(R1), (F19, F21)
+	WORD $0x6e73dcf6 // fmul v22, v7, v19
+	WORD $0x6e75de27 // fmul v7, v17, v21
+	FLDPQ 896(R1), (F17, F19)
+	WORD $0x4ef6ce2a // fmls v10, v17, v22
+	WORD $0x4ee7ce68 // fmls v8, v19, v7
+	FLDPQ 928(R1), (F17, F19)
+	WORD $0x4ef6ce2c // fmls v12, v17, v22
+	WORD $0x4ee7ce69 // fmls v9, v19, v7
+	FLDPQ 960(R1), (F17, F19)
+	WORD $0x4ef6ce2e // fmls v14, v17, v22
+	WORD $0x4ee7ce6b // fmls v11, v19, v7
+	FLDPQ 992(R1), (F17, F19)
+	WORD $0x4ef6ce30 // fmls v16, v17, v22
+	WORD $0x4ee7ce6d // fmls v13, v19, v7
+	FLDPQ 1024(R1), (F17, F19)
+	WORD $0x4ef6ce32 // fmls v18, v17, v22
+	WORD $0x4ee7ce6f // fmls v15, v19, v7
+	FLDPQ 1056(R1), (F17, F19)
+	WORD $0x4ef6ce34 // fmls v20, v17, v22
+	WORD $0x4ee7ce66 // fmls v6, v19, v7
+	FSTPQ (F10, F8), 480(R1)
+	FSTPQ (F12, F9), 512(R1)
+	FSTPQ (F14, F11), 544(R1)
+	FSTPQ (F16, F13), 576(R1)
+	FSTPQ (F18, F15), 608(R1)
+	FSTPQ (F20, F6), 640(R1)
+	FLDPQ 864(R1), (F6, F7)
+	FLDPQ 672(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 704(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 736(R1), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 768(R1), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 800(R1), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	FLDPQ 832(R1), (F17, F19)
+	WORD $0x6e71dcd4 // fmul v20, v6, v17
+	WORD $0x6e73dcf1 // fmul v17, v7, v19
+	VMOVI $0, V19.B16
+	VMOVI $0, V21.B16
+	WORD $0x4ee6d676 // fsub v22, v19, v6
+	WORD $0x4ee7d6a6 // fsub v6, v21, v7
+	FLDPQ 1088(R1), (F7, F19)
+	FLDPQ 1120(R1), (F21, F23)
+	WORD $0x6e75dcf8 // fmul v24, v7, v21
+	WORD $0x6e77de67 // fmul v7, v19, v23
+	FLDPQ 896(R1), (F19, F21)
+	WORD $0x4ef8ce6a // fmls v10, v19, v24
+	WORD $0x4ee7cea8 // fmls v8, v21, v7
+	FLDPQ 928(R1), (F19, F21)
+	WORD $0x4ef8ce6c // fmls v12, v19, v24
+	WORD $0x4ee7cea9 // fmls v9, v21, v7
+	FLDPQ 960(R1), (F19, F21)
+	WORD $0x4ef8ce6e // fmls v14, v19, v24
+	WORD $0x4ee7ceab // fmls v11, v21, v7
+	FLDPQ 992(R1), (F19, F21)
+	WORD $0x4ef8ce70 // fmls v16, v19, v24
+	WORD $0x4ee7cead // fmls v13, v21, v7
+	FLDPQ 1024(R1), (F19, F21)
+	WORD $0x4ef8ce72 // fmls v18, v19, v24
+	WORD $0x4ee7ceaf // fmls v15, v21, v7
+	FLDPQ 1056(R1), (F19, F21)
+	WORD $0x4ef8ce74 // fmls v20, v19, v24
+	WORD $0x4ee7ceb1 // fmls v17, v21, v7
+	FLDPQ 1088(R1), (F19, F21)
+	WORD $0x4ef8ce76 // fmls v22, v19, v24
+	WORD $0x4ee7cea6 // fmls v6, v21, v7
+	FSTPQ (F10, F8), 672(R1)
+	FSTPQ (F12, F9), 704(R1)
+	FSTPQ (F14, F11), 736(R1)
+	FSTPQ (F16, F13), 768(R1)
+	FSTPQ (F18, F15), 800(R1)
+	FSTPQ (F20, F17), 832(R1)
+	FSTPQ (F22, F6), 864(R1)
+	FLDPQ 1120(R1), (F6, F7)
+	FLDPQ 896(R1), (F8, F9)
+	WORD $0x6e68dcca // fmul v10, v6, v8
+	WORD $0x6e69dce8 // fmul v8, v7, v9
+	FLDPQ 928(R1), (F9, F11)
+	WORD $0x6e69dccc // fmul v12, v6, v9
+	WORD $0x6e6bdce9 // fmul v9, v7, v11
+	FLDPQ 960(R1), (F11, F13)
+	WORD $0x6e6bdcce // fmul v14, v6, v11
+	WORD $0x6e6ddceb // fmul v11, v7, v13
+	FLDPQ 992(R1), (F13, F15)
+	WORD $0x6e6ddcd0 // fmul v16, v6, v13
+	WORD $0x6e6fdced // fmul v13, v7, v15
+	FLDPQ 1024(R1), (F15, F17)
+	WORD $0x6e6fdcd2 // fmul v18, v6, v15
+	WORD $0x6e71dcef // fmul v15, v7, v17
+	FLDPQ 1056(R1), (F17, F19)
+	WORD $0x6e71dcd4 // fmul v20, v6, v17
+	WORD $0x6e73dcf1 // fmul v17, v7, v19
+	FLDPQ 1088(R1), (F19, F21)
+	WORD $0x6e73dcd6 // fmul v22, v6, v19
+	WORD $0x6e75dcf3 // fmul v19, v7, v21
+	VMOVI $0, V21.B16
+	VMOVI $0, V23.B16
+	WORD $0x4ee6d6b8 // fsub v24, v21, v6
+	WORD $0x4ee7d6e6 // fsub v6, v23, v7
+	FSTPQ (F10, F8), 896(R1)
+	FSTPQ (F12, F9), 928(R1)
+	FSTPQ (F14, F11), 960(R1)
+	FSTPQ (F16, F13), 992(R1)
+	FSTPQ (F18, F15), 1024(R1)
+	FSTPQ (F20, F17), 1056(R1)
+	FSTPQ (F22, F19), 1088(R1)
+	FSTPQ (F24, F6), 1120(R1)
 	ADD $1152, R1
 	FMOVQ 768(R26), F6
 	WORD $0x4ee68407 // add v7, v0, v6

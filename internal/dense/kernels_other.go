@@ -100,12 +100,20 @@ func tile(c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64)
 	tileGo(c, a, b, ldc, ai, ak, ldb, m, n, k, alpha, beta)
 }
 
-func gatherMinors(minors, a []float64, items []uint16, lda, k, count int) {
-	gatherMinorsGo(minors, a, items, lda, k, count)
+func gatherMinors(minors, a []float64, items []uint16, lda, width, k, count int) {
+	gatherMinorsGo(minors, a, items, lda, width, k, count)
 }
 
-func scatterMinors(minors, a, weights []float64, items []uint16, lda, k, count int) {
-	scatterMinorsGo(minors, a, weights, items, lda, k, count)
+func scatterMinors(minors, a, weights []float64, items []uint16, lda, width, k, count int) {
+	scatterMinorsGo(minors, a, weights, items, lda, width, k, count)
+}
+
+func complementRow(l, g, from, factors []float64, entry float64) {
+	complementRowGo(l, g, from, factors, entry)
+}
+
+func foldRow(g, to, factors, product []float64, factor float64) float64 {
+	return foldRowGo(g, to, factors, product, factor)
 }
 
 func factorMinors(minors, logDets, work []float64, k int) {

@@ -26,7 +26,7 @@ func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 	m.mustFit(l, dst)
 	t := &e.minors
 	t.Minors, t.l, t.perRow, t.chunks = m, l, dst, e.chunks
-	e.pool.Run(len(m.spans)-1, (*logDetsTask)(t))
+	e.pool.Run(len(m.spans), (*logDetsTask)(t))
 	for _, s := range m.large {
 		dst[s.row], _ = e.LogDetSPD(e.gather(l, s.items))
 	}
@@ -35,12 +35,15 @@ func (e *Engine) LogDets(m *Minors, l Matrix, dst []float64) {
 type logDetsTask minorsTask
 
 func (t *logDetsTask) Do(span, worker int) {
-	t.eachChunk(span, func(chunk group) {
-		logDets, _ := t.chunks[worker].eliminate(chunk, t.l, false)
-		for subset, logDet := range logDets[:chunk.count] {
-			t.perRow[t.row(chunk.first+subset)] = logDet
-		}
-	})
+	for _, g := range t.spans[span] {
+		g.shared = 0 // one pass without inverses gains little from complements
+		g.eachChunk(func(chunk group) {
+			logDets, _ := t.chunks[worker].eliminate(chunk, t.l, false)
+			for subset, logDet := range logDets[:chunk.count] {
+				t.perRow[t.row(chunk.first+subset)] = logDet
+			}
+		})
+	}
 }
 
 // AddInverses returns Σ w_r log det L_A over the subsets A of the plan, and adds
@@ -83,23 +86,27 @@ func (t *inversesTask) Do(share, worker int) {
 			clear(t.g[share].Row(i)[:i+1])
 		}
 	}
-	s := inverseSum{chunkSpace: &t.chunks[worker], l: t.l, g: t.g[share], c: t.c}
-	for span := share; span < len(t.spans)-1; span += t.shares {
-		t.eachChunk(span, func(chunk group) {
-			if chunk.k == 0 {
-				return
+	s := inverseSum{chunkSpace: &t.chunks[worker], c: t.c}
+	s.complements[0] = complement{l: t.l, g: t.g[share]}
+	for span := share; span < len(t.spans); span += t.shares {
+		for _, g := range t.spans[span] {
+			if g.k > 0 {
+				s.condition(g).eachChunk(func(chunk group) { t.add(&s, chunk) })
 			}
-			weights := s.weights[:chunk.count]
-			t.readWeights(weights, chunk.first)
-			if chunk.count == wholeBatches(chunk.count) && !slices.Contains(weights, 0) {
-				s.addWhole(chunk, weights)
-			} else {
-				s.addSome(chunk, weights)
-			}
-		})
+		}
 	}
-	s.flush()
+	s.unwind(0)
 	t.sums[share] = s.sum
+}
+
+func (t *inversesTask) add(s *inverseSum, chunk group) {
+	weights := s.weights[:chunk.count]
+	t.readWeights(weights, chunk.first)
+	if chunk.count == wholeBatches(chunk.count) && !slices.Contains(weights, 0) {
+		s.addWhole(chunk, weights)
+	} else {
+		s.addSome(chunk, weights)
+	}
 }
 
 // readWeights fills dst with the weights from a place on.

@@ -1,16 +1,9 @@
 package dense
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 const (
 	largestInLane = 128 // a larger subset is factorised alone, in blocks
-	mostSpans     = 64
-	mostShares    = 16
-	shareCost     = 40_000  // cycles that repay a piece of work of their own
-	shareEntries  = 1 << 24 // entries in all the shares' matrices, if there are more than two
 
 	// A chunk is the subsets that one call of a kernel takes. Their minors should fit the first cache.
 	chunkEntries, largestChunk = 1536, 64
@@ -23,19 +16,19 @@ type Minors struct {
 	n, count, lanes int
 
 	// Subsets of up to largestInLane items have places, in order of size.
-	groups []group // by size
-	rows   []int32 // the subset in each place, or nil if that is the place itself
-	spans  []int   // cuts of the places into parts of equal cost
-	shares int     // the number of matrices in which inverses are summed
+	rows   []int32   // the subset in each place, or nil if that is the place itself
+	spans  [][]group // the places, in parts of equal cost
+	shares int       // the number of matrices in which inverses are summed
 
 	large []largeSubset
 }
 
-// A group is the subsets of one size k, in batches with one in each lane. A batch
+// A group is some subsets of one size k, in batches with one in each lane. A batch
 // is k vectors of items. Spare lanes of the last batch hold zeros.
 type group struct {
 	k, first, count int // first is the place of its first subset
 	items           []uint16
+	shared          int // how many first items they have in common, and leave to a Schur complement
 }
 
 // at returns the index of a subset's first item. The others follow at steps of lanes.
@@ -43,8 +36,17 @@ func (g group) at(subset int) int { return subset&-lanes*g.k + subset&(lanes-1) 
 
 // part returns count subsets, starting with the first of a batch.
 func (g group) part(from, count int) group {
-	return group{g.k, g.first + from, count, g.items[from*g.k:][:wholeBatches(count)*g.k]}
+	return group{g.k, g.first + from, count, g.items[from*g.k:][:wholeBatches(count)*g.k], g.shared}
 }
+
+// after returns the subsets that follow a part of count.
+func (g group) after(count int) group { return g.part(wholeBatches(count), g.count-count) }
+
+// own returns the size of the minors that are left to factorise.
+func (g group) own() int { return g.k - g.shared }
+
+// ownItems returns the items from the first that is not shared.
+func (g group) ownItems() []uint16 { return g.items[g.shared*lanes:] }
 
 // wholeBatches rounds a number of subsets up.
 func wholeBatches(count int) int { return (count + lanes - 1) & -lanes }
@@ -58,8 +60,8 @@ type largeSubset struct {
 // at(r), whose items increase. NewMinors calls at twice for each, and keeps no result.
 func NewMinors(n, count int, at func(r int) []int32) *Minors {
 	m := &Minors{n: n, count: count, lanes: lanes}
-	m.layOut(at)
-	filled := make([]int, len(m.groups))
+	groups := m.layOut(at)
+	filled := make([]int, len(groups))
 	for r := range count {
 		items, last := at(r), int32(-1)
 		for _, item := range items {
@@ -73,7 +75,7 @@ func NewMinors(n, count int, at func(r int) []int32) *Minors {
 			m.large = append(m.large, largeSubset{r, append([]int32(nil), items...)})
 			continue
 		}
-		g := &m.groups[k]
+		g := groups[k]
 		start := g.at(filled[k])
 		for i, item := range items {
 			g.items[start+i*lanes] = uint16(item)
@@ -83,12 +85,12 @@ func NewMinors(n, count int, at func(r int) []int32) *Minors {
 		}
 		filled[k]++
 	}
-	m.divide()
+	m.divide(m.sharePrefixes(groups))
 	return m
 }
 
-// layOut makes room for the groups.
-func (m *Minors) layOut(at func(r int) []int32) {
+// layOut makes room for a group of each size.
+func (m *Minors) layOut(at func(r int) []int32) (groups []group) {
 	if m.n > math.MaxUint16+1 { // it would take 34 GB
 		panic("dense: the matrix is too large for a plan of minors")
 	}
@@ -104,12 +106,13 @@ func (m *Minors) layOut(at func(r int) []int32) {
 	}
 	places := 0
 	for k, count := range ofSize[:widest+1] {
-		m.groups = append(m.groups, group{k, places, count, make([]uint16, wholeBatches(count)*k)})
+		groups = append(groups, group{k: k, first: places, count: count, items: make([]uint16, wholeBatches(count)*k)})
 		places += count
 	}
 	if !ordered {
 		m.rows = make([]int32, places)
 	}
+	return groups
 }
 
 // row returns the subset in a place.
@@ -120,40 +123,10 @@ func (m *Minors) row(place int) int {
 	return int(m.rows[place])
 }
 
-// batchCost returns the cycles that a batch of the group takes, roughly.
-func (g group) batchCost() int64 { return int64(20 + 30*g.k + (2*lanes+g.k)*triangle(g.k)) }
-
-// divide fixes the pieces of work, from the subsets alone.
-func (m *Minors) divide() {
-	var total, done int64
-	for _, g := range m.groups {
-		total += g.batchCost() * int64(ceilDiv(g.count, lanes))
-	}
-	// A share has a matrix of its own to clear and to add, which must stay a small
-	// part of its work. The second share gains most, so it is granted sooner.
-	entries := max(int64(m.n)*int64(m.n), 1)
-	affordable := total / max(shareCost, 4*entries)
-	most := min(mostShares, affordable, max(2, min(affordable/4, shareEntries/entries)))
-	shares := int64(1) << (bits.Len64(uint64(max(most, 1))) - 1)
-	spans := min(shares*max(total/shares/shareCost, 1), mostSpans)
-	m.shares, m.spans = int(shares), make([]int, 1, spans+1)
-	for _, g := range m.groups {
-		for from := 0; from < g.count; from += lanes {
-			done += g.batchCost()
-			for done*spans >= total*int64(len(m.spans)) {
-				m.spans = append(m.spans, g.first+min(from+lanes, g.count))
-			}
-		}
-	}
-}
-
-// eachChunk calls do with the subsets of one span, a few at a time.
-func (m *Minors) eachChunk(span int, do func(chunk group)) {
-	for _, g := range m.groups {
-		from, end := max(m.spans[span]-g.first, 0), min(m.spans[span+1]-g.first, g.count)
-		for size := chunkSize(g.k); from < end; from += size {
-			do(g.part(from, min(size, end-from)))
-		}
+// eachChunk calls do with the subsets, a few at a time.
+func (g group) eachChunk(do func(chunk group)) {
+	for from, size := 0, chunkSize(g.own()); from < g.count; from += size {
+		do(g.part(from, min(size, g.count-from)))
 	}
 }
 

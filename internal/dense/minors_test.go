@@ -1,6 +1,7 @@
 package dense
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -72,6 +73,87 @@ func TestMinors(t *testing.T) {
 			}
 			checkFence(t, g)
 		}
+	})
+}
+
+// crowdedSets returns a table's worth of subsets, of which thousands begin alike.
+func crowdedSets(rng *rand.Rand, n, count int) [][]int32 {
+	sets := make([][]int32, count)
+	for r := range sets {
+		sets[r] = randomSet(rng, n, 1+rng.IntN(11))
+	}
+	slices.SortFunc(sets, func(a, b []int32) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })
+	return sets
+}
+
+// The answers are those of a plan that shares nothing, which TestMinors checks.
+func TestSharedPrefixes(t *testing.T) {
+	eachWidth(t, func(t *testing.T, e *Engine, rng *rand.Rand) {
+		const n, count = 18, 6000
+		sets, weights, order := crowdedSets(rng, n, count), randomVector(rng, count), rng.Perm(count)
+		shared := plan(n, sets)
+		plain := NewMinors(n, count, func(r int) []int32 { return sets[order[r]] })
+		deepest := 0
+		for _, g := range slices.Concat(shared.spans...) {
+			deepest = max(deepest, g.shared)
+		}
+		for _, span := range plain.spans {
+			for i := range span {
+				span[i].shared = 0
+			}
+		}
+		if deepest < 3 {
+			t.Fatalf("subsets share only %d items", deepest)
+		}
+		compare := func(name string, l Matrix, singular bool) {
+			got, want, shuffled := New(n, n), New(n, n), make([]float64, count)
+			for r, from := range order {
+				shuffled[r] = weights[from]
+			}
+			sum := e.AddInverses(shared, lowerOnly(l), weights, -0.5, got)
+			if math.IsInf(sum, -1) != singular {
+				t.Errorf("%s: the sum is %v", name, sum)
+			}
+			if !singular {
+				checkNear(t, name, []float64{sum}, []float64{e.AddInverses(plain, l, shuffled, -0.5, want)}, 1e-9)
+				checkMatrix(t, name, got, want, 1e-9)
+			}
+		}
+		ignore := func(ignored func(set []int32) bool) {
+			for r, set := range sets {
+				if ignored(set) {
+					weights[r] = 0
+				}
+			}
+		}
+		l := gram(rng, n, n, 0.3)
+		compare("all subsets", l, false)
+		ignore(func([]int32) bool { return rng.IntN(3) == 0 })
+		compare("some subsets", l, false)
+
+		for twin := 1; twin < n; twin++ {
+			copied, factor := l.Clone(), rng.Float64()
+			for i := range n {
+				copied.Set(i, twin, factor*copied.At(i, 0))
+			}
+			for i := range n {
+				copied.Set(twin, i, factor*copied.At(0, i))
+			}
+			hasBoth := func(set []int32) bool { return set[0] == 0 && slices.Contains(set, int32(twin)) }
+			ignore(hasBoth)
+			compare("a copy of the first item", copied, false)
+			for r := 0; r < count; r += 50 {
+				if hasBoth(sets[r]) {
+					weights[r] = 1
+					compare("one subset with both", copied, true)
+					weights[r] = 0
+				}
+			}
+		}
+		l.Set(0, 0, 0)
+		compare("an impossible item", l, true)
+		ignore(func(set []int32) bool { return set[0] == 0 })
+		compare("no subset with it", l, false)
 	})
 }
 

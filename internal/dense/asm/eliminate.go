@@ -48,44 +48,7 @@ func (v program) raiseFloor(floor memory, f vector, noise operand) {
 func (v program) factorMinors() { v.eliminate(false) }
 
 func (v program) sweepMinors() {
-	v.cases(v.integer(argument("k")), largestUnrolled, v.sweepUnrolled, func() { v.eliminate(true) })
-}
-
-// sweepUnrolled is straight code for one k, with the pivot's column in registers.
-func (v program) sweepUnrolled(k int) {
-	work := v.base("work")
-	noise := func(i int) memory { return at(work).plus(i * v.bytes()) }
-	floor := func(i int) memory { return noise(k + i) }
-	v.eachBatch(func(minors integer, d determinant) {
-		entry := func(i, j int) memory { return at(minors).plus((triangle(max(i, j)) + min(i, j)) * v.bytes()) }
-		tolerance := v.constant(roundingPerItem * float64(k))
-		for i := range k {
-			x := v.rounding(tolerance, entry(i, i))
-			v.write(x, noise(i))
-			v.write(x, floor(i))
-		}
-		for p := range k {
-			inverse := d.take(v.read(entry(p, p)), floor(p))
-			v.write(v.op(v.zero(), subtract, inverse), entry(p, p))
-			// The rows after the pivot come first, since the next pivot waits for one of them.
-			var rows []int
-			var column []vector
-			for i := (p + 1) % k; i != p; i = (i + 1) % k {
-				rows, column = append(rows, i), append(column, v.read(entry(i, p)))
-				f := v.op(column[len(column)-1], multiply, inverse)
-				for b, j := range rows {
-					x := v.read(entry(i, j))
-					v.mulAdd(x, subtract, f, column[b])
-					v.write(x, entry(i, j))
-				}
-				v.write(f, entry(i, p))
-				if i > p {
-					v.raiseFloor(floor(i), f, noise(p))
-				}
-			}
-		}
-		v.update(minors, add, triangle(k)*v.bytes())
-	})
+	v.cases(v.integer(argument("k")), largestUnrolled, v.invertUnrolled, func() { v.eliminate(true) })
 }
 
 // fused is the number of pivots that share one pass over the triangle. A large

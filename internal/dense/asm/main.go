@@ -46,8 +46,10 @@ var kernels = []kernel{
 	{"rotateStrip", "z, turns []float64", "", program.rotateStrip},
 	{"transposeQuads", "dst, src []float64, ldd, lds, m, n int, sign float64", "", program.transposeQuads},
 	{"tile", "c, a, b []float64, ldc, ai, ak, ldb, m, n, k int, alpha, beta float64", "", program.tile},
-	{"gatherMinors", "minors, a []float64, items []uint16, lda, k, count int", "", program.gatherMinors},
-	{"scatterMinors", "minors, a, weights []float64, items []uint16, lda, k, count int", "", program.scatterMinors},
+	{"gatherMinors", "minors, a []float64, items []uint16, lda, width, k, count int", "", program.gatherMinors},
+	{"scatterMinors", "minors, a, weights []float64, items []uint16, lda, width, k, count int", "", program.scatterMinors},
+	{"complementRow", "l, g, from, factors []float64, entry float64", "", program.complementRow},
+	{"foldRow", "g, to, factors, product []float64, factor float64", "float64", program.foldRow},
 	{"factorMinors", "minors, logDets, work []float64, k int", "", program.factorMinors},
 	{"sweepMinors", "minors, logDets, work []float64, k int", "", program.sweepMinors},
 }

@@ -1,8 +1,8 @@
 package main
 
 // The kernels for minors take subsets of k items in batches, with one subset in
-// each lane. A batch's items are k vectors of uint16, and its minors are a packed
-// lower triangle of vectors.
+// each lane. A batch's items are k vectors of uint16, and the next batch's start
+// width vectors later. Its minors are a packed lower triangle of vectors.
 
 const (
 	itemBytes = 2
@@ -42,7 +42,7 @@ func (v program) eachEntry(transferFor func(subset integer, count int) transfer)
 		a, stride := v.base("a"), v.stride("lda")
 		v.repeat(subset, 1, argument("count"), func() {
 			move := transferFor(subset, 1)
-			items, minor := v.locate(subset, "items", itemBytes, k), v.locate(subset, "minors", 8, triangle(k))
+			items, minor := v.locate(subset, "items", itemBytes, argument("width")), v.locate(subset, "minors", 8, triangle(k))
 			columns := times(k, v.newInteger)
 			for i, item := range columns {
 				v.loadUnsigned(item, at(items).plus(i*itemBytes*v.lanes()), itemBytes)
@@ -75,7 +75,7 @@ func (v program) loopOverEntries(subset integer, move transfer) {
 	v.update(entries, multiply, k)
 	v.update(entries, shiftRight, 1)
 	minor := v.locate(subset, "minors", 8, entries)
-	first, step := v.locate(subset, "items", itemBytes, k), itemBytes*v.lanes()
+	first, step := v.locate(subset, "items", itemBytes, argument("width")), itemBytes*v.lanes()
 	item := func(p integer, lane int) integer {
 		r := v.newInteger()
 		v.loadUnsigned(r, at(p).plus(lane*itemBytes), itemBytes)
