@@ -46,5 +46,6 @@ type (
 const (
 	Baseline = family.Baseline
 	Search   = family.Trying
+	Sample   = family.Sampled
 	Final    = family.Final
 )

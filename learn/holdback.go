@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/dppfit/dppfit/internal/family"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -37,13 +38,25 @@ func inDraws(t *subset.Table) (scaled *subset.Table, unit float64) {
 func holdBack(all, draws *subset.Table, rng *rand.Rand) (train, valid *subset.Table) {
 	train, valid = split(all, draws, heldBackShare, rng)
 	valid = valid.Compact()
-	if all.Len() < manyRows { // a larger table is not worth its memory twice
+	if all.Len() < family.ManySubsets { // a larger table is not worth its memory twice
 		train = train.Compact()
 	}
 	if train.MaxSize() == 0 || valid.MaxSize() == 0 {
 		return nil, nil
 	}
 	return train, valid
+}
+
+// sampleOf returns about so many of the independent draws.
+func sampleOf(t *subset.Table, count float64, rng *rand.Rand) *subset.Table {
+	draws, sample := t.Draws(), subset.NewBuilder(t.Catalogue())
+	share := min(1, count/draws.Total())
+	for r, own := range draws.Weights() {
+		if some := someOf(own, share, rng); some > 0 {
+			sample.Add(t.At(r), t.Weights()[r]/own*some)
+		}
+	}
+	return sample.Table()
 }
 
 // split takes a share of each subset's independent draws, so that neither the order

@@ -45,6 +45,9 @@ func fit(ctx context.Context, p plan) (*model.Model, error) {
 	if err != nil {
 		return l.stopped(err)
 	}
+	if err := l.fitSample(ctx, chosen); err != nil {
+		return l.stopped(err)
+	}
 	result, err := l.solve(ctx, l.problem(family.Final, chosen, p.all))
 	if err != nil {
 		return l.stopped(err)

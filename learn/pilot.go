@@ -11,9 +11,9 @@ import (
 // has fewer parameters if they far outnumber the subsets, or fewer subsets if those are very many.
 
 const (
-	// From manyRows distinct subsets on, a pilot takes about pilotRows of them.
+	// Of many subsets, a pilot takes about pilotRows.
 	// The best prior hardly depends on the number, and matters less the more there are.
-	manyRows, pilotRows = 200_000, 80_000
+	pilotRows = 80_000
 	// The model that a pilot stands for gains up to pilotFactor times as much over independent items.
 	pilotFactor = 4
 )
@@ -27,11 +27,10 @@ func (p plan) dataOfPilots() family.Data {
 	switch {
 	case p.underdetermined:
 		return train
-	case train.Len() < manyRows:
+	case train.Len() < family.ManySubsets:
 		return nil
 	}
-	_, part := split(train, train.Draws(), pilotRows/train.Total(), family.Problem{Seed: p.Seed}.Rand(family.PilotStream))
-	return part.Compact()
+	return sampleOf(train, pilotRows, family.Problem{Seed: p.Seed}.Rand(family.PilotStream))
 }
 
 // pilotMayMislead reports whether a pilot lost to a candidate that its full size might have beaten.

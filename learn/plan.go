@@ -24,6 +24,8 @@ type plan struct {
 	pilotData family.Data
 	// underdetermined is the Shape's. continuesEarly is set if the fit goes on from one that stopped early.
 	underdetermined, continuesEarly bool
+	// startsOnSample is the Shape's, unless the caller has given a start or a loss.
+	startsOnSample bool
 	// all is the data. If there is anything to choose, candidates are fitted to train and scored on valid.
 	// The weights of valid are in draws, since they decide what is a clear gain.
 	all, train, valid family.Data
@@ -137,6 +139,7 @@ func configure(d family.Data, s Settings) (plan, error) {
 	}
 	p.interacting = shape.Interacting
 	p.underdetermined = shape.Underdetermined && s.Tolerance == 0
+	p.startsOnSample = shape.StartsOnSample && s.Start == nil && s.Loss == nil
 	maps.Copy(p.described, shape.Settings)
 	if s.Start != nil {
 		p.unchosen = p.continued()

@@ -35,8 +35,11 @@ func (l *learner) report(step family.Step) {
 
 func phaseInWords(r *family.Run) string {
 	words := "fitting"
-	if r.Phase == family.Trying {
+	switch r.Phase {
+	case family.Trying:
 		words = "trying"
+	case family.Sampled:
+		return "fitting a sample first"
 	}
 	switch {
 	case r.Pool.Members > 0:

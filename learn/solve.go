@@ -64,6 +64,8 @@ func (l *learner) begin(p family.Problem, method family.Method) error {
 		if isFirstPilot && l.underdetermined {
 			l.run.Judge = func(params family.Params) float64 { return l.logLikelihood(params, l.valid) }
 		}
+	case family.Sampled: // it is cheap, and the caller's settings are about the result
+		l.run.MaxIterations, l.run.GivenTolerance = DefaultMaxIterations, max(l.Tolerance, sampleTolerance)
 	case family.Final:
 		l.best, l.run.Epochs = nil, l.finalEpochs(p.Candidate)
 	}
@@ -72,13 +74,18 @@ func (l *learner) begin(p family.Problem, method family.Method) error {
 
 // startOf returns the first parameters of a fit, and its first stage.
 func (l *learner) startOf(p family.Problem, method family.Method) (family.Params, family.Stage, error) {
+	var from family.Fitted
 	switch {
 	case l.start != nil:
 		return method.Start(p, family.From{Same: l.start})
-	case l.Start == nil || p.Phase != family.Final:
+	case l.run.Phase == family.Sampled:
+		from = l.model(l.run.State).Fitted()
+	case l.Start != nil && p.Phase == family.Final:
+		from = l.Start.Fitted()
+	default:
 		return method.Start(p, l.nearest(p))
 	}
-	carried, err := family.Carry(method, p, l.Start.Fitted())
+	carried, err := family.Carry(method, p, from)
 	if err != nil {
 		return nil, "", err
 	}

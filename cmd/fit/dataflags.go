@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,11 +75,19 @@ func (a *app) readSubsets(ctx context.Context, f *dataFlags, paths []string, net
 	}
 	defer a.within("reading %s", filesInWords(paths))()
 	table, summary, err := data.Read(ctx, opts, paths...)
-	if err == nil {
-		a.noticeRead(summary)
+	if err != nil {
+		return nil, err
 	}
-	return table, err
+	a.noticeRead(summary)
+	if table.Len() >= vastTable {
+		debug.SetGCPercent(tightGarbage)
+	}
+	return table, nil
 }
+
+// tightGarbage is the percentage by which the heap may grow between collections, once it holds a log or
+// vastTable subsets. Go's default would double their memory. They hold few pointers, so collecting is cheap.
+const tightGarbage, vastTable = 15, 1_000_000
 
 // scanSubsets visits each subset of the files in turn, and says how they were read.
 func (a *app) scanSubsets(ctx context.Context, f *dataFlags, paths []string, network bool, visit func(data.Row) error) error {

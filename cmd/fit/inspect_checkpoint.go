@@ -63,6 +63,8 @@ func phaseInWords(phase checkpoints.Phase) string {
 		return "fitting independent items"
 	case checkpoints.Search:
 		return "choosing settings on held-back subsets"
+	case checkpoints.Sample:
+		return "fitting a sample, as the start of the final fit"
 	case checkpoints.Final:
 		return "the final fit"
 	}

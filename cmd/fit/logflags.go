@@ -78,10 +78,6 @@ func withEmbeddingHint(err error) error {
 	return err
 }
 
-// tightGarbage is the percentage by which the heap may grow between collections. A log is held
-// whole, and Go's default would double its memory. It holds few pointers, so collecting is cheap.
-const tightGarbage = 15
-
 // readLog reads the files as one log, and says how.
 func (a *app) readLog(ctx context.Context, opts data.LogOptions, paths []string) (*choice.Log, error) {
 	if err := opts.Check(); err != nil {

@@ -56,7 +56,9 @@ type Shape struct {
 	// Underdetermined is set if the parameters are costly and far outnumber the subsets.
 	// The family must then fit a smaller model for a Pilot candidate.
 	Underdetermined bool
-	Settings        map[string]string // the family's own, as the model records them
+	// StartsOnSample is set if the subsets are so many that a fit to a sample of them is the quickest start.
+	StartsOnSample bool
+	Settings       map[string]string // the family's own, as the model records them
 }
 
 // A Method fits one candidate. It is also Charted or a Solver.

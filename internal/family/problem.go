@@ -34,6 +34,7 @@ type Phase string
 const (
 	Baseline Phase = "independent items"
 	Trying   Phase = "search"
+	Sampled  Phase = "sample"
 	Final    Phase = "fit"
 )
 
@@ -80,6 +81,9 @@ func MeanSize(d Data) (mean float64) {
 // LawDraws stands for the evidence in an exact law: far more draws than any test asks for.
 const LawDraws = 1e9
 
+// ManySubsets is the number of distinct subsets from which a sample of them is worth taking.
+const ManySubsets = 200_000
+
 // MaxComponents is the most kernels that a mixture may have.
 const MaxComponents = 256
 
@@ -88,6 +92,7 @@ const (
 	HoldBackStream = 0
 	EscapeStream   = 1
 	PilotStream    = -1
+	SampleStream   = -2
 	StartStream    = 2                           // and up, one for each component
 	SeedStream     = StartStream + MaxComponents // and up, one for each start of a mixture
 )

@@ -64,6 +64,14 @@ func isUnderdetermined(block []int32, d family.Data) bool {
 	return n*n*n+minorsCost(block, t) >= costlyBlock*costlyBlock*costlyBlock
 }
 
+// startsOnSample reports whether a sample makes an evaluation several times as quick, and is needed:
+// where the pairs clearly repel, the triples of all the subsets give a better start.
+func startsOnSample(block []int32, t *subset.Table) bool {
+	const cubesPerSubset = 20 // the minors then take four times as long as the chart
+	n := len(block)
+	return t.Len() >= max(family.ManySubsets, n*n*n/cubesPerSubset) && !newMoments(t, block).repels()
+}
+
 // minorsCost returns the time that large subsets add to an evaluation, where a block of B items takes B³.
 func minorsCost(block []int32, t *subset.Table) (cost float64) {
 	const (

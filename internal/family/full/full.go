@@ -48,6 +48,7 @@ func (f Family) Configure(d family.Data, components int) (family.Shape, error) {
 	s := shape(f.size(d))
 	block, pruned := f.block(d)
 	s.Underdetermined = isUnderdetermined(block, d)
+	s.StartsOnSample = components == 1 && startsOnSample(block, family.Subsets(d))
 	if pruned {
 		s.Interacting = len(block)
 	}
