@@ -54,6 +54,9 @@ func (r *Rows) At(row int) []int32 {
 	return r.members[r.starts[row]:r.starts[row+1]:r.starts[row+1]]
 }
 
+// Span returns the items of the subsets from one row up to another, end to end.
+func (r *Rows) Span(from, to int) []int32 { return r.members[r.starts[from]:r.starts[to]:r.starts[to]] }
+
 // Find returns the row of the subset with those items, which are in increasing order.
 func (r *Rows) Find(items []int32) (row int, found bool) {
 	return sort.Find(r.Len(), func(row int) int {

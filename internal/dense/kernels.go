@@ -70,15 +70,9 @@ func logsGo(dst, x []float64) {
 	}
 }
 
-// addRowsGo and addToRowsGo need at least one row.
-func addRowsGo(x, a []float64, rows []int32, lda int) {
-	for _, i := range rows {
-		axpyGo(a[int(i)*lda:][:len(x)], x, 1)
-	}
-}
-
 func prefetchRowsGo(_ []float64, _ []int32, _ int) {}
 
+// addToRowsGo needs at least one row.
 func addToRowsGo(x, a []float64, rows []int32, lda int, alpha float64) {
 	for _, i := range rows {
 		axpyGo(x, a[int(i)*lda:], alpha)

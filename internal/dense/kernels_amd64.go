@@ -175,23 +175,6 @@ func logs(dst, x []float64) {
 }
 
 //go:noescape
-func addRowsAVX512(x, a []float64, rows []int32, lda int)
-
-//go:noescape
-func addRowsAVX2(x, a []float64, rows []int32, lda int)
-
-func addRows(x, a []float64, rows []int32, lda int) {
-	switch lanes {
-	case 8:
-		addRowsAVX512(x, a, rows, lda)
-	case 4:
-		addRowsAVX2(x, a, rows, lda)
-	default:
-		addRowsGo(x, a, rows, lda)
-	}
-}
-
-//go:noescape
 func prefetchRowsAVX512(a []float64, rows []int32, lda int)
 
 //go:noescape
@@ -239,6 +222,40 @@ func mulRows(x, a []float64, rows []int32, lda int) {
 		mulRowsAVX2(x, a, rows, lda)
 	default:
 		mulRowsGo(x, a, rows, lda)
+	}
+}
+
+//go:noescape
+func listProductsAVX512(products, totals, first, a []float64, lists []int32, lda, k int)
+
+//go:noescape
+func listProductsAVX2(products, totals, first, a []float64, lists []int32, lda, k int)
+
+func listProducts(products, totals, first, a []float64, lists []int32, lda, k int) {
+	switch lanes {
+	case 8:
+		listProductsAVX512(products, totals, first, a, lists, lda, k)
+	case 4:
+		listProductsAVX2(products, totals, first, a, lists, lda, k)
+	default:
+		listProductsGo(products, totals, first, a, lists, lda, k)
+	}
+}
+
+//go:noescape
+func addToListsAVX512(x, factors, sum, a []float64, lists []int32, lda, k int)
+
+//go:noescape
+func addToListsAVX2(x, factors, sum, a []float64, lists []int32, lda, k int)
+
+func addToLists(x, factors, sum, a []float64, lists []int32, lda, k int) {
+	switch lanes {
+	case 8:
+		addToListsAVX512(x, factors, sum, a, lists, lda, k)
+	case 4:
+		addToListsAVX2(x, factors, sum, a, lists, lda, k)
+	default:
+		addToListsGo(x, factors, sum, a, lists, lda, k)
 	}
 }
 

@@ -1922,392 +1922,23 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func addRowsAVX512(x []float64, a []float64, rows []int32, lda int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
-	MOVQ x_base+0(FP), AX
-	MOVQ x_len+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ CX, BX
-	ANDQ $-64, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip1
-
-loop2:
-	VMOVUPD (AX)(DX*1), Z0
-	VMOVUPD 64(AX)(DX*1), Z1
-	VMOVUPD 128(AX)(DX*1), Z2
-	VMOVUPD 192(AX)(DX*1), Z3
-	VMOVUPD 256(AX)(DX*1), Z4
-	VMOVUPD 320(AX)(DX*1), Z5
-	VMOVUPD 384(AX)(DX*1), Z6
-	VMOVUPD 448(AX)(DX*1), Z7
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Z0, Z0
-	VADDPD  64(R10)(DX*1), Z1, Z1
-	VADDPD  128(R10)(DX*1), Z2, Z2
-	VADDPD  192(R10)(DX*1), Z3, Z3
-	VADDPD  256(R10)(DX*1), Z4, Z4
-	VADDPD  320(R10)(DX*1), Z5, Z5
-	VADDPD  384(R10)(DX*1), Z6, Z6
-	VADDPD  448(R10)(DX*1), Z7, Z7
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop3
-	VMOVUPD Z0, (AX)(DX*1)
-	VMOVUPD Z1, 64(AX)(DX*1)
-	VMOVUPD Z2, 128(AX)(DX*1)
-	VMOVUPD Z3, 192(AX)(DX*1)
-	VMOVUPD Z4, 256(AX)(DX*1)
-	VMOVUPD Z5, 320(AX)(DX*1)
-	VMOVUPD Z6, 384(AX)(DX*1)
-	VMOVUPD Z7, 448(AX)(DX*1)
-	ADDQ    $+512, DX
-	CMPQ    DX, BX
-	JLT     loop2
-
-skip1:
-	MOVQ CX, BX
-	ANDQ $-32, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip4
-
-loop5:
-	VMOVUPD (AX)(DX*1), Z0
-	VMOVUPD 64(AX)(DX*1), Z1
-	VMOVUPD 128(AX)(DX*1), Z2
-	VMOVUPD 192(AX)(DX*1), Z3
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Z0, Z0
-	VADDPD  64(R10)(DX*1), Z1, Z1
-	VADDPD  128(R10)(DX*1), Z2, Z2
-	VADDPD  192(R10)(DX*1), Z3, Z3
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop6
-	VMOVUPD Z0, (AX)(DX*1)
-	VMOVUPD Z1, 64(AX)(DX*1)
-	VMOVUPD Z2, 128(AX)(DX*1)
-	VMOVUPD Z3, 192(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, BX
-	JLT     loop5
-
-skip4:
-	MOVQ CX, BX
-	ANDQ $-16, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip7
-
-loop8:
-	VMOVUPD (AX)(DX*1), Z0
-	VMOVUPD 64(AX)(DX*1), Z1
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Z0, Z0
-	VADDPD  64(R10)(DX*1), Z1, Z1
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop9
-	VMOVUPD Z0, (AX)(DX*1)
-	VMOVUPD Z1, 64(AX)(DX*1)
-	ADDQ    $+128, DX
-	CMPQ    DX, BX
-	JLT     loop8
-
-skip7:
-	MOVQ CX, BX
-	ANDQ $-8, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip10
-
-loop11:
-	VMOVUPD (AX)(DX*1), Z0
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Z0, Z0
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop12
-	VMOVUPD Z0, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, BX
-	JLT     loop11
-
-skip10:
-	ANDQ      $+7, CX
-	CMPQ      CX, $+0
-	JEQ       skip13
-	MOVQ      $-1, BX
-	BZHIQ     CX, BX, BX
-	KMOVW     BX, K1
-	VMOVUPD.Z (AX)(DX*1), K1, Z0
-	MOVQ      a_base+24(FP), CX
-	MOVQ      lda+72(FP), BX
-	SHLQ      $0x03, BX
-	MOVQ      rows_base+48(FP), SI
-	MOVQ      rows_len+56(FP), DI
-	LEAQ      (SI)(DI*4), DI
-
-loop14:
-	MOVL      (SI), R8
-	IMULQ     BX, R8
-	ADDQ      CX, R8
-	VMOVUPD.Z (R8)(DX*1), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	ADDQ      $+4, SI
-	CMPQ      SI, DI
-	JLT       loop14
-	VMOVUPD   Z0, K1, (AX)(DX*1)
-
-skip13:
-	VZEROUPPER
-	RET
-
-// func addRowsAVX2(x []float64, a []float64, rows []int32, lda int)
-// Requires: AVX
-TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
-	MOVQ x_base+0(FP), AX
-	MOVQ x_len+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ CX, BX
-	ANDQ $-32, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip1
-
-loop2:
-	VMOVUPD (AX)(DX*1), Y0
-	VMOVUPD 32(AX)(DX*1), Y1
-	VMOVUPD 64(AX)(DX*1), Y2
-	VMOVUPD 96(AX)(DX*1), Y3
-	VMOVUPD 128(AX)(DX*1), Y4
-	VMOVUPD 160(AX)(DX*1), Y5
-	VMOVUPD 192(AX)(DX*1), Y6
-	VMOVUPD 224(AX)(DX*1), Y7
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Y0, Y0
-	VADDPD  32(R10)(DX*1), Y1, Y1
-	VADDPD  64(R10)(DX*1), Y2, Y2
-	VADDPD  96(R10)(DX*1), Y3, Y3
-	VADDPD  128(R10)(DX*1), Y4, Y4
-	VADDPD  160(R10)(DX*1), Y5, Y5
-	VADDPD  192(R10)(DX*1), Y6, Y6
-	VADDPD  224(R10)(DX*1), Y7, Y7
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop3
-	VMOVUPD Y0, (AX)(DX*1)
-	VMOVUPD Y1, 32(AX)(DX*1)
-	VMOVUPD Y2, 64(AX)(DX*1)
-	VMOVUPD Y3, 96(AX)(DX*1)
-	VMOVUPD Y4, 128(AX)(DX*1)
-	VMOVUPD Y5, 160(AX)(DX*1)
-	VMOVUPD Y6, 192(AX)(DX*1)
-	VMOVUPD Y7, 224(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, BX
-	JLT     loop2
-
-skip1:
-	MOVQ CX, BX
-	ANDQ $-16, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip4
-
-loop5:
-	VMOVUPD (AX)(DX*1), Y0
-	VMOVUPD 32(AX)(DX*1), Y1
-	VMOVUPD 64(AX)(DX*1), Y2
-	VMOVUPD 96(AX)(DX*1), Y3
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Y0, Y0
-	VADDPD  32(R10)(DX*1), Y1, Y1
-	VADDPD  64(R10)(DX*1), Y2, Y2
-	VADDPD  96(R10)(DX*1), Y3, Y3
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop6
-	VMOVUPD Y0, (AX)(DX*1)
-	VMOVUPD Y1, 32(AX)(DX*1)
-	VMOVUPD Y2, 64(AX)(DX*1)
-	VMOVUPD Y3, 96(AX)(DX*1)
-	ADDQ    $+128, DX
-	CMPQ    DX, BX
-	JLT     loop5
-
-skip4:
-	MOVQ CX, BX
-	ANDQ $-8, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip7
-
-loop8:
-	VMOVUPD (AX)(DX*1), Y0
-	VMOVUPD 32(AX)(DX*1), Y1
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Y0, Y0
-	VADDPD  32(R10)(DX*1), Y1, Y1
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop9
-	VMOVUPD Y0, (AX)(DX*1)
-	VMOVUPD Y1, 32(AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, BX
-	JLT     loop8
-
-skip7:
-	MOVQ CX, BX
-	ANDQ $-4, BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip10
-
-loop11:
-	VMOVUPD (AX)(DX*1), Y0
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
-
-loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
-	VADDPD  (R10)(DX*1), Y0, Y0
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
-	JLT     loop12
-	VMOVUPD Y0, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, BX
-	JLT     loop11
-
-skip10:
-	ANDQ       $+3, CX
-	CMPQ       CX, $+0
-	JEQ        skip13
-	MOVQ       CX, BX
-	NEGQ       BX
-	LEAQ       masks<>+0(SB), CX
-	VMOVUPD    32(CX)(BX*8), Y0
-	VMASKMOVPD (AX)(DX*1), Y0, Y1
-	MOVQ       a_base+24(FP), CX
-	MOVQ       lda+72(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       rows_base+48(FP), SI
-	MOVQ       rows_len+56(FP), DI
-	LEAQ       (SI)(DI*4), DI
-
-loop14:
-	MOVL       (SI), R8
-	IMULQ      BX, R8
-	ADDQ       CX, R8
-	VMASKMOVPD (R8)(DX*1), Y0, Y2
-	VADDPD     Y2, Y1, Y1
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop14
-	VMASKMOVPD Y1, Y0, (AX)(DX*1)
-
-skip13:
-	VZEROUPPER
-	RET
-
 // func prefetchRowsAVX512(a []float64, rows []int32, lda int)
 // Requires: AVX, MMX+
 TEXT ·prefetchRowsAVX512(SB), NOSPLIT, $0-56
-	MOVQ a_base+0(FP), AX
-	MOVQ lda+48(FP), CX
-	SHLQ $0x03, CX
-	MOVQ rows_base+24(FP), DX
-	MOVQ rows_len+32(FP), BX
-	LEAQ (DX)(BX*4), BX
+	MOVQ rows_base+24(FP), AX
+	MOVQ rows_len+32(FP), CX
+	MOVQ a_base+0(FP), DX
+	MOVQ lda+48(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (AX)(CX*4), CX
 
 loop1:
-	MOVL       (DX), SI
-	IMULQ      CX, SI
-	ADDQ       AX, SI
+	MOVL       (AX), SI
+	IMULQ      BX, SI
+	ADDQ       DX, SI
 	PREFETCHT0 (SI)
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	ADDQ       $+4, AX
+	CMPQ       AX, CX
 	JLT        loop1
 	VZEROUPPER
 	RET
@@ -2315,20 +1946,20 @@ loop1:
 // func prefetchRowsAVX2(a []float64, rows []int32, lda int)
 // Requires: AVX, MMX+
 TEXT ·prefetchRowsAVX2(SB), NOSPLIT, $0-56
-	MOVQ a_base+0(FP), AX
-	MOVQ lda+48(FP), CX
-	SHLQ $0x03, CX
-	MOVQ rows_base+24(FP), DX
-	MOVQ rows_len+32(FP), BX
-	LEAQ (DX)(BX*4), BX
+	MOVQ rows_base+24(FP), AX
+	MOVQ rows_len+32(FP), CX
+	MOVQ a_base+0(FP), DX
+	MOVQ lda+48(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (AX)(CX*4), CX
 
 loop1:
-	MOVL       (DX), SI
-	IMULQ      CX, SI
-	ADDQ       AX, SI
+	MOVL       (AX), SI
+	IMULQ      BX, SI
+	ADDQ       DX, SI
 	PREFETCHT0 (SI)
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	ADDQ       $+4, AX
+	CMPQ       AX, CX
 	JLT        loop1
 	VZEROUPPER
 	RET
@@ -2355,17 +1986,17 @@ loop2:
 	VMULPD 320(AX)(DX*1), Z0, Z6
 	VMULPD 384(AX)(DX*1), Z0, Z7
 	VMULPD 448(AX)(DX*1), Z0, Z8
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Z1, Z9
 	VMOVUPD Z9, (R10)(DX*1)
 	VADDPD  64(R10)(DX*1), Z2, Z9
@@ -2382,8 +2013,8 @@ loop3:
 	VMOVUPD Z9, 384(R10)(DX*1)
 	VADDPD  448(R10)(DX*1), Z8, Z9
 	VMOVUPD Z9, 448(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop3
 	ADDQ    $+512, DX
 	CMPQ    DX, BX
@@ -2401,17 +2032,17 @@ loop5:
 	VMULPD 64(AX)(DX*1), Z0, Z2
 	VMULPD 128(AX)(DX*1), Z0, Z3
 	VMULPD 192(AX)(DX*1), Z0, Z4
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Z1, Z5
 	VMOVUPD Z5, (R10)(DX*1)
 	VADDPD  64(R10)(DX*1), Z2, Z5
@@ -2420,8 +2051,8 @@ loop6:
 	VMOVUPD Z5, 128(R10)(DX*1)
 	VADDPD  192(R10)(DX*1), Z4, Z5
 	VMOVUPD Z5, 192(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop6
 	ADDQ    $+256, DX
 	CMPQ    DX, BX
@@ -2437,23 +2068,23 @@ skip4:
 loop8:
 	VMULPD (AX)(DX*1), Z0, Z1
 	VMULPD 64(AX)(DX*1), Z0, Z2
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Z1, Z3
 	VMOVUPD Z3, (R10)(DX*1)
 	VADDPD  64(R10)(DX*1), Z2, Z3
 	VMOVUPD Z3, 64(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop9
 	ADDQ    $+128, DX
 	CMPQ    DX, BX
@@ -2468,21 +2099,21 @@ skip7:
 
 loop11:
 	VMULPD (AX)(DX*1), Z0, Z1
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Z1, Z2
 	VMOVUPD Z2, (R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop12
 	ADDQ    $+64, DX
 	CMPQ    DX, BX
@@ -2497,22 +2128,22 @@ skip10:
 	KMOVW     BX, K1
 	VMOVUPD.Z (AX)(DX*1), K1, Z1
 	VMULPD    Z1, Z0, Z0
-	MOVQ      a_base+24(FP), AX
-	MOVQ      lda+72(FP), CX
-	SHLQ      $0x03, CX
-	MOVQ      rows_base+48(FP), BX
-	MOVQ      rows_len+56(FP), SI
-	LEAQ      (BX)(SI*4), SI
+	MOVQ      rows_base+48(FP), AX
+	MOVQ      rows_len+56(FP), CX
+	MOVQ      a_base+24(FP), BX
+	MOVQ      lda+72(FP), SI
+	SHLQ      $0x03, SI
+	LEAQ      (AX)(CX*4), CX
 
 loop14:
-	MOVL      (BX), DI
-	IMULQ     CX, DI
-	ADDQ      AX, DI
+	MOVL      (AX), DI
+	IMULQ     SI, DI
+	ADDQ      BX, DI
 	VMOVUPD.Z (DI)(DX*1), K1, Z1
 	VADDPD    Z1, Z0, Z1
 	VMOVUPD   Z1, K1, (DI)(DX*1)
-	ADDQ      $+4, BX
-	CMPQ      BX, SI
+	ADDQ      $+4, AX
+	CMPQ      AX, CX
 	JLT       loop14
 
 skip13:
@@ -2541,17 +2172,17 @@ loop2:
 	VMULPD 160(AX)(DX*1), Y0, Y6
 	VMULPD 192(AX)(DX*1), Y0, Y7
 	VMULPD 224(AX)(DX*1), Y0, Y8
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Y1, Y9
 	VMOVUPD Y9, (R10)(DX*1)
 	VADDPD  32(R10)(DX*1), Y2, Y9
@@ -2568,8 +2199,8 @@ loop3:
 	VMOVUPD Y9, 192(R10)(DX*1)
 	VADDPD  224(R10)(DX*1), Y8, Y9
 	VMOVUPD Y9, 224(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop3
 	ADDQ    $+256, DX
 	CMPQ    DX, BX
@@ -2587,17 +2218,17 @@ loop5:
 	VMULPD 32(AX)(DX*1), Y0, Y2
 	VMULPD 64(AX)(DX*1), Y0, Y3
 	VMULPD 96(AX)(DX*1), Y0, Y4
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Y1, Y5
 	VMOVUPD Y5, (R10)(DX*1)
 	VADDPD  32(R10)(DX*1), Y2, Y5
@@ -2606,8 +2237,8 @@ loop6:
 	VMOVUPD Y5, 64(R10)(DX*1)
 	VADDPD  96(R10)(DX*1), Y4, Y5
 	VMOVUPD Y5, 96(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop6
 	ADDQ    $+128, DX
 	CMPQ    DX, BX
@@ -2623,23 +2254,23 @@ skip4:
 loop8:
 	VMULPD (AX)(DX*1), Y0, Y1
 	VMULPD 32(AX)(DX*1), Y0, Y2
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Y1, Y3
 	VMOVUPD Y3, (R10)(DX*1)
 	VADDPD  32(R10)(DX*1), Y2, Y3
 	VMOVUPD Y3, 32(R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop9
 	ADDQ    $+64, DX
 	CMPQ    DX, BX
@@ -2654,21 +2285,21 @@ skip7:
 
 loop11:
 	VMULPD (AX)(DX*1), Y0, Y1
-	MOVQ   a_base+24(FP), SI
-	MOVQ   lda+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   rows_base+48(FP), R8
-	MOVQ   rows_len+56(FP), R9
-	LEAQ   (R8)(R9*4), R9
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	MOVQ   a_base+24(FP), R8
+	MOVQ   lda+72(FP), R9
+	SHLQ   $0x03, R9
+	LEAQ   (SI)(DI*4), DI
 
 loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VADDPD  (R10)(DX*1), Y1, Y2
 	VMOVUPD Y2, (R10)(DX*1)
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop12
 	ADDQ    $+32, DX
 	CMPQ    DX, BX
@@ -2684,22 +2315,22 @@ skip10:
 	VMOVUPD    32(CX)(BX*8), Y1
 	VMASKMOVPD (AX)(DX*1), Y1, Y2
 	VMULPD     Y2, Y0, Y0
-	MOVQ       a_base+24(FP), AX
-	MOVQ       lda+72(FP), CX
-	SHLQ       $0x03, CX
-	MOVQ       rows_base+48(FP), BX
-	MOVQ       rows_len+56(FP), SI
-	LEAQ       (BX)(SI*4), SI
+	MOVQ       rows_base+48(FP), AX
+	MOVQ       rows_len+56(FP), CX
+	MOVQ       a_base+24(FP), BX
+	MOVQ       lda+72(FP), SI
+	SHLQ       $0x03, SI
+	LEAQ       (AX)(CX*4), CX
 
 loop14:
-	MOVL       (BX), DI
-	IMULQ      CX, DI
-	ADDQ       AX, DI
+	MOVL       (AX), DI
+	IMULQ      SI, DI
+	ADDQ       BX, DI
 	VMASKMOVPD (DI)(DX*1), Y1, Y2
 	VADDPD     Y2, Y0, Y2
 	VMASKMOVPD Y2, Y1, (DI)(DX*1)
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
+	ADDQ       $+4, AX
+	CMPQ       AX, CX
 	JLT        loop14
 
 skip13:
@@ -2727,17 +2358,17 @@ loop2:
 	VMOVUPD 320(AX)(DX*1), Z5
 	VMOVUPD 384(AX)(DX*1), Z6
 	VMOVUPD 448(AX)(DX*1), Z7
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Z0, Z0
 	VMULPD  64(R10)(DX*1), Z1, Z1
 	VMULPD  128(R10)(DX*1), Z2, Z2
@@ -2746,8 +2377,8 @@ loop3:
 	VMULPD  320(R10)(DX*1), Z5, Z5
 	VMULPD  384(R10)(DX*1), Z6, Z6
 	VMULPD  448(R10)(DX*1), Z7, Z7
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop3
 	VMOVUPD Z0, (AX)(DX*1)
 	VMOVUPD Z1, 64(AX)(DX*1)
@@ -2773,23 +2404,23 @@ loop5:
 	VMOVUPD 64(AX)(DX*1), Z1
 	VMOVUPD 128(AX)(DX*1), Z2
 	VMOVUPD 192(AX)(DX*1), Z3
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Z0, Z0
 	VMULPD  64(R10)(DX*1), Z1, Z1
 	VMULPD  128(R10)(DX*1), Z2, Z2
 	VMULPD  192(R10)(DX*1), Z3, Z3
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop6
 	VMOVUPD Z0, (AX)(DX*1)
 	VMOVUPD Z1, 64(AX)(DX*1)
@@ -2809,21 +2440,21 @@ skip4:
 loop8:
 	VMOVUPD (AX)(DX*1), Z0
 	VMOVUPD 64(AX)(DX*1), Z1
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Z0, Z0
 	VMULPD  64(R10)(DX*1), Z1, Z1
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop9
 	VMOVUPD Z0, (AX)(DX*1)
 	VMOVUPD Z1, 64(AX)(DX*1)
@@ -2840,20 +2471,20 @@ skip7:
 
 loop11:
 	VMOVUPD (AX)(DX*1), Z0
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Z0, Z0
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop12
 	VMOVUPD Z0, (AX)(DX*1)
 	ADDQ    $+64, DX
@@ -2868,21 +2499,21 @@ skip10:
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
 	VMOVUPD.Z (AX)(DX*1), K1, Z0
-	MOVQ      a_base+24(FP), CX
-	MOVQ      lda+72(FP), BX
-	SHLQ      $0x03, BX
-	MOVQ      rows_base+48(FP), SI
-	MOVQ      rows_len+56(FP), DI
-	LEAQ      (SI)(DI*4), DI
+	MOVQ      rows_base+48(FP), CX
+	MOVQ      rows_len+56(FP), BX
+	MOVQ      a_base+24(FP), SI
+	MOVQ      lda+72(FP), DI
+	SHLQ      $0x03, DI
+	LEAQ      (CX)(BX*4), BX
 
 loop14:
-	MOVL      (SI), R8
-	IMULQ     BX, R8
-	ADDQ      CX, R8
+	MOVL      (CX), R8
+	IMULQ     DI, R8
+	ADDQ      SI, R8
 	VMOVUPD.Z (R8)(DX*1), K1, Z1
 	VMULPD    Z1, Z0, Z0
-	ADDQ      $+4, SI
-	CMPQ      SI, DI
+	ADDQ      $+4, CX
+	CMPQ      CX, BX
 	JLT       loop14
 	VMOVUPD   Z0, K1, (AX)(DX*1)
 
@@ -2911,17 +2542,17 @@ loop2:
 	VMOVUPD 160(AX)(DX*1), Y5
 	VMOVUPD 192(AX)(DX*1), Y6
 	VMOVUPD 224(AX)(DX*1), Y7
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop3:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Y0, Y0
 	VMULPD  32(R10)(DX*1), Y1, Y1
 	VMULPD  64(R10)(DX*1), Y2, Y2
@@ -2930,8 +2561,8 @@ loop3:
 	VMULPD  160(R10)(DX*1), Y5, Y5
 	VMULPD  192(R10)(DX*1), Y6, Y6
 	VMULPD  224(R10)(DX*1), Y7, Y7
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop3
 	VMOVUPD Y0, (AX)(DX*1)
 	VMOVUPD Y1, 32(AX)(DX*1)
@@ -2957,23 +2588,23 @@ loop5:
 	VMOVUPD 32(AX)(DX*1), Y1
 	VMOVUPD 64(AX)(DX*1), Y2
 	VMOVUPD 96(AX)(DX*1), Y3
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop6:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Y0, Y0
 	VMULPD  32(R10)(DX*1), Y1, Y1
 	VMULPD  64(R10)(DX*1), Y2, Y2
 	VMULPD  96(R10)(DX*1), Y3, Y3
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop6
 	VMOVUPD Y0, (AX)(DX*1)
 	VMOVUPD Y1, 32(AX)(DX*1)
@@ -2993,21 +2624,21 @@ skip4:
 loop8:
 	VMOVUPD (AX)(DX*1), Y0
 	VMOVUPD 32(AX)(DX*1), Y1
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop9:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Y0, Y0
 	VMULPD  32(R10)(DX*1), Y1, Y1
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop9
 	VMOVUPD Y0, (AX)(DX*1)
 	VMOVUPD Y1, 32(AX)(DX*1)
@@ -3024,20 +2655,20 @@ skip7:
 
 loop11:
 	VMOVUPD (AX)(DX*1), Y0
-	MOVQ    a_base+24(FP), SI
-	MOVQ    lda+72(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    rows_base+48(FP), R8
-	MOVQ    rows_len+56(FP), R9
-	LEAQ    (R8)(R9*4), R9
+	MOVQ    rows_base+48(FP), SI
+	MOVQ    rows_len+56(FP), DI
+	MOVQ    a_base+24(FP), R8
+	MOVQ    lda+72(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (SI)(DI*4), DI
 
 loop12:
-	MOVL    (R8), R10
-	IMULQ   DI, R10
-	ADDQ    SI, R10
+	MOVL    (SI), R10
+	IMULQ   R9, R10
+	ADDQ    R8, R10
 	VMULPD  (R10)(DX*1), Y0, Y0
-	ADDQ    $+4, R8
-	CMPQ    R8, R9
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
 	JLT     loop12
 	VMOVUPD Y0, (AX)(DX*1)
 	ADDQ    $+32, DX
@@ -3053,25 +2684,951 @@ skip10:
 	LEAQ       masks<>+0(SB), CX
 	VMOVUPD    32(CX)(BX*8), Y0
 	VMASKMOVPD (AX)(DX*1), Y0, Y1
-	MOVQ       a_base+24(FP), CX
-	MOVQ       lda+72(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       rows_base+48(FP), SI
-	MOVQ       rows_len+56(FP), DI
-	LEAQ       (SI)(DI*4), DI
+	MOVQ       rows_base+48(FP), CX
+	MOVQ       rows_len+56(FP), BX
+	MOVQ       a_base+24(FP), SI
+	MOVQ       lda+72(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (CX)(BX*4), BX
 
 loop14:
-	MOVL       (SI), R8
-	IMULQ      BX, R8
-	ADDQ       CX, R8
+	MOVL       (CX), R8
+	IMULQ      DI, R8
+	ADDQ       SI, R8
 	VMASKMOVPD (R8)(DX*1), Y0, Y2
 	VMULPD     Y2, Y1, Y1
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
+	ADDQ       $+4, CX
+	CMPQ       CX, BX
 	JLT        loop14
 	VMASKMOVPD Y1, Y0, (AX)(DX*1)
 
 skip13:
+	VZEROUPPER
+	RET
+
+// func listProductsAVX512(products []float64, totals []float64, first []float64, a []float64, lists []int32, lda int, k int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·listProductsAVX512(SB), NOSPLIT, $0-136
+	MOVQ lists_base+96(FP), AX
+	MOVQ totals_base+24(FP), CX
+	MOVQ products_base+0(FP), DX
+	MOVQ totals_len+32(FP), BX
+	LEAQ (CX)(BX*8), BX
+
+loop1:
+	VXORPD Z0, Z0, Z0
+	MOVQ   first_len+56(FP), SI
+	MOVQ   $+0, DI
+	MOVQ   SI, R8
+	ANDQ   $-64, R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
+	JGE    skip2
+
+loop3:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Z1
+	VMOVUPD 64(R9)(DI*1), Z2
+	VMOVUPD 128(R9)(DI*1), Z3
+	VMOVUPD 192(R9)(DI*1), Z4
+	VMOVUPD 256(R9)(DI*1), Z5
+	VMOVUPD 320(R9)(DI*1), Z6
+	VMOVUPD 384(R9)(DI*1), Z7
+	VMOVUPD 448(R9)(DI*1), Z8
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop4:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Z1, Z1
+	VMULPD  64(R13)(DI*1), Z2, Z2
+	VMULPD  128(R13)(DI*1), Z3, Z3
+	VMULPD  192(R13)(DI*1), Z4, Z4
+	VMULPD  256(R13)(DI*1), Z5, Z5
+	VMULPD  320(R13)(DI*1), Z6, Z6
+	VMULPD  384(R13)(DI*1), Z7, Z7
+	VMULPD  448(R13)(DI*1), Z8, Z8
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop4
+	VMOVUPD Z1, (DX)(DI*1)
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 64(DX)(DI*1)
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD Z3, 128(DX)(DI*1)
+	VADDPD  Z3, Z0, Z0
+	VMOVUPD Z4, 192(DX)(DI*1)
+	VADDPD  Z4, Z0, Z0
+	VMOVUPD Z5, 256(DX)(DI*1)
+	VADDPD  Z5, Z0, Z0
+	VMOVUPD Z6, 320(DX)(DI*1)
+	VADDPD  Z6, Z0, Z0
+	VMOVUPD Z7, 384(DX)(DI*1)
+	VADDPD  Z7, Z0, Z0
+	VMOVUPD Z8, 448(DX)(DI*1)
+	VADDPD  Z8, Z0, Z0
+	ADDQ    $+512, DI
+	CMPQ    DI, R8
+	JLT     loop3
+
+skip2:
+	MOVQ SI, R8
+	ANDQ $-32, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip5
+
+loop6:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Z1
+	VMOVUPD 64(R9)(DI*1), Z2
+	VMOVUPD 128(R9)(DI*1), Z3
+	VMOVUPD 192(R9)(DI*1), Z4
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop7:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Z1, Z1
+	VMULPD  64(R13)(DI*1), Z2, Z2
+	VMULPD  128(R13)(DI*1), Z3, Z3
+	VMULPD  192(R13)(DI*1), Z4, Z4
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop7
+	VMOVUPD Z1, (DX)(DI*1)
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 64(DX)(DI*1)
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD Z3, 128(DX)(DI*1)
+	VADDPD  Z3, Z0, Z0
+	VMOVUPD Z4, 192(DX)(DI*1)
+	VADDPD  Z4, Z0, Z0
+	ADDQ    $+256, DI
+	CMPQ    DI, R8
+	JLT     loop6
+
+skip5:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip8
+
+loop9:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Z1
+	VMOVUPD 64(R9)(DI*1), Z2
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop10:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Z1, Z1
+	VMULPD  64(R13)(DI*1), Z2, Z2
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop10
+	VMOVUPD Z1, (DX)(DI*1)
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 64(DX)(DI*1)
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+128, DI
+	CMPQ    DI, R8
+	JLT     loop9
+
+skip8:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip11
+
+loop12:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Z1
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop13:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Z1, Z1
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop13
+	VMOVUPD Z1, (DX)(DI*1)
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $+64, DI
+	CMPQ    DI, R8
+	JLT     loop12
+
+skip11:
+	ANDQ      $+7, SI
+	CMPQ      SI, $+0
+	JEQ       skip14
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	MOVQ      first_base+48(FP), SI
+	VMOVUPD.Z (SI)(DI*1), K1, Z1
+	MOVQ      AX, SI
+	MOVQ      k+128(FP), R8
+	MOVQ      a_base+72(FP), R9
+	MOVQ      lda+120(FP), R10
+	SHLQ      $0x03, R10
+	LEAQ      (SI)(R8*4), R8
+
+loop15:
+	MOVL      (SI), R11
+	IMULQ     R10, R11
+	ADDQ      R9, R11
+	VMOVUPD.Z (R11)(DI*1), K1, Z2
+	VMULPD    Z2, Z1, Z1
+	ADDQ      $+4, SI
+	CMPQ      SI, R8
+	JLT       loop15
+	VMOVUPD   Z1, K1, (DX)(DI*1)
+	VADDPD    Z1, Z0, Z0
+
+skip14:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (CX)
+	MOVQ          k+128(FP), SI
+	LEAQ          (AX)(SI*4), AX
+	MOVQ          first_len+56(FP), SI
+	LEAQ          (DX)(SI*8), DX
+	ADDQ          $+8, CX
+	CMPQ          CX, BX
+	JLT           loop1
+	VZEROUPPER
+	RET
+
+// func listProductsAVX2(products []float64, totals []float64, first []float64, a []float64, lists []int32, lda int, k int)
+// Requires: AVX
+TEXT ·listProductsAVX2(SB), NOSPLIT, $0-136
+	MOVQ lists_base+96(FP), AX
+	MOVQ totals_base+24(FP), CX
+	MOVQ products_base+0(FP), DX
+	MOVQ totals_len+32(FP), BX
+	LEAQ (CX)(BX*8), BX
+
+loop1:
+	VXORPD Y0, Y0, Y0
+	MOVQ   first_len+56(FP), SI
+	MOVQ   $+0, DI
+	MOVQ   SI, R8
+	ANDQ   $-32, R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
+	JGE    skip2
+
+loop3:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Y1
+	VMOVUPD 32(R9)(DI*1), Y2
+	VMOVUPD 64(R9)(DI*1), Y3
+	VMOVUPD 96(R9)(DI*1), Y4
+	VMOVUPD 128(R9)(DI*1), Y5
+	VMOVUPD 160(R9)(DI*1), Y6
+	VMOVUPD 192(R9)(DI*1), Y7
+	VMOVUPD 224(R9)(DI*1), Y8
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop4:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Y1, Y1
+	VMULPD  32(R13)(DI*1), Y2, Y2
+	VMULPD  64(R13)(DI*1), Y3, Y3
+	VMULPD  96(R13)(DI*1), Y4, Y4
+	VMULPD  128(R13)(DI*1), Y5, Y5
+	VMULPD  160(R13)(DI*1), Y6, Y6
+	VMULPD  192(R13)(DI*1), Y7, Y7
+	VMULPD  224(R13)(DI*1), Y8, Y8
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop4
+	VMOVUPD Y1, (DX)(DI*1)
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 32(DX)(DI*1)
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD Y3, 64(DX)(DI*1)
+	VADDPD  Y3, Y0, Y0
+	VMOVUPD Y4, 96(DX)(DI*1)
+	VADDPD  Y4, Y0, Y0
+	VMOVUPD Y5, 128(DX)(DI*1)
+	VADDPD  Y5, Y0, Y0
+	VMOVUPD Y6, 160(DX)(DI*1)
+	VADDPD  Y6, Y0, Y0
+	VMOVUPD Y7, 192(DX)(DI*1)
+	VADDPD  Y7, Y0, Y0
+	VMOVUPD Y8, 224(DX)(DI*1)
+	VADDPD  Y8, Y0, Y0
+	ADDQ    $+256, DI
+	CMPQ    DI, R8
+	JLT     loop3
+
+skip2:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip5
+
+loop6:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Y1
+	VMOVUPD 32(R9)(DI*1), Y2
+	VMOVUPD 64(R9)(DI*1), Y3
+	VMOVUPD 96(R9)(DI*1), Y4
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop7:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Y1, Y1
+	VMULPD  32(R13)(DI*1), Y2, Y2
+	VMULPD  64(R13)(DI*1), Y3, Y3
+	VMULPD  96(R13)(DI*1), Y4, Y4
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop7
+	VMOVUPD Y1, (DX)(DI*1)
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 32(DX)(DI*1)
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD Y3, 64(DX)(DI*1)
+	VADDPD  Y3, Y0, Y0
+	VMOVUPD Y4, 96(DX)(DI*1)
+	VADDPD  Y4, Y0, Y0
+	ADDQ    $+128, DI
+	CMPQ    DI, R8
+	JLT     loop6
+
+skip5:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip8
+
+loop9:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Y1
+	VMOVUPD 32(R9)(DI*1), Y2
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop10:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Y1, Y1
+	VMULPD  32(R13)(DI*1), Y2, Y2
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop10
+	VMOVUPD Y1, (DX)(DI*1)
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 32(DX)(DI*1)
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+64, DI
+	CMPQ    DI, R8
+	JLT     loop9
+
+skip8:
+	MOVQ SI, R8
+	ANDQ $-4, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip11
+
+loop12:
+	MOVQ    first_base+48(FP), R9
+	VMOVUPD (R9)(DI*1), Y1
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop13:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VMULPD  (R13)(DI*1), Y1, Y1
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop13
+	VMOVUPD Y1, (DX)(DI*1)
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $+32, DI
+	CMPQ    DI, R8
+	JLT     loop12
+
+skip11:
+	ANDQ       $+3, SI
+	CMPQ       SI, $+0
+	JEQ        skip14
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       masks<>+0(SB), SI
+	VMOVUPD    32(SI)(R8*8), Y1
+	MOVQ       first_base+48(FP), SI
+	VMASKMOVPD (SI)(DI*1), Y1, Y2
+	MOVQ       AX, SI
+	MOVQ       k+128(FP), R8
+	MOVQ       a_base+72(FP), R9
+	MOVQ       lda+120(FP), R10
+	SHLQ       $0x03, R10
+	LEAQ       (SI)(R8*4), R8
+
+loop15:
+	MOVL       (SI), R11
+	IMULQ      R10, R11
+	ADDQ       R9, R11
+	VMASKMOVPD (R11)(DI*1), Y1, Y3
+	VMULPD     Y3, Y2, Y2
+	ADDQ       $+4, SI
+	CMPQ       SI, R8
+	JLT        loop15
+	VMASKMOVPD Y2, Y1, (DX)(DI*1)
+	VADDPD     Y2, Y0, Y0
+
+skip14:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (CX)
+	MOVQ         k+128(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         first_len+56(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+8, CX
+	CMPQ         CX, BX
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func addToListsAVX512(x []float64, factors []float64, sum []float64, a []float64, lists []int32, lda int, k int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addToListsAVX512(SB), NOSPLIT, $0-136
+	MOVQ lists_base+96(FP), AX
+	MOVQ factors_base+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ factors_len+32(FP), BX
+	LEAQ (CX)(BX*8), BX
+
+loop1:
+	VBROADCASTSD (CX), Z0
+	MOVQ         sum_len+56(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-64, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip2
+
+loop3:
+	VMULPD  (DX)(DI*1), Z0, Z1
+	VMULPD  64(DX)(DI*1), Z0, Z2
+	VMULPD  128(DX)(DI*1), Z0, Z3
+	VMULPD  192(DX)(DI*1), Z0, Z4
+	VMULPD  256(DX)(DI*1), Z0, Z5
+	VMULPD  320(DX)(DI*1), Z0, Z6
+	VMULPD  384(DX)(DI*1), Z0, Z7
+	VMULPD  448(DX)(DI*1), Z0, Z8
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Z1, Z9
+	VMOVUPD Z9, (R9)(DI*1)
+	VADDPD  64(R9)(DI*1), Z2, Z9
+	VMOVUPD Z9, 64(R9)(DI*1)
+	VADDPD  128(R9)(DI*1), Z3, Z9
+	VMOVUPD Z9, 128(R9)(DI*1)
+	VADDPD  192(R9)(DI*1), Z4, Z9
+	VMOVUPD Z9, 192(R9)(DI*1)
+	VADDPD  256(R9)(DI*1), Z5, Z9
+	VMOVUPD Z9, 256(R9)(DI*1)
+	VADDPD  320(R9)(DI*1), Z6, Z9
+	VMOVUPD Z9, 320(R9)(DI*1)
+	VADDPD  384(R9)(DI*1), Z7, Z9
+	VMOVUPD Z9, 384(R9)(DI*1)
+	VADDPD  448(R9)(DI*1), Z8, Z9
+	VMOVUPD Z9, 448(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop4:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Z1, Z9
+	VMOVUPD Z9, (R13)(DI*1)
+	VADDPD  64(R13)(DI*1), Z2, Z9
+	VMOVUPD Z9, 64(R13)(DI*1)
+	VADDPD  128(R13)(DI*1), Z3, Z9
+	VMOVUPD Z9, 128(R13)(DI*1)
+	VADDPD  192(R13)(DI*1), Z4, Z9
+	VMOVUPD Z9, 192(R13)(DI*1)
+	VADDPD  256(R13)(DI*1), Z5, Z9
+	VMOVUPD Z9, 256(R13)(DI*1)
+	VADDPD  320(R13)(DI*1), Z6, Z9
+	VMOVUPD Z9, 320(R13)(DI*1)
+	VADDPD  384(R13)(DI*1), Z7, Z9
+	VMOVUPD Z9, 384(R13)(DI*1)
+	VADDPD  448(R13)(DI*1), Z8, Z9
+	VMOVUPD Z9, 448(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop4
+	ADDQ    $+512, DI
+	CMPQ    DI, R8
+	JLT     loop3
+
+skip2:
+	MOVQ SI, R8
+	ANDQ $-32, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip5
+
+loop6:
+	VMULPD  (DX)(DI*1), Z0, Z1
+	VMULPD  64(DX)(DI*1), Z0, Z2
+	VMULPD  128(DX)(DI*1), Z0, Z3
+	VMULPD  192(DX)(DI*1), Z0, Z4
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Z1, Z5
+	VMOVUPD Z5, (R9)(DI*1)
+	VADDPD  64(R9)(DI*1), Z2, Z5
+	VMOVUPD Z5, 64(R9)(DI*1)
+	VADDPD  128(R9)(DI*1), Z3, Z5
+	VMOVUPD Z5, 128(R9)(DI*1)
+	VADDPD  192(R9)(DI*1), Z4, Z5
+	VMOVUPD Z5, 192(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop7:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Z1, Z5
+	VMOVUPD Z5, (R13)(DI*1)
+	VADDPD  64(R13)(DI*1), Z2, Z5
+	VMOVUPD Z5, 64(R13)(DI*1)
+	VADDPD  128(R13)(DI*1), Z3, Z5
+	VMOVUPD Z5, 128(R13)(DI*1)
+	VADDPD  192(R13)(DI*1), Z4, Z5
+	VMOVUPD Z5, 192(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop7
+	ADDQ    $+256, DI
+	CMPQ    DI, R8
+	JLT     loop6
+
+skip5:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip8
+
+loop9:
+	VMULPD  (DX)(DI*1), Z0, Z1
+	VMULPD  64(DX)(DI*1), Z0, Z2
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Z1, Z3
+	VMOVUPD Z3, (R9)(DI*1)
+	VADDPD  64(R9)(DI*1), Z2, Z3
+	VMOVUPD Z3, 64(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop10:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Z1, Z3
+	VMOVUPD Z3, (R13)(DI*1)
+	VADDPD  64(R13)(DI*1), Z2, Z3
+	VMOVUPD Z3, 64(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop10
+	ADDQ    $+128, DI
+	CMPQ    DI, R8
+	JLT     loop9
+
+skip8:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip11
+
+loop12:
+	VMULPD  (DX)(DI*1), Z0, Z1
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Z1, Z2
+	VMOVUPD Z2, (R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop13:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Z1, Z2
+	VMOVUPD Z2, (R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop13
+	ADDQ    $+64, DI
+	CMPQ    DI, R8
+	JLT     loop12
+
+skip11:
+	ANDQ      $+7, SI
+	CMPQ      SI, $+0
+	JEQ       skip14
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (DX)(DI*1), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	MOVQ      sum_base+48(FP), SI
+	VMOVUPD.Z (SI)(DI*1), K1, Z1
+	VADDPD    Z1, Z0, Z1
+	VMOVUPD   Z1, K1, (SI)(DI*1)
+	MOVQ      AX, SI
+	MOVQ      k+128(FP), R8
+	MOVQ      a_base+72(FP), R9
+	MOVQ      lda+120(FP), R10
+	SHLQ      $0x03, R10
+	LEAQ      (SI)(R8*4), R8
+
+loop15:
+	MOVL      (SI), R11
+	IMULQ     R10, R11
+	ADDQ      R9, R11
+	VMOVUPD.Z (R11)(DI*1), K1, Z1
+	VADDPD    Z1, Z0, Z1
+	VMOVUPD   Z1, K1, (R11)(DI*1)
+	ADDQ      $+4, SI
+	CMPQ      SI, R8
+	JLT       loop15
+
+skip14:
+	MOVQ k+128(FP), SI
+	LEAQ (AX)(SI*4), AX
+	MOVQ sum_len+56(FP), SI
+	LEAQ (DX)(SI*8), DX
+	ADDQ $+8, CX
+	CMPQ CX, BX
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func addToListsAVX2(x []float64, factors []float64, sum []float64, a []float64, lists []int32, lda int, k int)
+// Requires: AVX
+TEXT ·addToListsAVX2(SB), NOSPLIT, $0-136
+	MOVQ lists_base+96(FP), AX
+	MOVQ factors_base+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ factors_len+32(FP), BX
+	LEAQ (CX)(BX*8), BX
+
+loop1:
+	VBROADCASTSD (CX), Y0
+	MOVQ         sum_len+56(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         SI, R8
+	ANDQ         $-32, R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip2
+
+loop3:
+	VMULPD  (DX)(DI*1), Y0, Y1
+	VMULPD  32(DX)(DI*1), Y0, Y2
+	VMULPD  64(DX)(DI*1), Y0, Y3
+	VMULPD  96(DX)(DI*1), Y0, Y4
+	VMULPD  128(DX)(DI*1), Y0, Y5
+	VMULPD  160(DX)(DI*1), Y0, Y6
+	VMULPD  192(DX)(DI*1), Y0, Y7
+	VMULPD  224(DX)(DI*1), Y0, Y8
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Y1, Y9
+	VMOVUPD Y9, (R9)(DI*1)
+	VADDPD  32(R9)(DI*1), Y2, Y9
+	VMOVUPD Y9, 32(R9)(DI*1)
+	VADDPD  64(R9)(DI*1), Y3, Y9
+	VMOVUPD Y9, 64(R9)(DI*1)
+	VADDPD  96(R9)(DI*1), Y4, Y9
+	VMOVUPD Y9, 96(R9)(DI*1)
+	VADDPD  128(R9)(DI*1), Y5, Y9
+	VMOVUPD Y9, 128(R9)(DI*1)
+	VADDPD  160(R9)(DI*1), Y6, Y9
+	VMOVUPD Y9, 160(R9)(DI*1)
+	VADDPD  192(R9)(DI*1), Y7, Y9
+	VMOVUPD Y9, 192(R9)(DI*1)
+	VADDPD  224(R9)(DI*1), Y8, Y9
+	VMOVUPD Y9, 224(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop4:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Y1, Y9
+	VMOVUPD Y9, (R13)(DI*1)
+	VADDPD  32(R13)(DI*1), Y2, Y9
+	VMOVUPD Y9, 32(R13)(DI*1)
+	VADDPD  64(R13)(DI*1), Y3, Y9
+	VMOVUPD Y9, 64(R13)(DI*1)
+	VADDPD  96(R13)(DI*1), Y4, Y9
+	VMOVUPD Y9, 96(R13)(DI*1)
+	VADDPD  128(R13)(DI*1), Y5, Y9
+	VMOVUPD Y9, 128(R13)(DI*1)
+	VADDPD  160(R13)(DI*1), Y6, Y9
+	VMOVUPD Y9, 160(R13)(DI*1)
+	VADDPD  192(R13)(DI*1), Y7, Y9
+	VMOVUPD Y9, 192(R13)(DI*1)
+	VADDPD  224(R13)(DI*1), Y8, Y9
+	VMOVUPD Y9, 224(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop4
+	ADDQ    $+256, DI
+	CMPQ    DI, R8
+	JLT     loop3
+
+skip2:
+	MOVQ SI, R8
+	ANDQ $-16, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip5
+
+loop6:
+	VMULPD  (DX)(DI*1), Y0, Y1
+	VMULPD  32(DX)(DI*1), Y0, Y2
+	VMULPD  64(DX)(DI*1), Y0, Y3
+	VMULPD  96(DX)(DI*1), Y0, Y4
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Y1, Y5
+	VMOVUPD Y5, (R9)(DI*1)
+	VADDPD  32(R9)(DI*1), Y2, Y5
+	VMOVUPD Y5, 32(R9)(DI*1)
+	VADDPD  64(R9)(DI*1), Y3, Y5
+	VMOVUPD Y5, 64(R9)(DI*1)
+	VADDPD  96(R9)(DI*1), Y4, Y5
+	VMOVUPD Y5, 96(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop7:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Y1, Y5
+	VMOVUPD Y5, (R13)(DI*1)
+	VADDPD  32(R13)(DI*1), Y2, Y5
+	VMOVUPD Y5, 32(R13)(DI*1)
+	VADDPD  64(R13)(DI*1), Y3, Y5
+	VMOVUPD Y5, 64(R13)(DI*1)
+	VADDPD  96(R13)(DI*1), Y4, Y5
+	VMOVUPD Y5, 96(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop7
+	ADDQ    $+128, DI
+	CMPQ    DI, R8
+	JLT     loop6
+
+skip5:
+	MOVQ SI, R8
+	ANDQ $-8, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip8
+
+loop9:
+	VMULPD  (DX)(DI*1), Y0, Y1
+	VMULPD  32(DX)(DI*1), Y0, Y2
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Y1, Y3
+	VMOVUPD Y3, (R9)(DI*1)
+	VADDPD  32(R9)(DI*1), Y2, Y3
+	VMOVUPD Y3, 32(R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop10:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Y1, Y3
+	VMOVUPD Y3, (R13)(DI*1)
+	VADDPD  32(R13)(DI*1), Y2, Y3
+	VMOVUPD Y3, 32(R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop10
+	ADDQ    $+64, DI
+	CMPQ    DI, R8
+	JLT     loop9
+
+skip8:
+	MOVQ SI, R8
+	ANDQ $-4, R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip11
+
+loop12:
+	VMULPD  (DX)(DI*1), Y0, Y1
+	MOVQ    sum_base+48(FP), R9
+	VADDPD  (R9)(DI*1), Y1, Y2
+	VMOVUPD Y2, (R9)(DI*1)
+	MOVQ    AX, R9
+	MOVQ    k+128(FP), R10
+	MOVQ    a_base+72(FP), R11
+	MOVQ    lda+120(FP), R12
+	SHLQ    $0x03, R12
+	LEAQ    (R9)(R10*4), R10
+
+loop13:
+	MOVL    (R9), R13
+	IMULQ   R12, R13
+	ADDQ    R11, R13
+	VADDPD  (R13)(DI*1), Y1, Y2
+	VMOVUPD Y2, (R13)(DI*1)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop13
+	ADDQ    $+32, DI
+	CMPQ    DI, R8
+	JLT     loop12
+
+skip11:
+	ANDQ       $+3, SI
+	CMPQ       SI, $+0
+	JEQ        skip14
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       masks<>+0(SB), SI
+	VMOVUPD    32(SI)(R8*8), Y1
+	VMASKMOVPD (DX)(DI*1), Y1, Y2
+	VMULPD     Y2, Y0, Y0
+	MOVQ       sum_base+48(FP), SI
+	VMASKMOVPD (SI)(DI*1), Y1, Y2
+	VADDPD     Y2, Y0, Y2
+	VMASKMOVPD Y2, Y1, (SI)(DI*1)
+	MOVQ       AX, SI
+	MOVQ       k+128(FP), R8
+	MOVQ       a_base+72(FP), R9
+	MOVQ       lda+120(FP), R10
+	SHLQ       $0x03, R10
+	LEAQ       (SI)(R8*4), R8
+
+loop15:
+	MOVL       (SI), R11
+	IMULQ      R10, R11
+	ADDQ       R9, R11
+	VMASKMOVPD (R11)(DI*1), Y1, Y2
+	VADDPD     Y2, Y0, Y2
+	VMASKMOVPD Y2, Y1, (R11)(DI*1)
+	ADDQ       $+4, SI
+	CMPQ       SI, R8
+	JLT        loop15
+
+skip14:
+	MOVQ k+128(FP), SI
+	LEAQ (AX)(SI*4), AX
+	MOVQ sum_len+56(FP), SI
+	LEAQ (DX)(SI*8), DX
+	ADDQ $+8, CX
+	CMPQ CX, BX
+	JLT  loop1
 	VZEROUPPER
 	RET
 

@@ -125,18 +125,6 @@ func logs(dst, x []float64) {
 }
 
 //go:noescape
-func addRowsNEON(x, a []float64, rows []int32, lda int)
-
-func addRows(x, a []float64, rows []int32, lda int) {
-	switch lanes {
-	case 4:
-		addRowsNEON(x, a, rows, lda)
-	default:
-		addRowsGo(x, a, rows, lda)
-	}
-}
-
-//go:noescape
 func prefetchRowsNEON(a []float64, rows []int32, lda int)
 
 func prefetchRows(a []float64, rows []int32, lda int) {
@@ -169,6 +157,30 @@ func mulRows(x, a []float64, rows []int32, lda int) {
 		mulRowsNEON(x, a, rows, lda)
 	default:
 		mulRowsGo(x, a, rows, lda)
+	}
+}
+
+//go:noescape
+func listProductsNEON(products, totals, first, a []float64, lists []int32, lda, k int)
+
+func listProducts(products, totals, first, a []float64, lists []int32, lda, k int) {
+	switch lanes {
+	case 4:
+		listProductsNEON(products, totals, first, a, lists, lda, k)
+	default:
+		listProductsGo(products, totals, first, a, lists, lda, k)
+	}
+}
+
+//go:noescape
+func addToListsNEON(x, factors, sum, a []float64, lists []int32, lda, k int)
+
+func addToLists(x, factors, sum, a []float64, lists []int32, lda, k int) {
+	switch lanes {
+	case 4:
+		addToListsNEON(x, factors, sum, a, lists, lda, k)
+	default:
+		addToListsGo(x, factors, sum, a, lists, lda, k)
 	}
 }
 

@@ -1715,280 +1715,21 @@ lanes261:
 skip3:
 	RET
 
-TEXT ·addRowsNEON(SB), NOSPLIT, $0-80
-	MOVD x_base+0(FP), R0
-	MOVD x_len+8(FP), R1
-	MOVD $0, R2
-	MOVD R1, R3
-	AND $-32, R3
-	LSL $3, R3
-	CMP R3, R2
-	BGE skip1
-
-loop2:
-	ADD R2<<0, R0, R4
-	FLDPQ 0(R4), (F0, F1)
-	FLDPQ 32(R4), (F2, F3)
-	FLDPQ 64(R4), (F4, F5)
-	FLDPQ 96(R4), (F6, F7)
-	FLDPQ 128(R4), (F8, F9)
-	FLDPQ 160(R4), (F10, F11)
-	FLDPQ 192(R4), (F12, F13)
-	FLDPQ 224(R4), (F14, F15)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
-
-loop3:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
-	FLDPQ 0(R9), (F16, F17)
-	WORD $0x4e70d400 // fadd v0, v0, v16
-	WORD $0x4e71d421 // fadd v1, v1, v17
-	FLDPQ 32(R9), (F16, F17)
-	WORD $0x4e70d442 // fadd v2, v2, v16
-	WORD $0x4e71d463 // fadd v3, v3, v17
-	FLDPQ 64(R9), (F16, F17)
-	WORD $0x4e70d484 // fadd v4, v4, v16
-	WORD $0x4e71d4a5 // fadd v5, v5, v17
-	FLDPQ 96(R9), (F16, F17)
-	WORD $0x4e70d4c6 // fadd v6, v6, v16
-	WORD $0x4e71d4e7 // fadd v7, v7, v17
-	FLDPQ 128(R9), (F16, F17)
-	WORD $0x4e70d508 // fadd v8, v8, v16
-	WORD $0x4e71d529 // fadd v9, v9, v17
-	FLDPQ 160(R9), (F16, F17)
-	WORD $0x4e70d54a // fadd v10, v10, v16
-	WORD $0x4e71d56b // fadd v11, v11, v17
-	FLDPQ 192(R9), (F16, F17)
-	WORD $0x4e70d58c // fadd v12, v12, v16
-	WORD $0x4e71d5ad // fadd v13, v13, v17
-	FLDPQ 224(R9), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14, v14, v16
-	WORD $0x4e71d5ef // fadd v15, v15, v17
-	ADD $4, R6
-	CMP R8, R6
-	BLT loop3
-	ADD R2<<0, R0, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	FSTPQ (F4, F5), 64(R4)
-	FSTPQ (F6, F7), 96(R4)
-	FSTPQ (F8, F9), 128(R4)
-	FSTPQ (F10, F11), 160(R4)
-	FSTPQ (F12, F13), 192(R4)
-	FSTPQ (F14, F15), 224(R4)
-	ADD $256, R2
-	CMP R3, R2
-	BLT loop2
-
-skip1:
-	MOVD R1, R3
-	AND $-16, R3
-	LSL $3, R3
-	CMP R3, R2
-	BGE skip4
-
-loop5:
-	ADD R2<<0, R0, R4
-	FLDPQ 0(R4), (F0, F1)
-	FLDPQ 32(R4), (F2, F3)
-	FLDPQ 64(R4), (F4, F5)
-	FLDPQ 96(R4), (F6, F7)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
-
-loop6:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
-	FLDPQ 0(R9), (F8, F9)
-	WORD $0x4e68d400 // fadd v0, v0, v8
-	WORD $0x4e69d421 // fadd v1, v1, v9
-	FLDPQ 32(R9), (F8, F9)
-	WORD $0x4e68d442 // fadd v2, v2, v8
-	WORD $0x4e69d463 // fadd v3, v3, v9
-	FLDPQ 64(R9), (F8, F9)
-	WORD $0x4e68d484 // fadd v4, v4, v8
-	WORD $0x4e69d4a5 // fadd v5, v5, v9
-	FLDPQ 96(R9), (F8, F9)
-	WORD $0x4e68d4c6 // fadd v6, v6, v8
-	WORD $0x4e69d4e7 // fadd v7, v7, v9
-	ADD $4, R6
-	CMP R8, R6
-	BLT loop6
-	ADD R2<<0, R0, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	FSTPQ (F4, F5), 64(R4)
-	FSTPQ (F6, F7), 96(R4)
-	ADD $128, R2
-	CMP R3, R2
-	BLT loop5
-
-skip4:
-	MOVD R1, R3
-	AND $-8, R3
-	LSL $3, R3
-	CMP R3, R2
-	BGE skip7
-
-loop8:
-	ADD R2<<0, R0, R4
-	FLDPQ 0(R4), (F0, F1)
-	FLDPQ 32(R4), (F2, F3)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
-
-loop9:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4e64d400 // fadd v0, v0, v4
-	WORD $0x4e65d421 // fadd v1, v1, v5
-	FLDPQ 32(R9), (F4, F5)
-	WORD $0x4e64d442 // fadd v2, v2, v4
-	WORD $0x4e65d463 // fadd v3, v3, v5
-	ADD $4, R6
-	CMP R8, R6
-	BLT loop9
-	ADD R2<<0, R0, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD $64, R2
-	CMP R3, R2
-	BLT loop8
-
-skip7:
-	MOVD R1, R3
-	AND $-4, R3
-	LSL $3, R3
-	CMP R3, R2
-	BGE skip10
-
-loop11:
-	ADD R2<<0, R0, R4
-	FLDPQ 0(R4), (F0, F1)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
-
-loop12:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
-	FLDPQ 0(R9), (F2, F3)
-	WORD $0x4e62d400 // fadd v0, v0, v2
-	WORD $0x4e63d421 // fadd v1, v1, v3
-	ADD $4, R6
-	CMP R8, R6
-	BLT loop12
-	ADD R2<<0, R0, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD $32, R2
-	CMP R3, R2
-	BLT loop11
-
-skip10:
-	AND $3, R1
-	CMP $0, R1
-	BEQ skip13
-	ADD R2<<0, R0, R3
-	VMOVI $0, V0.B16
-	FMOVD 0(R3), F1
-	CMP $1, R1
-	BEQ lanes187
-	FMOVQ 0(R3), F1
-	CMP $2, R1
-	BEQ lanes187
-	FMOVD 16(R3), F0
-	CMP $3, R1
-	BEQ lanes187
-	FMOVQ 16(R3), F0
-
-lanes187:
-	MOVD a_base+24(FP), R3
-	MOVD lda+72(FP), R4
-	LSL $3, R4
-	MOVD rows_base+48(FP), R5
-	MOVD rows_len+56(FP), R6
-	ADD R6<<2, R5, R7
-
-loop14:
-	MOVWU 0(R5), R6
-	MUL R4, R6
-	ADD R3, R6
-	ADD R2<<0, R6, R8
-	VMOVI $0, V2.B16
-	FMOVD 0(R8), F3
-	CMP $1, R1
-	BEQ lanes210
-	FMOVQ 0(R8), F3
-	CMP $2, R1
-	BEQ lanes210
-	FMOVD 16(R8), F2
-	CMP $3, R1
-	BEQ lanes210
-	FMOVQ 16(R8), F2
-
-lanes210:
-	WORD $0x4e63d421 // fadd v1, v1, v3
-	WORD $0x4e62d400 // fadd v0, v0, v2
-	ADD $4, R5
-	CMP R7, R5
-	BLT loop14
-	ADD R2<<0, R0, R3
-	FMOVD F1, 0(R3)
-	CMP $1, R1
-	BEQ lanes227
-	FMOVQ F1, 0(R3)
-	CMP $2, R1
-	BEQ lanes227
-	FMOVD F0, 16(R3)
-	CMP $3, R1
-	BEQ lanes227
-	FMOVQ F0, 16(R3)
-
-lanes227:
-
-skip13:
-	RET
-
 TEXT ·prefetchRowsNEON(SB), NOSPLIT, $0-56
-	MOVD a_base+0(FP), R0
-	MOVD lda+48(FP), R1
-	LSL $3, R1
-	MOVD rows_base+24(FP), R2
-	MOVD rows_len+32(FP), R3
-	ADD R3<<2, R2, R4
+	MOVD rows_base+24(FP), R0
+	MOVD rows_len+32(FP), R1
+	MOVD a_base+0(FP), R2
+	MOVD lda+48(FP), R3
+	LSL $3, R3
+	ADD R1<<2, R0, R4
 
 loop1:
-	MOVWU 0(R2), R3
-	MUL R1, R3
-	ADD R0, R3
-	PRFM 0(R3), PLDL1KEEP
-	ADD $4, R2
-	CMP R4, R2
+	MOVWU 0(R0), R1
+	MUL R3, R1
+	ADD R2, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD $4, R0
+	CMP R4, R0
 	BLT loop1
 	RET
 
@@ -2030,18 +1771,18 @@ loop2:
 	FLDPQ 224(R4), (F14, F16)
 	WORD $0x6e6edc11 // fmul v17, v0, v14
 	WORD $0x6e70dc0e // fmul v14, v0, v16
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop3:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F16, F18)
 	WORD $0x4e70d473 // fadd v19, v3, v16
 	WORD $0x4e72d430 // fadd v16, v1, v18
@@ -2074,8 +1815,8 @@ loop3:
 	WORD $0x4e70d633 // fadd v19, v17, v16
 	WORD $0x4e72d5d0 // fadd v16, v14, v18
 	FSTPQ (F19, F16), 224(R9)
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop3
 	ADD $256, R2
 	CMP R3, R2
@@ -2102,18 +1843,18 @@ loop5:
 	FLDPQ 96(R4), (F6, F8)
 	WORD $0x6e66dc09 // fmul v9, v0, v6
 	WORD $0x6e68dc06 // fmul v6, v0, v8
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop6:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F8, F10)
 	WORD $0x4e68d46b // fadd v11, v3, v8
 	WORD $0x4e6ad428 // fadd v8, v1, v10
@@ -2130,8 +1871,8 @@ loop6:
 	WORD $0x4e68d52b // fadd v11, v9, v8
 	WORD $0x4e6ad4c8 // fadd v8, v6, v10
 	FSTPQ (F11, F8), 96(R9)
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop6
 	ADD $128, R2
 	CMP R3, R2
@@ -2152,18 +1893,18 @@ loop8:
 	FLDPQ 32(R4), (F2, F4)
 	WORD $0x6e62dc05 // fmul v5, v0, v2
 	WORD $0x6e64dc02 // fmul v2, v0, v4
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop9:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F4, F6)
 	WORD $0x4e64d467 // fadd v7, v3, v4
 	WORD $0x4e66d424 // fadd v4, v1, v6
@@ -2172,8 +1913,8 @@ loop9:
 	WORD $0x4e64d4a7 // fadd v7, v5, v4
 	WORD $0x4e66d444 // fadd v4, v2, v6
 	FSTPQ (F7, F4), 32(R9)
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop9
 	ADD $64, R2
 	CMP R3, R2
@@ -2191,24 +1932,24 @@ loop11:
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e61dc03 // fmul v3, v0, v1
 	WORD $0x6e62dc01 // fmul v1, v0, v2
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop12:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F2, F4)
 	WORD $0x4e62d465 // fadd v5, v3, v2
 	WORD $0x4e64d422 // fadd v2, v1, v4
 	FSTPQ (F5, F2), 0(R9)
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop12
 	ADD $32, R2
 	CMP R3, R2
@@ -2234,18 +1975,18 @@ skip10:
 lanes215:
 	WORD $0x6e62dc03 // fmul v3, v0, v2
 	WORD $0x6e61dc02 // fmul v2, v0, v1
-	MOVD a_base+24(FP), R0
-	MOVD lda+72(FP), R3
-	LSL $3, R3
-	MOVD rows_base+48(FP), R4
-	MOVD rows_len+56(FP), R5
-	ADD R5<<2, R4, R6
+	MOVD rows_base+48(FP), R0
+	MOVD rows_len+56(FP), R3
+	MOVD a_base+24(FP), R4
+	MOVD lda+72(FP), R5
+	LSL $3, R5
+	ADD R3<<2, R0, R6
 
 loop14:
-	MOVWU 0(R4), R5
-	MUL R3, R5
-	ADD R0, R5
-	ADD R2<<0, R5, R7
+	MOVWU 0(R0), R3
+	MUL R5, R3
+	ADD R4, R3
+	ADD R2<<0, R3, R7
 	VMOVI $0, V0.B16
 	FMOVD 0(R7), F1
 	CMP $1, R1
@@ -2273,8 +2014,8 @@ lanes240:
 	FMOVQ F1, 16(R7)
 
 lanes253:
-	ADD $4, R4
-	CMP R6, R4
+	ADD $4, R0
+	CMP R6, R0
 	BLT loop14
 
 skip13:
@@ -2300,18 +2041,18 @@ loop2:
 	FLDPQ 160(R4), (F10, F11)
 	FLDPQ 192(R4), (F12, F13)
 	FLDPQ 224(R4), (F14, F15)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop3:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F16, F17)
 	WORD $0x6e70dc00 // fmul v0, v0, v16
 	WORD $0x6e71dc21 // fmul v1, v1, v17
@@ -2336,8 +2077,8 @@ loop3:
 	FLDPQ 224(R9), (F16, F17)
 	WORD $0x6e70ddce // fmul v14, v14, v16
 	WORD $0x6e71ddef // fmul v15, v15, v17
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop3
 	ADD R2<<0, R0, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -2365,18 +2106,18 @@ loop5:
 	FLDPQ 32(R4), (F2, F3)
 	FLDPQ 64(R4), (F4, F5)
 	FLDPQ 96(R4), (F6, F7)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop6:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F8, F9)
 	WORD $0x6e68dc00 // fmul v0, v0, v8
 	WORD $0x6e69dc21 // fmul v1, v1, v9
@@ -2389,8 +2130,8 @@ loop6:
 	FLDPQ 96(R9), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6, v6, v8
 	WORD $0x6e69dce7 // fmul v7, v7, v9
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop6
 	ADD R2<<0, R0, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -2412,26 +2153,26 @@ loop8:
 	ADD R2<<0, R0, R4
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop9:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F4, F5)
 	WORD $0x6e64dc00 // fmul v0, v0, v4
 	WORD $0x6e65dc21 // fmul v1, v1, v5
 	FLDPQ 32(R9), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2, v2, v4
 	WORD $0x6e65dc63 // fmul v3, v3, v5
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop9
 	ADD R2<<0, R0, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -2450,23 +2191,23 @@ skip7:
 loop11:
 	ADD R2<<0, R0, R4
 	FLDPQ 0(R4), (F0, F1)
-	MOVD a_base+24(FP), R4
-	MOVD lda+72(FP), R5
-	LSL $3, R5
-	MOVD rows_base+48(FP), R6
-	MOVD rows_len+56(FP), R7
-	ADD R7<<2, R6, R8
+	MOVD rows_base+48(FP), R4
+	MOVD rows_len+56(FP), R5
+	MOVD a_base+24(FP), R6
+	MOVD lda+72(FP), R7
+	LSL $3, R7
+	ADD R5<<2, R4, R8
 
 loop12:
-	MOVWU 0(R6), R7
-	MUL R5, R7
-	ADD R4, R7
-	ADD R2<<0, R7, R9
+	MOVWU 0(R4), R5
+	MUL R7, R5
+	ADD R6, R5
+	ADD R2<<0, R5, R9
 	FLDPQ 0(R9), (F2, F3)
 	WORD $0x6e62dc00 // fmul v0, v0, v2
 	WORD $0x6e63dc21 // fmul v1, v1, v3
-	ADD $4, R6
-	CMP R8, R6
+	ADD $4, R4
+	CMP R8, R4
 	BLT loop12
 	ADD R2<<0, R0, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -2492,18 +2233,18 @@ skip10:
 	FMOVQ 16(R3), F0
 
 lanes187:
-	MOVD a_base+24(FP), R3
-	MOVD lda+72(FP), R4
-	LSL $3, R4
-	MOVD rows_base+48(FP), R5
-	MOVD rows_len+56(FP), R6
-	ADD R6<<2, R5, R7
+	MOVD rows_base+48(FP), R3
+	MOVD rows_len+56(FP), R4
+	MOVD a_base+24(FP), R5
+	MOVD lda+72(FP), R6
+	LSL $3, R6
+	ADD R4<<2, R3, R7
 
 loop14:
-	MOVWU 0(R5), R6
-	MUL R4, R6
-	ADD R3, R6
-	ADD R2<<0, R6, R8
+	MOVWU 0(R3), R4
+	MUL R6, R4
+	ADD R5, R4
+	ADD R2<<0, R4, R8
 	VMOVI $0, V2.B16
 	FMOVD 0(R8), F3
 	CMP $1, R1
@@ -2519,8 +2260,8 @@ loop14:
 lanes210:
 	WORD $0x6e63dc21 // fmul v1, v1, v3
 	WORD $0x6e62dc00 // fmul v0, v0, v2
-	ADD $4, R5
-	CMP R7, R5
+	ADD $4, R3
+	CMP R7, R3
 	BLT loop14
 	ADD R2<<0, R0, R3
 	FMOVD F1, 0(R3)
@@ -2537,6 +2278,718 @@ lanes210:
 lanes227:
 
 skip13:
+	RET
+
+TEXT ·listProductsNEON(SB), NOSPLIT, $0-136
+	MOVD lists_base+96(FP), R0
+	MOVD totals_base+24(FP), R1
+	MOVD products_base+0(FP), R2
+	MOVD totals_len+32(FP), R3
+	ADD R3<<3, R1, R4
+
+loop1:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD first_len+56(FP), R3
+	MOVD $0, R5
+	MOVD R3, R6
+	AND $-32, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip2
+
+loop3:
+	MOVD first_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	FLDPQ 64(R8), (F6, F7)
+	FLDPQ 96(R8), (F8, F9)
+	FLDPQ 128(R8), (F10, F11)
+	FLDPQ 160(R8), (F12, F13)
+	FLDPQ 192(R8), (F14, F15)
+	FLDPQ 224(R8), (F16, F17)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop4:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F18, F19)
+	WORD $0x6e72dc42 // fmul v2, v2, v18
+	WORD $0x6e73dc63 // fmul v3, v3, v19
+	FLDPQ 32(R12), (F18, F19)
+	WORD $0x6e72dc84 // fmul v4, v4, v18
+	WORD $0x6e73dca5 // fmul v5, v5, v19
+	FLDPQ 64(R12), (F18, F19)
+	WORD $0x6e72dcc6 // fmul v6, v6, v18
+	WORD $0x6e73dce7 // fmul v7, v7, v19
+	FLDPQ 96(R12), (F18, F19)
+	WORD $0x6e72dd08 // fmul v8, v8, v18
+	WORD $0x6e73dd29 // fmul v9, v9, v19
+	FLDPQ 128(R12), (F18, F19)
+	WORD $0x6e72dd4a // fmul v10, v10, v18
+	WORD $0x6e73dd6b // fmul v11, v11, v19
+	FLDPQ 160(R12), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12, v12, v18
+	WORD $0x6e73ddad // fmul v13, v13, v19
+	FLDPQ 192(R12), (F18, F19)
+	WORD $0x6e72ddce // fmul v14, v14, v18
+	WORD $0x6e73ddef // fmul v15, v15, v19
+	FLDPQ 224(R12), (F18, F19)
+	WORD $0x6e72de10 // fmul v16, v16, v18
+	WORD $0x6e73de31 // fmul v17, v17, v19
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop4
+	ADD R5<<0, R2, R7
+	FSTPQ (F2, F3), 0(R7)
+	WORD $0x4e62d400 // fadd v0, v0, v2
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	FSTPQ (F4, F5), 32(R7)
+	WORD $0x4e64d400 // fadd v0, v0, v4
+	WORD $0x4e65d421 // fadd v1, v1, v5
+	FSTPQ (F6, F7), 64(R7)
+	WORD $0x4e66d400 // fadd v0, v0, v6
+	WORD $0x4e67d421 // fadd v1, v1, v7
+	FSTPQ (F8, F9), 96(R7)
+	WORD $0x4e68d400 // fadd v0, v0, v8
+	WORD $0x4e69d421 // fadd v1, v1, v9
+	FSTPQ (F10, F11), 128(R7)
+	WORD $0x4e6ad400 // fadd v0, v0, v10
+	WORD $0x4e6bd421 // fadd v1, v1, v11
+	FSTPQ (F12, F13), 160(R7)
+	WORD $0x4e6cd400 // fadd v0, v0, v12
+	WORD $0x4e6dd421 // fadd v1, v1, v13
+	FSTPQ (F14, F15), 192(R7)
+	WORD $0x4e6ed400 // fadd v0, v0, v14
+	WORD $0x4e6fd421 // fadd v1, v1, v15
+	FSTPQ (F16, F17), 224(R7)
+	WORD $0x4e70d400 // fadd v0, v0, v16
+	WORD $0x4e71d421 // fadd v1, v1, v17
+	ADD $256, R5
+	CMP R6, R5
+	BLT loop3
+
+skip2:
+	MOVD R3, R6
+	AND $-16, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip5
+
+loop6:
+	MOVD first_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	FLDPQ 64(R8), (F6, F7)
+	FLDPQ 96(R8), (F8, F9)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop7:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2, v2, v10
+	WORD $0x6e6bdc63 // fmul v3, v3, v11
+	FLDPQ 32(R12), (F10, F11)
+	WORD $0x6e6adc84 // fmul v4, v4, v10
+	WORD $0x6e6bdca5 // fmul v5, v5, v11
+	FLDPQ 64(R12), (F10, F11)
+	WORD $0x6e6adcc6 // fmul v6, v6, v10
+	WORD $0x6e6bdce7 // fmul v7, v7, v11
+	FLDPQ 96(R12), (F10, F11)
+	WORD $0x6e6add08 // fmul v8, v8, v10
+	WORD $0x6e6bdd29 // fmul v9, v9, v11
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop7
+	ADD R5<<0, R2, R7
+	FSTPQ (F2, F3), 0(R7)
+	WORD $0x4e62d400 // fadd v0, v0, v2
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	FSTPQ (F4, F5), 32(R7)
+	WORD $0x4e64d400 // fadd v0, v0, v4
+	WORD $0x4e65d421 // fadd v1, v1, v5
+	FSTPQ (F6, F7), 64(R7)
+	WORD $0x4e66d400 // fadd v0, v0, v6
+	WORD $0x4e67d421 // fadd v1, v1, v7
+	FSTPQ (F8, F9), 96(R7)
+	WORD $0x4e68d400 // fadd v0, v0, v8
+	WORD $0x4e69d421 // fadd v1, v1, v9
+	ADD $128, R5
+	CMP R6, R5
+	BLT loop6
+
+skip5:
+	MOVD R3, R6
+	AND $-8, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip8
+
+loop9:
+	MOVD first_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop10:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F6, F7)
+	WORD $0x6e66dc42 // fmul v2, v2, v6
+	WORD $0x6e67dc63 // fmul v3, v3, v7
+	FLDPQ 32(R12), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4, v4, v6
+	WORD $0x6e67dca5 // fmul v5, v5, v7
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop10
+	ADD R5<<0, R2, R7
+	FSTPQ (F2, F3), 0(R7)
+	WORD $0x4e62d400 // fadd v0, v0, v2
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	FSTPQ (F4, F5), 32(R7)
+	WORD $0x4e64d400 // fadd v0, v0, v4
+	WORD $0x4e65d421 // fadd v1, v1, v5
+	ADD $64, R5
+	CMP R6, R5
+	BLT loop9
+
+skip8:
+	MOVD R3, R6
+	AND $-4, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip11
+
+loop12:
+	MOVD first_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F2, F3)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop13:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2, v2, v4
+	WORD $0x6e65dc63 // fmul v3, v3, v5
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop13
+	ADD R5<<0, R2, R7
+	FSTPQ (F2, F3), 0(R7)
+	WORD $0x4e62d400 // fadd v0, v0, v2
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	ADD $32, R5
+	CMP R6, R5
+	BLT loop12
+
+skip11:
+	AND $3, R3
+	CMP $0, R3
+	BEQ skip14
+	MOVD first_base+48(FP), R6
+	ADD R5<<0, R6, R7
+	VMOVI $0, V2.B16
+	FMOVD 0(R7), F3
+	CMP $1, R3
+	BEQ lanes229
+	FMOVQ 0(R7), F3
+	CMP $2, R3
+	BEQ lanes229
+	FMOVD 16(R7), F2
+	CMP $3, R3
+	BEQ lanes229
+	FMOVQ 16(R7), F2
+
+lanes229:
+	MOVD R0, R6
+	MOVD k+128(FP), R7
+	MOVD a_base+72(FP), R8
+	MOVD lda+120(FP), R9
+	LSL $3, R9
+	ADD R7<<2, R6, R10
+
+loop15:
+	MOVWU 0(R6), R7
+	MUL R9, R7
+	ADD R8, R7
+	ADD R5<<0, R7, R11
+	VMOVI $0, V4.B16
+	FMOVD 0(R11), F5
+	CMP $1, R3
+	BEQ lanes252
+	FMOVQ 0(R11), F5
+	CMP $2, R3
+	BEQ lanes252
+	FMOVD 16(R11), F4
+	CMP $3, R3
+	BEQ lanes252
+	FMOVQ 16(R11), F4
+
+lanes252:
+	WORD $0x6e65dc63 // fmul v3, v3, v5
+	WORD $0x6e64dc42 // fmul v2, v2, v4
+	ADD $4, R6
+	CMP R10, R6
+	BLT loop15
+	ADD R5<<0, R2, R6
+	FMOVD F3, 0(R6)
+	CMP $1, R3
+	BEQ lanes269
+	FMOVQ F3, 0(R6)
+	CMP $2, R3
+	BEQ lanes269
+	FMOVD F2, 16(R6)
+	CMP $3, R3
+	BEQ lanes269
+	FMOVQ F2, 16(R6)
+
+lanes269:
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	WORD $0x4e62d421 // fadd v1, v1, v2
+
+skip14:
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	WORD $0x6e60d400 // faddp v0, v0, v0
+	FMOVD F0, 0(R1)
+	MOVD k+128(FP), R3
+	ADD R3<<2, R0, R0
+	MOVD first_len+56(FP), R3
+	ADD R3<<3, R2, R2
+	ADD $8, R1
+	CMP R4, R1
+	BLT loop1
+	RET
+
+TEXT ·addToListsNEON(SB), NOSPLIT, $0-136
+	MOVD lists_base+96(FP), R0
+	MOVD factors_base+24(FP), R1
+	MOVD x_base+0(FP), R2
+	MOVD factors_len+32(FP), R3
+	ADD R3<<3, R1, R4
+
+loop1:
+	FMOVD 0(R1), F0
+	VDUP V0.D[0], V0.D2
+	MOVD sum_len+56(FP), R3
+	MOVD $0, R5
+	MOVD R3, R6
+	AND $-32, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip2
+
+loop3:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dc03 // fmul v3, v0, v1
+	WORD $0x6e62dc01 // fmul v1, v0, v2
+	FLDPQ 32(R7), (F2, F4)
+	WORD $0x6e62dc05 // fmul v5, v0, v2
+	WORD $0x6e64dc02 // fmul v2, v0, v4
+	FLDPQ 64(R7), (F4, F6)
+	WORD $0x6e64dc07 // fmul v7, v0, v4
+	WORD $0x6e66dc04 // fmul v4, v0, v6
+	FLDPQ 96(R7), (F6, F8)
+	WORD $0x6e66dc09 // fmul v9, v0, v6
+	WORD $0x6e68dc06 // fmul v6, v0, v8
+	FLDPQ 128(R7), (F8, F10)
+	WORD $0x6e68dc0b // fmul v11, v0, v8
+	WORD $0x6e6adc08 // fmul v8, v0, v10
+	FLDPQ 160(R7), (F10, F12)
+	WORD $0x6e6adc0d // fmul v13, v0, v10
+	WORD $0x6e6cdc0a // fmul v10, v0, v12
+	FLDPQ 192(R7), (F12, F14)
+	WORD $0x6e6cdc0f // fmul v15, v0, v12
+	WORD $0x6e6edc0c // fmul v12, v0, v14
+	FLDPQ 224(R7), (F14, F16)
+	WORD $0x6e6edc11 // fmul v17, v0, v14
+	WORD $0x6e70dc0e // fmul v14, v0, v16
+	MOVD sum_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F16, F18)
+	WORD $0x4e70d473 // fadd v19, v3, v16
+	WORD $0x4e72d430 // fadd v16, v1, v18
+	FSTPQ (F19, F16), 0(R8)
+	FLDPQ 32(R8), (F16, F18)
+	WORD $0x4e70d4b3 // fadd v19, v5, v16
+	WORD $0x4e72d450 // fadd v16, v2, v18
+	FSTPQ (F19, F16), 32(R8)
+	FLDPQ 64(R8), (F16, F18)
+	WORD $0x4e70d4f3 // fadd v19, v7, v16
+	WORD $0x4e72d490 // fadd v16, v4, v18
+	FSTPQ (F19, F16), 64(R8)
+	FLDPQ 96(R8), (F16, F18)
+	WORD $0x4e70d533 // fadd v19, v9, v16
+	WORD $0x4e72d4d0 // fadd v16, v6, v18
+	FSTPQ (F19, F16), 96(R8)
+	FLDPQ 128(R8), (F16, F18)
+	WORD $0x4e70d573 // fadd v19, v11, v16
+	WORD $0x4e72d510 // fadd v16, v8, v18
+	FSTPQ (F19, F16), 128(R8)
+	FLDPQ 160(R8), (F16, F18)
+	WORD $0x4e70d5b3 // fadd v19, v13, v16
+	WORD $0x4e72d550 // fadd v16, v10, v18
+	FSTPQ (F19, F16), 160(R8)
+	FLDPQ 192(R8), (F16, F18)
+	WORD $0x4e70d5f3 // fadd v19, v15, v16
+	WORD $0x4e72d590 // fadd v16, v12, v18
+	FSTPQ (F19, F16), 192(R8)
+	FLDPQ 224(R8), (F16, F18)
+	WORD $0x4e70d633 // fadd v19, v17, v16
+	WORD $0x4e72d5d0 // fadd v16, v14, v18
+	FSTPQ (F19, F16), 224(R8)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop4:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F16, F18)
+	WORD $0x4e70d473 // fadd v19, v3, v16
+	WORD $0x4e72d430 // fadd v16, v1, v18
+	FSTPQ (F19, F16), 0(R12)
+	FLDPQ 32(R12), (F16, F18)
+	WORD $0x4e70d4b3 // fadd v19, v5, v16
+	WORD $0x4e72d450 // fadd v16, v2, v18
+	FSTPQ (F19, F16), 32(R12)
+	FLDPQ 64(R12), (F16, F18)
+	WORD $0x4e70d4f3 // fadd v19, v7, v16
+	WORD $0x4e72d490 // fadd v16, v4, v18
+	FSTPQ (F19, F16), 64(R12)
+	FLDPQ 96(R12), (F16, F18)
+	WORD $0x4e70d533 // fadd v19, v9, v16
+	WORD $0x4e72d4d0 // fadd v16, v6, v18
+	FSTPQ (F19, F16), 96(R12)
+	FLDPQ 128(R12), (F16, F18)
+	WORD $0x4e70d573 // fadd v19, v11, v16
+	WORD $0x4e72d510 // fadd v16, v8, v18
+	FSTPQ (F19, F16), 128(R12)
+	FLDPQ 160(R12), (F16, F18)
+	WORD $0x4e70d5b3 // fadd v19, v13, v16
+	WORD $0x4e72d550 // fadd v16, v10, v18
+	FSTPQ (F19, F16), 160(R12)
+	FLDPQ 192(R12), (F16, F18)
+	WORD $0x4e70d5f3 // fadd v19, v15, v16
+	WORD $0x4e72d590 // fadd v16, v12, v18
+	FSTPQ (F19, F16), 192(R12)
+	FLDPQ 224(R12), (F16, F18)
+	WORD $0x4e70d633 // fadd v19, v17, v16
+	WORD $0x4e72d5d0 // fadd v16, v14, v18
+	FSTPQ (F19, F16), 224(R12)
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop4
+	ADD $256, R5
+	CMP R6, R5
+	BLT loop3
+
+skip2:
+	MOVD R3, R6
+	AND $-16, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip5
+
+loop6:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dc03 // fmul v3, v0, v1
+	WORD $0x6e62dc01 // fmul v1, v0, v2
+	FLDPQ 32(R7), (F2, F4)
+	WORD $0x6e62dc05 // fmul v5, v0, v2
+	WORD $0x6e64dc02 // fmul v2, v0, v4
+	FLDPQ 64(R7), (F4, F6)
+	WORD $0x6e64dc07 // fmul v7, v0, v4
+	WORD $0x6e66dc04 // fmul v4, v0, v6
+	FLDPQ 96(R7), (F6, F8)
+	WORD $0x6e66dc09 // fmul v9, v0, v6
+	WORD $0x6e68dc06 // fmul v6, v0, v8
+	MOVD sum_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F8, F10)
+	WORD $0x4e68d46b // fadd v11, v3, v8
+	WORD $0x4e6ad428 // fadd v8, v1, v10
+	FSTPQ (F11, F8), 0(R8)
+	FLDPQ 32(R8), (F8, F10)
+	WORD $0x4e68d4ab // fadd v11, v5, v8
+	WORD $0x4e6ad448 // fadd v8, v2, v10
+	FSTPQ (F11, F8), 32(R8)
+	FLDPQ 64(R8), (F8, F10)
+	WORD $0x4e68d4eb // fadd v11, v7, v8
+	WORD $0x4e6ad488 // fadd v8, v4, v10
+	FSTPQ (F11, F8), 64(R8)
+	FLDPQ 96(R8), (F8, F10)
+	WORD $0x4e68d52b // fadd v11, v9, v8
+	WORD $0x4e6ad4c8 // fadd v8, v6, v10
+	FSTPQ (F11, F8), 96(R8)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop7:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F8, F10)
+	WORD $0x4e68d46b // fadd v11, v3, v8
+	WORD $0x4e6ad428 // fadd v8, v1, v10
+	FSTPQ (F11, F8), 0(R12)
+	FLDPQ 32(R12), (F8, F10)
+	WORD $0x4e68d4ab // fadd v11, v5, v8
+	WORD $0x4e6ad448 // fadd v8, v2, v10
+	FSTPQ (F11, F8), 32(R12)
+	FLDPQ 64(R12), (F8, F10)
+	WORD $0x4e68d4eb // fadd v11, v7, v8
+	WORD $0x4e6ad488 // fadd v8, v4, v10
+	FSTPQ (F11, F8), 64(R12)
+	FLDPQ 96(R12), (F8, F10)
+	WORD $0x4e68d52b // fadd v11, v9, v8
+	WORD $0x4e6ad4c8 // fadd v8, v6, v10
+	FSTPQ (F11, F8), 96(R12)
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop7
+	ADD $128, R5
+	CMP R6, R5
+	BLT loop6
+
+skip5:
+	MOVD R3, R6
+	AND $-8, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip8
+
+loop9:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dc03 // fmul v3, v0, v1
+	WORD $0x6e62dc01 // fmul v1, v0, v2
+	FLDPQ 32(R7), (F2, F4)
+	WORD $0x6e62dc05 // fmul v5, v0, v2
+	WORD $0x6e64dc02 // fmul v2, v0, v4
+	MOVD sum_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F4, F6)
+	WORD $0x4e64d467 // fadd v7, v3, v4
+	WORD $0x4e66d424 // fadd v4, v1, v6
+	FSTPQ (F7, F4), 0(R8)
+	FLDPQ 32(R8), (F4, F6)
+	WORD $0x4e64d4a7 // fadd v7, v5, v4
+	WORD $0x4e66d444 // fadd v4, v2, v6
+	FSTPQ (F7, F4), 32(R8)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop10:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F4, F6)
+	WORD $0x4e64d467 // fadd v7, v3, v4
+	WORD $0x4e66d424 // fadd v4, v1, v6
+	FSTPQ (F7, F4), 0(R12)
+	FLDPQ 32(R12), (F4, F6)
+	WORD $0x4e64d4a7 // fadd v7, v5, v4
+	WORD $0x4e66d444 // fadd v4, v2, v6
+	FSTPQ (F7, F4), 32(R12)
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop10
+	ADD $64, R5
+	CMP R6, R5
+	BLT loop9
+
+skip8:
+	MOVD R3, R6
+	AND $-4, R6
+	LSL $3, R6
+	CMP R6, R5
+	BGE skip11
+
+loop12:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dc03 // fmul v3, v0, v1
+	WORD $0x6e62dc01 // fmul v1, v0, v2
+	MOVD sum_base+48(FP), R7
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F2, F4)
+	WORD $0x4e62d465 // fadd v5, v3, v2
+	WORD $0x4e64d422 // fadd v2, v1, v4
+	FSTPQ (F5, F2), 0(R8)
+	MOVD R0, R7
+	MOVD k+128(FP), R8
+	MOVD a_base+72(FP), R9
+	MOVD lda+120(FP), R10
+	LSL $3, R10
+	ADD R8<<2, R7, R11
+
+loop13:
+	MOVWU 0(R7), R8
+	MUL R10, R8
+	ADD R9, R8
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F2, F4)
+	WORD $0x4e62d465 // fadd v5, v3, v2
+	WORD $0x4e64d422 // fadd v2, v1, v4
+	FSTPQ (F5, F2), 0(R12)
+	ADD $4, R7
+	CMP R11, R7
+	BLT loop13
+	ADD $32, R5
+	CMP R6, R5
+	BLT loop12
+
+skip11:
+	AND $3, R3
+	CMP $0, R3
+	BEQ skip14
+	ADD R5<<0, R2, R6
+	VMOVI $0, V1.B16
+	FMOVD 0(R6), F2
+	CMP $1, R3
+	BEQ lanes288
+	FMOVQ 0(R6), F2
+	CMP $2, R3
+	BEQ lanes288
+	FMOVD 16(R6), F1
+	CMP $3, R3
+	BEQ lanes288
+	FMOVQ 16(R6), F1
+
+lanes288:
+	WORD $0x6e62dc03 // fmul v3, v0, v2
+	WORD $0x6e61dc02 // fmul v2, v0, v1
+	MOVD sum_base+48(FP), R6
+	ADD R5<<0, R6, R7
+	VMOVI $0, V0.B16
+	FMOVD 0(R7), F1
+	CMP $1, R3
+	BEQ lanes304
+	FMOVQ 0(R7), F1
+	CMP $2, R3
+	BEQ lanes304
+	FMOVD 16(R7), F0
+	CMP $3, R3
+	BEQ lanes304
+	FMOVQ 16(R7), F0
+
+lanes304:
+	WORD $0x4e61d464 // fadd v4, v3, v1
+	WORD $0x4e60d441 // fadd v1, v2, v0
+	FMOVD F4, 0(R7)
+	CMP $1, R3
+	BEQ lanes317
+	FMOVQ F4, 0(R7)
+	CMP $2, R3
+	BEQ lanes317
+	FMOVD F1, 16(R7)
+	CMP $3, R3
+	BEQ lanes317
+	FMOVQ F1, 16(R7)
+
+lanes317:
+	MOVD R0, R6
+	MOVD k+128(FP), R7
+	MOVD a_base+72(FP), R8
+	MOVD lda+120(FP), R9
+	LSL $3, R9
+	ADD R7<<2, R6, R10
+
+loop15:
+	MOVWU 0(R6), R7
+	MUL R9, R7
+	ADD R8, R7
+	ADD R5<<0, R7, R11
+	VMOVI $0, V0.B16
+	FMOVD 0(R11), F1
+	CMP $1, R3
+	BEQ lanes340
+	FMOVQ 0(R11), F1
+	CMP $2, R3
+	BEQ lanes340
+	FMOVD 16(R11), F0
+	CMP $3, R3
+	BEQ lanes340
+	FMOVQ 16(R11), F0
+
+lanes340:
+	WORD $0x4e61d464 // fadd v4, v3, v1
+	WORD $0x4e60d441 // fadd v1, v2, v0
+	FMOVD F4, 0(R11)
+	CMP $1, R3
+	BEQ lanes353
+	FMOVQ F4, 0(R11)
+	CMP $2, R3
+	BEQ lanes353
+	FMOVD F1, 16(R11)
+	CMP $3, R3
+	BEQ lanes353
+	FMOVQ F1, 16(R11)
+
+lanes353:
+	ADD $4, R6
+	CMP R10, R6
+	BLT loop15
+
+skip14:
+	MOVD k+128(FP), R3
+	ADD R3<<2, R0, R0
+	MOVD sum_len+56(FP), R3
+	ADD R3<<3, R2, R2
+	ADD $8, R1
+	CMP R4, R1
+	BLT loop1
 	RET
 
 TEXT ·addProductsNEON(SB), NOSPLIT, $0-72

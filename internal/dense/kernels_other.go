@@ -44,10 +44,6 @@ func logs(dst, x []float64) {
 	logsGo(dst, x)
 }
 
-func addRows(x, a []float64, rows []int32, lda int) {
-	addRowsGo(x, a, rows, lda)
-}
-
 func prefetchRows(a []float64, rows []int32, lda int) {
 	prefetchRowsGo(a, rows, lda)
 }
@@ -58,6 +54,14 @@ func addToRows(x, a []float64, rows []int32, lda int, alpha float64) {
 
 func mulRows(x, a []float64, rows []int32, lda int) {
 	mulRowsGo(x, a, rows, lda)
+}
+
+func listProducts(products, totals, first, a []float64, lists []int32, lda, k int) {
+	listProductsGo(products, totals, first, a, lists, lda, k)
+}
+
+func addToLists(x, factors, sum, a []float64, lists []int32, lda, k int) {
+	addToListsGo(x, factors, sum, a, lists, lda, k)
 }
 
 func addProducts(dst, x, y []float64) {

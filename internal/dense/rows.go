@@ -30,6 +30,49 @@ func MulRows(x []float64, m Matrix, rows []int32) {
 	}
 }
 
+// ListProducts takes lists of k rows of m, end to end. For each it sets the next len(first)
+// products to first times those rows, elementwise, and the next total to their sum.
+func ListProducts(products, totals, first []float64, m Matrix, lists []int32, k int) {
+	m.mustHave(lists, len(first))
+	mustMatch(len(lists), len(totals)*k)
+	mustMatch(len(products), len(totals)*len(first))
+	if len(lists) == 0 { // the generated loops make at least one pass
+		listProductsGo(products, totals, first, m.Data, lists, m.Stride, k)
+		return
+	}
+	listProducts(products, totals, first, m.Data, lists, m.Stride, k)
+}
+
+// AddToLists is the way back: for each list, it adds the next len(sum) of x, times
+// the next factor, to each of the list's rows of m, and once to sum.
+func AddToLists(m Matrix, sum []float64, lists []int32, k int, factors, x []float64) {
+	m.mustHave(lists, len(sum))
+	mustMatch(len(lists), len(factors)*k)
+	mustMatch(len(x), len(factors)*len(sum))
+	if len(lists) == 0 {
+		addToListsGo(x, factors, sum, m.Data, lists, m.Stride, k)
+		return
+	}
+	addToLists(x, factors, sum, m.Data, lists, m.Stride, k)
+}
+
+func listProductsGo(products, totals, first, m []float64, lists []int32, ld, k int) {
+	for s := range totals {
+		x := products[s*len(first):][:len(first)]
+		copy(x, first)
+		mulRowsGo(x, m, lists[s*k:][:k], ld)
+		totals[s] = totalGo(x)
+	}
+}
+
+func addToListsGo(x, factors, sum, m []float64, lists []int32, ld, k int) {
+	for s, factor := range factors {
+		own := x[s*len(sum):][:len(sum)]
+		axpyGo(own, sum, factor)
+		addToRowsGo(own, m, lists[s*k:][:k], ld, factor)
+	}
+}
+
 func addProductsGo(dst, x, y []float64) {
 	for i := range dst {
 		dst[i] += x[i] * y[i]

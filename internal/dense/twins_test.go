@@ -32,7 +32,7 @@ var twinJobs = map[string]func(e *Engine, rng *rand.Rand, n int) []float64{
 	},
 	"rows": func(_ *Engine, rng *rand.Rand, n int) []float64 {
 		m, x := random(rng, 9, n), random(rng, 1, n)
-		AddRows(x.Row(0), m, randomSet(rng, 9, n%6))
+		MulRows(x.Row(0), m, randomSet(rng, 9, n%6))
 		AddToRows(m, randomSet(rng, 9, n%5), 0.3, x.Row(0))
 		return append(m.Data, x.Data...)
 	},

@@ -55,14 +55,6 @@ func HornerStep(y, x []float64, c float64) {
 	hornerStep(y, x, c)
 }
 
-// AddRows adds the listed rows of a to x.
-func AddRows(x []float64, a Matrix, rows []int32) {
-	a.mustHave(rows, len(x))
-	if len(rows) > 0 {
-		addRows(x, a.Data, rows, a.Stride)
-	}
-}
-
 // PrefetchRows starts to bring the listed rows of a large matrix into the cache. It changes no result.
 func PrefetchRows(a *Matrix, rows []int32) {
 	const cached = 1 << 15 // entries that stay in the second cache anyway
@@ -81,8 +73,9 @@ func AddToRows(a Matrix, rows []int32, alpha float64, x []float64) {
 
 func (m *Matrix) mustHave(rows []int32, cols int) {
 	m.mustBe(m.Rows, cols)
+	n := uint(m.Rows)
 	for _, i := range rows {
-		if uint(i) >= uint(m.Rows) {
+		if uint(i) >= n {
 			panic(errShape)
 		}
 	}

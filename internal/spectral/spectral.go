@@ -136,10 +136,10 @@ func (k *Kernel) LogMinors(dst []float64, t *subset.Table) {
 func (k *Kernel) LogMinorsOn(work *core.Workspace, dst []float64, t *subset.Table) {
 	core.MustMatch(k, t)
 	if len(k.block) == 0 {
-		clear(dst)
-	} else {
-		work.Engine.LogDets(k.plan(work, t.Rows), k.l, dst)
+		k.sumThetas(dst, t)
+		return
 	}
+	work.Engine.LogDets(k.plan(work, t.Rows), k.l, dst)
 	rank := k.blockRank()
 	if rank == k.Len() && !slices.Contains(dst, math.Inf(-1)) {
 		return
@@ -163,6 +163,18 @@ func (k *Kernel) LogMinorsOn(work *core.Workspace, dst []float64, t *subset.Tabl
 		dst[r] += outside
 	}
 	work.Places = inside
+}
+
+// sumThetas is LogMinors for independent items.
+func (k *Kernel) sumThetas(dst []float64, t *subset.Table) {
+	theta := k.theta
+	for r := range t.Len() {
+		var sum float64
+		for _, i := range t.At(r) {
+			sum += theta[i]
+		}
+		dst[r] = sum
+	}
 }
 
 func (k *Kernel) plan(work *core.Workspace, rows *subset.Rows) *dense.Minors {

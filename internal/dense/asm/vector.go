@@ -125,8 +125,13 @@ func (v program) rotate() {
 
 // listedRows emits body with the address of each row of a that is listed in rows, which has some.
 func (v program) listedRows(body func(row integer)) {
-	a, stride, p := v.base("a"), v.stride("lda"), v.base("rows")
-	v.repeat(p, 4, v.integer(memory{base: p, index: v.length("rows"), scale: 4}), func() {
+	v.rowsFrom(v.base("rows"), v.length("rows"), body)
+}
+
+// rowsFrom is listedRows for a list of count at the address p, which it spoils.
+func (v program) rowsFrom(p, count integer, body func(row integer)) {
+	a, stride := v.base("a"), v.stride("lda")
+	v.repeat(p, 4, v.integer(memory{base: p, index: count, scale: 4}), func() {
 		row := v.newInteger()
 		v.loadUnsigned(row, at(p), 4)
 		v.update(row, multiply, stride)
@@ -142,10 +147,7 @@ func (v program) prefetchRows() {
 // rowPasses keep much of a short row in registers, so that the list of rows is read few times.
 var rowPasses = []int{8, 4, 2, 1}
 
-func (v program) addRows() { v.foldRows(add) }
-
-// foldRows combines x with each listed row in turn.
-func (v program) foldRows(op operation) {
+func (v program) mulRows() {
 	x := v.base("x")
 	v.passes(v.length("x"), rowPasses, func(pass []cursor) {
 		var sums []vector
@@ -154,7 +156,7 @@ func (v program) foldRows(op operation) {
 		}
 		v.listedRows(func(row integer) {
 			for i, c := range pass {
-				v.apply(sums[i], op, sums[i], c.operand(row))
+				v.apply(sums[i], multiply, sums[i], c.operand(row))
 			}
 		})
 		for i, c := range pass {

@@ -16,13 +16,10 @@ import (
 )
 
 const (
-	// Each piece of the E step has its own counts to clear and add up, which
-	// subsetsPerItem subsets for each item repay.
-	fewestPieces, mostPieces, subsetsPerItem = 2, 16, 4
-	// The E step asks for the rows of a subset lookAhead subsets before it needs them, which hides the wait for memory.
-	lookAhead = 4
 	// Without a prior a quality may fall for ever. This share of the trace keeps every subset possible.
 	leastQuality = 1e-12
+	// Under extreme weights one can start lower. The E step adds leastShare, so that it does not round to zero.
+	leastShare = 1e-300
 )
 
 // diagonalEM is EM for diagonal components. Its matrices have a column for each
@@ -34,10 +31,8 @@ type diagonalEM struct {
 	parts   family.Kernels // their weights; the qualities are in lambda
 
 	lambda  [][]float64  // by component
-	turned  dense.Matrix // theta or the items' counts, with a row for each component
-	theta   dense.Matrix // by item
-	base    dense.Matrix // by size: log w(c | k) − log e_k
-	pieces  []segmentCounts
+	turned  dense.Matrix // the items' factors or' counts, with a row for each component
+	step    *expectation
 	workers []emWorker
 }
 
@@ -46,85 +41,58 @@ type emWorker struct {
 	mu []float64
 }
 
-// segmentCounts is what the E step finds in a part of the subsets.
-type segmentCounts struct {
-	items, sizes  dense.Matrix
-	logLikelihood float64
-}
-
 func newDiagonalEM(engine *dense.Engine, t *subset.Table, prior shrinkage, components family.Kernels) *diagonalEM {
 	n, m := t.Catalogue().Len(), len(components)
 	s := &diagonalEM{
 		engine: engine, subsets: t, prior: prior, parts: slices.Clone(components),
-		theta: dense.New(n, m), base: dense.New(t.MaxSize()+1, m), turned: dense.New(m, n),
+		step: newExpectation(t, m), turned: dense.New(m, n),
 		workers: make([]emWorker, engine.Pool().Threads()),
 	}
 	for _, c := range components {
 		s.lambda = append(s.lambda, core.Diagonal(c.Kernel))
 	}
-	for range max(fewestPieces, min(mostPieces, t.Len()/(subsetsPerItem*n))) {
-		s.pieces = append(s.pieces, segmentCounts{items: dense.New(n, m), sizes: dense.New(t.MaxSize()+1, m)})
-	}
 	return s
 }
 
-// expect leaves the expected counts in the first piece, and returns the penalised mean log-likelihood.
+// expect is the E step. It returns the penalised mean log-likelihood.
 func (s *diagonalEM) expect() float64 {
+	t, pool, bySize := s.subsets, s.engine.Pool(), s.step.logBySize
 	logPrior := make([]float64, len(s.parts))
-	s.engine.Pool().Run(len(s.parts), parallel.Func(func(c, worker int) {
-		logE, logTrace := make([]float64, s.base.Rows), math.Log(dense.Sum(s.lambda[c]))
-		s.workers[worker].Log(logE, s.lambda[c])
+	pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
+		logE, own, unit := make([]float64, bySize.Rows), s.turned.Row(c), 1/dense.Sum(s.lambda[c])
+		for i, l := range s.lambda[c] {
+			own[i] = l*unit + leastShare
+		}
+		s.workers[worker].Log(logE, own)
 		for size := range logE {
-			s.base.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE[size])
+			bySize.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE[size])
 		}
-		theta := s.turned.Row(c)
-		dense.Log(theta, s.lambda[c])
-		var sum float64
-		for i, count := range s.prior.items {
-			if count > 0 {
-				sum += count * (theta[i] - logTrace)
-			}
-		}
-		logPrior[c] = sum
+		logPrior[c] = s.workers[worker].sumOfLogs(s.prior.items, own)
 	}))
-	s.engine.Transpose(s.theta, s.turned)
-	s.engine.Pool().Run(len(s.pieces), parallel.Func(s.count))
-	all := &s.pieces[0]
-	for _, piece := range s.pieces[1:] {
-		dense.Axpy(1, piece.items.Data, all.items.Data)
-		dense.Axpy(1, piece.sizes.Data, all.sizes.Data)
-		all.logLikelihood += piece.logLikelihood
+	totals := make([]float64, t.Catalogue().Len())
+	for c := range s.parts {
+		dense.Axpy(1, s.turned.Row(c), totals)
 	}
-	return (all.logLikelihood + floats.Sum(logPrior) + s.prior.logWeightPrior(s.parts)) / s.subsets.Total()
+	for c := range s.parts {
+		dense.DivideBy(s.turned.Row(c), totals, 0)
+	}
+	s.engine.Transpose(s.step.byItem.View(0, 0, len(totals), len(s.parts)), s.turned)
+	logLikelihood := s.step.run(pool) + s.workers[0].sumOfLogs(t.Frequencies(), totals)
+	return (logLikelihood + floats.Sum(logPrior) + s.prior.logWeightPrior(s.parts)) / t.Total()
 }
 
-// count shares out every len(pieces)-th subset, which gives each piece the same mix of sizes.
-func (s *diagonalEM) count(piece, _ int) {
-	counts, weights := s.pieces[piece], s.subsets.Weights()
-	counts.items.Zero()
-	counts.sizes.Zero()
-	share := make([]float64, len(s.parts))
-	var logLikelihood float64
-	for r := piece; r < len(weights); r += len(s.pieces) {
-		if soon := r + lookAhead*len(s.pieces); soon < len(weights) {
-			dense.PrefetchRows(&s.theta, s.subsets.At(soon))
-			dense.PrefetchRows(&counts.items, s.subsets.At(soon))
-		}
-		items := s.subsets.At(r)
-		copy(share, s.base.Row(len(items)))
-		dense.AddRows(share, s.theta, items)
-		logLikelihood += weights[r] * dense.Softmax(share)
-		dense.Axpy(weights[r], share, counts.sizes.Row(len(items)))
-		dense.AddToRows(counts.items, items, weights[r], share)
-	}
-	s.pieces[piece].logLikelihood = logLikelihood
+// sumOfLogs returns Σ counts[i] · log x[i], to which a count of zero adds nothing.
+func (w *emWorker) sumOfLogs(counts, x []float64) float64 {
+	w.mu = dense.Resized(w.mu, len(x))
+	dense.Log(w.mu, x)
+	return core.WeightedSum(counts, w.mu)
 }
 
 // maximise multiplies each quality by its observed count over its expected one.
 // log e_k is concave in λ, so that step never lowers the objective.
 func (s *diagonalEM) maximise() {
-	counts, pseudo := s.pieces[0], dense.Sum(s.prior.items)
-	s.engine.Transpose(s.turned, counts.items)
+	counts, pseudo := s.step.pieces[0], dense.Sum(s.prior.items)
+	s.engine.Transpose(s.turned, counts.items.View(0, 0, s.turned.Cols, len(s.parts)))
 	s.engine.Pool().Run(len(s.parts), parallel.Func(func(c, worker int) {
 		lambda, observed, w := s.lambda[c], s.turned.Row(c), &s.workers[worker]
 		sizes, trace := make([]float64, counts.sizes.Rows), dense.Sum(lambda)

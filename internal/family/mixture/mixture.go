@@ -134,5 +134,5 @@ func endRound(r *family.Run, step family.Step) (converged bool) {
 	gain := r.Loss() - step.Loss
 	r.Take(step)
 	r.Estimate(gain, tolerance)
-	return gain < tolerance
+	return !(gain >= tolerance) // NaN must end the rounds too
 }
