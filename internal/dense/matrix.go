@@ -50,6 +50,14 @@ func grow(buffer *[]float64, n int) []float64 {
 	return (*buffer)[:n]
 }
 
+// Gather copies some rows of a matrix to the top of m, and returns that part.
+func (m Matrix) Gather(from Matrix, rows []int32) Matrix {
+	for a, i := range rows {
+		copy(m.Row(a), from.Row(int(i)))
+	}
+	return m.View(0, 0, len(rows), from.Cols)
+}
+
 // Resized returns n values with any contents, in the memory of x if that has room.
 func Resized[S ~[]T, T any](x S, n int) S { return slices.Grow(x[:0], n)[:n] }
 

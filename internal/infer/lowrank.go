@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/internal/lowrank"
 	"github.com/dppfit/dppfit/kernel"
 )
 
@@ -38,14 +40,11 @@ func newLowRank(ctx context.Context, work *core.Workspace, k core.LowRank, c Con
 	}
 	l, e := &lowRank{d: d, f: f}, work.Engine
 	l.remove(c.Excluded)
-	lengths, illConditioned, present := l.lengths(), false, 0
+	lengths, illConditioned := l.lengths(), false
 	for i, length := range lengths {
 		illConditioned = illConditioned || d[i] < leastDiagonal*length
-		if d[i]+length > 0 {
-			present++
-		}
 	}
-	l.most = min(k.Rank(), present) - len(c.Given)
+	l.most = min(k.Rank(), len(l.present())) - len(c.Given)
 	if len(c.Given) > 0 {
 		l.condition(e, c.Given)
 	}
@@ -117,44 +116,58 @@ func (l *lowRank) grade(ctx context.Context, e *dense.Engine, scale []float64) e
 
 func (l *lowRank) rank() int { return l.most }
 
-// gram returns the lower triangle of Fᵀ diag(w) F.
-func (l *lowRank) gram(e *dense.Engine, w func(i int) float64) dense.Matrix {
-	n := l.f.Cols
-	sum, scratch := dense.New(n, n), dense.New(min(panel, len(l.d)), n)
-	for from := 0; from < len(l.d); from += panel {
-		rows := min(panel, len(l.d)-from)
-		f, scaled := l.f.View(from, 0, rows, n), scratch.View(0, 0, rows, n)
-		for i := range rows {
-			copy(scaled.Row(i), f.Row(i))
-			dense.Scale(w(from+i), scaled.Row(i))
+// present returns the items that a subset can hold.
+func (l *lowRank) present() (items []int32) {
+	for i, length := range l.lengths() {
+		if l.d[i]+length > 0 {
+			items = append(items, int32(i))
 		}
-		e.MulLower(sum, 1, f, dense.T, scaled, dense.N, 1)
 	}
+	return items
+}
+
+// gram returns Fᵀ diag(w) F.
+func (l *lowRank) gram(e *dense.Engine, w func(i int) float64) dense.Matrix {
+	sum := dense.New(l.f.Cols, l.f.Cols)
+	lowrank.NewSweep(e, l.f).AddGram(sum, l.present(), func(i int32) float64 { return w(int(i)) })
+	e.Mirror(sum, 1)
 	return sum
 }
 
-func (l *lowRank) g(z complex128, i int) complex128 { return 1 / (1 + z*complex(l.d[i], 0)) }
-
-// inner returns M.
-func (l *lowRank) inner(e *dense.Engine, z complex128) symmetric {
-	re, im := l.gram(e, func(i int) float64 { return real(z * l.g(z, i)) }), dense.New(l.f.Cols, l.f.Cols)
-	if imag(z) != 0 {
-		im = l.gram(e, func(i int) float64 { return imag(z * l.g(z, i)) })
-	}
-	m := join(re, im)
-	for a := range m {
-		m[a][a]++
-	}
-	return m
+// A shifted series is that of L − d₀I over the present items, where d₀ is their least d. For a
+// network that leaves no diagonal, and one term. With g₀ = 1/(1 + z d₀), its own argument is z g₀.
+type shifted struct {
+	*lowrank.Series
+	items []int32
+	d0    float64
 }
 
-func (l *lowRank) logDet(e *dense.Engine, z complex128) complex128 {
-	return elementary.LogDet(l.d, z) + l.inner(e, z).factorise()
+func (l *lowRank) series(e *dense.Engine) shifted {
+	s := shifted{Series: lowrank.NewSeries(e, l.f), items: l.present(), d0: slices.Max(l.d)}
+	for _, i := range s.items {
+		s.d0 = min(s.d0, l.d[i])
+	}
+	rest := make([]float64, len(l.d))
+	for _, i := range s.items {
+		rest[i] = l.d[i] - s.d0
+	}
+	s.Reset(s.items, rest, slices.Repeat([]float64{1}, len(l.d)))
+	return s
+}
+
+func (s shifted) g0(z complex128) complex128 { return 1 / (1 + z*complex(s.d0, 0)) }
+
+func (l *lowRank) g(z complex128, i int) complex128 { return 1 / (1 + z*complex(l.d[i], 0)) }
+
+func (l *lowRank) logDet(e *dense.Engine) func(z complex128) complex128 {
+	s := l.series(e)
+	return func(z complex128) complex128 {
+		return complex(float64(len(s.items)), 0)*cmplx.Log(1+z*complex(s.d0, 0)) + s.LogDet(z*s.g0(z))
+	}
 }
 
 func (l *lowRank) logDetPlusI(e *dense.Engine) (sum float64) {
 	gram := l.gram(e, func(i int) float64 { return 1 / (1 + l.d[i]) })
-	e.Mirror(gram, 1)
 	values, _, _ := e.EigenPSD(gram) // a Gram matrix is semidefinite
 	for _, x := range slices.Concat(l.d, values) {
 		sum += math.Log1p(x)
@@ -164,22 +177,19 @@ func (l *lowRank) logDetPlusI(e *dense.Engine) (sum float64) {
 
 func (l *lowRank) marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric {
 	n := len(items)
-	f, solved := dense.New(n, l.f.Cols), dense.New(n, l.f.Cols)
-	for a, i := range items {
-		copy(f.Row(a), l.f.Row(int(i)))
-	}
+	s, f, solved := l.series(e), dense.New(n, l.f.Cols).Gather(l.f, items), dense.New(n, l.f.Cols)
 	parts, g := [2]dense.Matrix{dense.New(n, n), dense.New(n, n)}, make([]complex128, n)
 	return func(z complex128) symmetric {
-		re, im := l.inner(e, z).inverse()
-		for p, inverse := range []dense.Matrix{re, im} {
-			e.Mul(solved, 1, f, dense.N, inverse, dense.N, 0)
+		inverse, turn := s.Inverse(z * s.g0(z))
+		for p, part := range []dense.Matrix{inverse.Re, inverse.Im} {
+			e.Mul(solved, 1, f, dense.N, part, dense.N, 0)
 			e.MulLower(parts[p], 1, solved, dense.N, f, dense.T, 0)
 		}
 		k := join(parts[0], parts[1])
 		for a, i := range items {
 			g[a] = l.g(z, int(i))
 			for b := range k[a] {
-				k[a][b] *= z * g[a] * g[b]
+				k[a][b] *= turn * z * g[a] * g[b]
 			}
 			k[a][a] += inclusion(z, l.d[i])
 		}
@@ -200,27 +210,25 @@ func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes sizeLaw)
 	if err != nil {
 		return nil, err
 	}
-	n, p := l.f.Cols, make([]float64, len(l.d))
-	solvedRe, solvedIm := dense.New(min(panel, len(p)), n), dense.New(min(panel, len(p)), n)
-	for _, node := range nodes {
+	s, p := l.series(e), make([]float64, len(l.d))
+	for at, node := range nodes {
+		for _, i := range s.items {
+			p[i] += real(node.Weight * inclusion(node.Z, l.d[i]))
+		}
+		g0 := s.g0(node.Z)
+		nodes[at] = elementary.Node{Z: node.Z * g0, Weight: node.Weight * g0}
+	}
+	for some := range slices.Chunk(nodes, nodesAtOnce) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		re, im := l.inner(e, node.Z).inverse()
-		for from := 0; from < len(p); from += panel {
-			rows := min(panel, len(p)-from)
-			f := l.f.View(from, 0, rows, n)
-			e.Mul(solvedRe.View(0, 0, rows, n), 1, f, dense.N, re, dense.N, 0)
-			e.Mul(solvedIm.View(0, 0, rows, n), 1, f, dense.N, im, dense.N, 0)
-			for a := range rows {
-				i := from + a
-				g, quadratic := l.g(node.Z, i), complex(dot(solvedRe.Row(a), f.Row(a)), dot(solvedIm.Row(a), f.Row(a)))
-				p[i] += real(node.Weight * (inclusion(node.Z, l.d[i]) + node.Z*g*g*quadratic))
-			}
-		}
+		s.Differentiate(some, func(elementary.Node, lowrank.Split, complex128) {}, func(i int32, first, _ float64) { p[i] += first })
 	}
 	return p, nil
 }
+
+// nodesAtOnce share their passes over F, and an interruption waits for them.
+const nodesAtOnce = 64
 
 // fullDPP splits the DPP in two: the one of low rank whose rows are F_i/√(1 + d_i),
 // and a Bernoulli trial of odds d_i for each item. A sample is the union of theirs.
@@ -229,7 +237,6 @@ func (l *lowRank) fullDPP(scale float64) (*fullDPP, error) {
 	defer e.Close()
 	weight := func(i int) float64 { return scale / (1 + scale*l.d[i]) }
 	gram := l.gram(e, weight)
-	e.Mirror(gram, 1)
 	values, turn, ok := e.EigenPSD(gram)
 	if !ok {
 		return nil, kernel.ErrIndefinite

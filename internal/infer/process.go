@@ -32,8 +32,8 @@ type form interface {
 	rank() int
 	// logDetPlusI is logDet at z = 1, precise even where it is tiny.
 	logDetPlusI(e *dense.Engine) float64
-	// logDet returns log det(I + zL).
-	logDet(e *dense.Engine, z complex128) complex128
+	// logDet returns the function that gives log det(I + zL).
+	logDet(e *dense.Engine) func(z complex128) complex128
 	// marginalKernel returns the function that gives K(z) among some items.
 	marginalKernel(e *dense.Engine, items []int32) func(z complex128) symmetric
 	// logElementary returns log e_k, at least wherever wanted[k] > 0.
@@ -112,8 +112,9 @@ func (p *process) probability(ctx context.Context, e *dense.Engine, sizes sizeLa
 	}
 	// det(I + zL) det K(z)_B sums z^|S| det L_S over the subsets that hold B. Its own
 	// circles keep the relative precision of a set that is very unlikely.
+	logDet := p.logDet(e)
 	holding := elementary.Polynomial{
-		Log: func(z complex128) complex128 { return p.logDet(e, z) + logMinor(z) },
+		Log: func(z complex128) complex128 { return logDet(z) + logMinor(z) },
 		Low: len(items), High: p.rank(),
 	}
 	part, err := holding.LogCoefficients(ctx, sizes)
@@ -159,7 +160,7 @@ func (p *process) addPairs(ctx context.Context, e *dense.Engine, pairs dense.Mat
 
 // polynomial returns det(I + zL).
 func polynomial(e *dense.Engine, f form) elementary.Polynomial {
-	return elementary.Polynomial{Log: func(z complex128) complex128 { return f.logDet(e, z) }, High: f.rank()}
+	return elementary.Polynomial{Log: f.logDet(e), High: f.rank()}
 }
 
 // rule writes the process as a mixture of full DPPs.

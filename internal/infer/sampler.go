@@ -91,6 +91,10 @@ func newSampler(f form, sizes sizeLaw) (*sampler, error) {
 	for k, w := range sizes {
 		s.sums[k+1] = s.sums[k] + w
 	}
+	if _, isLowRank := f.(*lowRank); isLowRank && sizes != nil { // it has no eigenvalues for a table
+		s.table = elementary.NewTable(nil, 0)
+		return s, nil
+	}
 	unscaled, err := f.fullDPP(1)
 	if err != nil {
 		return nil, err
@@ -108,6 +112,9 @@ func (s *sampler) draw(ctx context.Context, scratch *Scratch, nonEmpty bool) ([]
 		return s.fullDPP.items(scratch)
 	}
 	size := elementary.Search(s.sums, rng.Float64()*s.sums[len(s.sizes)])
+	if size == 0 {
+		return scratch.items[:0], nil
+	}
 	if size <= s.table.Largest() {
 		scratch.chosen = s.table.Choose(scratch.chosen[:0], rng, size)
 		return s.fullDPP.items(scratch)
@@ -147,12 +154,13 @@ func (s *sampler) band(ctx context.Context, size int) (band, error) {
 	}
 	e := dense.NewEngine(1)
 	defer e.Close()
+	p := polynomial(e, s.form)
 	for b.last < size {
 		first := b.last + 1
 		for s.sizes[first] == 0 {
 			first++
 		}
-		scale, deviation, err := polynomial(e, s.form).Radius(ctx, first, b.scale)
+		scale, deviation, err := p.Radius(ctx, first, b.scale)
 		if err != nil {
 			return band{}, err
 		}

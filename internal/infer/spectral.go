@@ -80,8 +80,8 @@ func schur(ctx context.Context, e *dense.Engine, k core.Decomposed, block, given
 
 func (s *spectralForm) rank() int { return s.positive }
 
-func (s *spectralForm) logDet(_ *dense.Engine, z complex128) complex128 {
-	return elementary.LogDet(s.lambda, z)
+func (s *spectralForm) logDet(*dense.Engine) func(z complex128) complex128 {
+	return func(z complex128) complex128 { return elementary.LogDet(s.lambda, z) }
 }
 
 func (s *spectralForm) logDetPlusI(*dense.Engine) (sum float64) {

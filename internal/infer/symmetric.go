@@ -46,32 +46,3 @@ func (s symmetric) factorise() (logDet complex128) {
 	}
 	return logDet
 }
-
-// inverse returns the real and imaginary parts of s⁻¹, in full. It destroys s.
-func (s symmetric) inverse() (re, im dense.Matrix) {
-	s.factorise()
-	n := len(s)
-	sum, solved := newSymmetric(n), newSymmetric(n) // s⁻¹ = Σ_i x_i x_iᵀ/D_i over the rows x_i of C⁻¹
-	for i, x := range solved {
-		x[i] = 1
-		for j, c := range s[i][:i] {
-			for l, v := range solved[j] {
-				x[l] -= c * v
-			}
-		}
-		for j, v := range x {
-			v /= s[i][i]
-			for l := range sum[j] {
-				sum[j][l] += v * x[l]
-			}
-		}
-	}
-	re, im = dense.New(n, n), dense.New(n, n)
-	for i, row := range sum {
-		for j, v := range row {
-			re.Row(i)[j], re.Row(j)[i] = real(v), real(v)
-			im.Row(i)[j], im.Row(j)[i] = imag(v), imag(v)
-		}
-	}
-	return re, im
-}

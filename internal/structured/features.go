@@ -133,14 +133,6 @@ func rankOf(x dense.Matrix) int {
 
 func isPositive(x float64) bool { return x > 0 }
 
-// rowsOf returns the features of some items, in the memory of scratch.
-func (m *embedding) rowsOf(scratch dense.Matrix, items []int32) dense.Matrix {
-	for a, i := range items {
-		copy(scratch.Row(a), m.phi.Row(int(i)))
-	}
-	return scratch.View(0, 0, len(items), m.phi.Cols)
-}
-
 func (m *embedding) spectra(e *dense.Engine, rows *subset.Rows) *spectra {
 	return m.cache.get(e, rows, m)
 }
@@ -163,7 +155,7 @@ func (m *embedding) solve(s *solverSpace, dst []float64, items []int32) {
 			gram.Set(a, a, 1)
 		}
 	} else {
-		gram = smallerGram(s.engine, m.rowsOf(dense.Carve(&s.buffer, k, m.phi.Cols), items))
+		gram = smallerGram(s.engine, dense.Carve(&s.buffer, k, m.phi.Cols).Gather(m.phi, items))
 	}
 	copy(dst, dropRounding(s.Values(gram)))
 	floats.AddConst(-1, dst)
@@ -217,7 +209,7 @@ func (k *Features) rankAmong(items []int32) int {
 	case len(items) == k.Len():
 		return k.rank()
 	default:
-		return rankOf(k.rowsOf(dense.New(len(items), k.phi.Cols), items))
+		return rankOf(dense.New(len(items), k.phi.Cols).Gather(k.phi, items))
 	}
 }
 

@@ -3,11 +3,11 @@ package structured
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/elementary"
+	"github.com/dppfit/dppfit/internal/lowrank"
 )
 
 // With λ_i = L_ii and g_i = 1/(1 + z(1 − w)λ_i), the determinant lemma gives
@@ -19,79 +19,34 @@ import (
 //	∂/∂log λ_i = zλ_i g_i (1 − w + w g_i p_i)
 //	∂/∂w       = Σ zλ_i g_i ((1 + zλ_i) g_i p_i − 1).
 
-// panel is the number of items whose features are worked on at once, to stay in the cache.
-const panel = 512
-
 // nearIdentity is the trace of M − I below which log det M would keep under ten digits.
 // Two terms of its series then give twelve.
 const nearIdentity = 1e-6
 
-// A sweep passes over the features of some items, a panel at a time.
-type sweep struct {
-	*embedding
-	e          *dense.Engine
-	rows, work dense.Matrix
-}
-
-func newSweep(e *dense.Engine, m *embedding) sweep {
-	rows := min(panel, m.phi.Rows)
-	return sweep{m, e, dense.New(rows, m.phi.Cols), dense.New(rows, m.phi.Cols)}
-}
-
 // A normaliser is the memory in which a Features kernel's normalisers are found.
 // A kernel on a tape keeps one, so that its evaluations allocate nothing.
 type normaliser struct {
-	series
-	circles      elementary.Circles
-	polynomial   elementary.Polynomial
-	wanted, logs []float64
+	*lowrank.Series
+	items            []int32   // those that are present
+	lambda, d, scale []float64 // λ, (1 − w)λ and wλ, in the unit of findCoefficients
+	m                dense.Matrix
+	circles          elementary.Circles
+	polynomial       elementary.Polynomial
+	wanted, logs     []float64
 }
 
 // normaliser returns one that knows the kernel's present items.
 func (k *Features) normaliser(e *dense.Engine) *normaliser {
 	n := k.kept
 	if n == nil {
-		n = new(normaliser)
-		n.sweep = newSweep(e, k.embedding)
-		n.m.re = dense.New(k.phi.Cols, k.phi.Cols)
-		n.polynomial.Log = n.logDet
+		n = &normaliser{Series: lowrank.NewSeries(e, k.phi), m: dense.New(k.phi.Cols, k.phi.Cols)}
+		n.polynomial.Log = n.LogDet
 	}
 	if k.work != nil {
 		k.kept = n
 	}
 	n.items = k.present(n.items)
 	return n
-}
-
-// addGram adds Σ weight(i) φ_i φ_iᵀ to the lower triangle of sum.
-func (s sweep) addGram(sum dense.Matrix, items []int32, weight func(i int32) float64) {
-	for part := range slices.Chunk(items, panel) {
-		rows, scaled := s.rowsOf(s.rows, part), s.rowsOf(s.work, part)
-		for a, i := range part {
-			dense.Scale(weight(i), scaled.Row(a))
-		}
-		s.e.MulLower(sum, 1, rows, dense.T, scaled, dense.N, 1)
-	}
-}
-
-// forms calls use with φ_iᵀAφ_i for each item. A is symmetric, so its blocks below
-// the diagonal count twice, and those above are skipped.
-func (s sweep) forms(a dense.Matrix, items []int32, use func(i int32, form float64)) {
-	const block = 64
-	for part := range slices.Chunk(items, panel) {
-		rows, image := s.rowsOf(s.rows, part), s.work.View(0, 0, len(part), a.Cols)
-		for j := 0; j < a.Cols; j += block {
-			end := min(j+block, a.Cols)
-			columns := image.View(0, j, len(part), end-j)
-			s.e.Mul(columns, 1, rows.View(0, j, len(part), end-j), dense.N, a.View(j, j, end-j, end-j), dense.N, 0)
-			if rest := a.Cols - end; rest > 0 {
-				s.e.Mul(columns, 2, rows.View(0, end, len(part), rest), dense.N, a.View(end, j, rest, end-j), dense.N, 1)
-			}
-		}
-		for b, i := range part {
-			use(i, dense.Dot(rows.Row(b), image.Row(b)))
-		}
-	}
 }
 
 // LogDetPlusI implements core.Kernel.
@@ -103,10 +58,10 @@ func (k *Features) LogDetPlusI() float64 {
 
 func (k *Features) logDetPlusI(e *dense.Engine, d *derivative) float64 {
 	s := k.normaliser(e)
-	items, w, m := s.items, k.t, s.m.re
+	items, w, m := s.items, k.t, s.m
 	g := func(i int32) float64 { return 1 / (1 + (1-w)*k.diagonal[i]) }
 	m.Zero()
-	s.addGram(m, items, func(i int32) float64 { return w * k.diagonal[i] * g(i) })
+	s.AddGram(m, items, func(i int32) float64 { return w * k.diagonal[i] * g(i) })
 	var trace, squares float64 // of M − I, and of its square
 	for a := range m.Rows {
 		row := m.Row(a)
@@ -125,8 +80,8 @@ func (k *Features) logDetPlusI(e *dense.Engine, d *derivative) float64 {
 		value += math.Log1p((1 - w) * k.diagonal[i])
 	}
 	if d != nil {
-		d.addStretch(1, 1, split{re: m})
-		s.forms(m, items, func(i int32, p float64) {
+		d.addStretch(1, 1, lowrank.Split{Re: m})
+		s.Forms(m, items, func(i int32, p float64) {
 			l, g := k.diagonal[i], g(i)
 			d.theta[i] += l * g * (1 - w + w*g*p)
 			d.t += l * g * ((1+l)*g*p - 1)
@@ -180,6 +135,33 @@ func (n *normaliser) findCoefficients(k *Features) (covered bool) {
 	return top > 0
 }
 
+// reset takes up the kernel L/unit.
+func (n *normaliser) reset(k *Features, unit float64) {
+	n.lambda, n.d, n.scale = n.lambda[:0], n.d[:0], n.scale[:0]
+	for _, l := range k.diagonal {
+		l /= unit
+		n.lambda, n.d, n.scale = append(n.lambda, l), append(n.d, (1-k.t)*l), append(n.scale, k.t*l)
+	}
+	n.Reset(n.items, n.d, n.scale)
+}
+
+// differentiate adds to d the derivative of Re Σ Weight · log det(I + ZL) over the rule.
+func (n *normaliser) differentiate(rule []elementary.Node, w float64, d *derivative) {
+	atNode := func(node elementary.Node, inverse lowrank.Split, turn complex128) {
+		d.addStretch(node.Weight, turn, inverse)
+		for _, i := range n.items {
+			share := n.lambda[i] * real(node.Weight*node.Z*n.G(node.Z, i))
+			d.theta[i] += (1 - w) * share
+			d.t -= share
+		}
+	}
+	n.Differentiate(rule, atNode, func(i int32, first, second float64) {
+		l := n.lambda[i]
+		d.theta[i] += w * l * first
+		d.t += l * (first + l*second)
+	})
+}
+
 func (k *Features) logElementary(e *dense.Engine, weights []float64, d *derivative) float64 {
 	n := k.normaliser(e)
 	n.wanted = dense.Resized(n.wanted, len(weights))
@@ -189,7 +171,7 @@ func (k *Features) logElementary(e *dense.Engine, weights []float64, d *derivati
 	covered := n.findCoefficients(k)
 	value := core.WeightedSum(weights, n.logs)
 	if covered && !math.IsInf(value, 0) && !math.IsNaN(value) {
-		n.differentiate(n.circles.Rule(weights), d)
+		n.differentiate(n.circles.Rule(weights), k.t, d)
 	}
 	return value
 }

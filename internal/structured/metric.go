@@ -141,7 +141,7 @@ func (m *minor) invert(items []int32) float64 {
 
 // addSlope adds c Φ_Aᵀ (I + Ψ_AΨ_Aᵀ)⁻¹ Φ_A to g, after invert.
 func (m *minor) addSlope(g dense.Matrix, items []int32, c float64) {
-	phi, image := m.features.rowsOf(m.rows, items), m.image.View(0, 0, len(items), g.Cols)
+	phi, image := m.rows.Gather(m.features.phi, items), m.image.View(0, 0, len(items), g.Cols)
 	m.engine.Mul(image, c, m.square.View(0, 0, len(items), len(items)), dense.N, phi, dense.N, 0)
 	m.engine.Mul(g, 1, phi, dense.T, image, dense.N, 1)
 }

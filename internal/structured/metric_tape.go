@@ -5,6 +5,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/lowrank"
 	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/subset"
 )
@@ -27,7 +28,7 @@ type MetricTape struct {
 
 	normaliser derivative
 	minor      *minor
-	sweep      sweep // over Φ
+	sweep      lowrank.Sweep // over Φ
 	present    []int32
 	a, b       dense.Matrix // scratch
 }
@@ -39,7 +40,7 @@ func NewMetricTape(like *Metric, work *core.Workspace) *MetricTape {
 		DTheta: make([]float64, n), DAxes: make([]float64, d), G: dense.New(d, d), Mu: make([]float64, n),
 		k: blankMetric(like.features), engine: work.Engine, dP: make([]float64, n),
 		normaliser: derivative{theta: make([]float64, n), stretch: dense.New(d, d)},
-		sweep:      newSweep(work.Engine, like.features), a: dense.New(d, d), b: dense.New(d, d),
+		sweep:      lowrank.NewSweep(work.Engine, like.features.phi), a: dense.New(d, d), b: dense.New(d, d),
 	}
 	t.k.plain.work = work
 	return t
@@ -131,7 +132,7 @@ func (t *MetricTape) Settle() {
 	sum := t.a
 	sum.Zero()
 	t.present = t.k.plain.present(t.present)
-	t.sweep.addGram(sum, t.present, func(i int32) float64 {
+	t.sweep.AddGram(sum, t.present, func(i int32) float64 {
 		return -t.dP[i] * t.k.plain.diagonal[i] / (2 * t.k.diagonal[i])
 	})
 	t.engine.Mirror(sum, 1)

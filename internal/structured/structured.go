@@ -7,6 +7,7 @@ import (
 
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
+	"github.com/dppfit/dppfit/internal/lowrank"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -50,13 +51,13 @@ type derivative struct {
 }
 
 // addStretch adds the real part of weight · (I − M⁻¹), where a normaliser's M⁻¹ is turn times inverse.
-func (d *derivative) addStretch(weight, turn complex128, inverse split) {
+func (d *derivative) addStretch(weight, turn complex128, inverse lowrank.Split) {
 	for a := range d.stretch.Rows {
 		row := d.stretch.Row(a)[:a+1]
 		row[a] += real(weight)
-		dense.Axpy(-real(weight*turn), inverse.re.Row(a)[:a+1], row)
-		if inverse.im.Rows > 0 {
-			dense.Axpy(imag(weight*turn), inverse.im.Row(a)[:a+1], row)
+		dense.Axpy(-real(weight*turn), inverse.Re.Row(a)[:a+1], row)
+		if inverse.Im.Rows > 0 {
+			dense.Axpy(imag(weight*turn), inverse.Im.Row(a)[:a+1], row)
 		}
 	}
 }
