@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/dppfit/dppfit/data/internal/layout"
 	"github.com/dppfit/dppfit/data/internal/source"
 	"github.com/dppfit/dppfit/data/internal/text"
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // NameOptions describe a table of names.
@@ -65,10 +65,10 @@ func ReadNames(ctx context.Context, opts NameOptions, path string) (map[string]s
 }
 
 // nameHeading matches the headings under which names are kept.
-var nameHeading = regexp.MustCompile(`(?i)^\W*((item|product|article|stock|display|full|short)[\W_]*)?(name|title|description|desc)s?\W*$`)
+var nameHeading = lazy.Regexp(`(?i)^\W*((item|product|article|stock|display|full|short)[\W_]*)?(name|title|description|desc)s?\W*$`)
 
 func isLabelHeading(heading string) bool {
-	return layout.IsItemName(heading) && !nameHeading.MatchString(heading)
+	return layout.IsItemName(heading) && !nameHeading().MatchString(heading)
 }
 
 // findHeader passes over rows of one cell, which are titles. A header that it
@@ -78,7 +78,7 @@ func (o NameOptions) findHeader(rows []*grid.Row) (titles int, header bool, err 
 	_, notNumber := strconv.Atoi(o.Column)
 	header = slices.ContainsFunc(rows[titles].Cells, func(c grid.Cell) bool {
 		heading := c.String()
-		return isLabelHeading(heading) || nameHeading.MatchString(heading) || notNumber != nil && o.Column != "" && strings.EqualFold(heading, o.Column)
+		return isLabelHeading(heading) || nameHeading().MatchString(heading) || notNumber != nil && o.Column != "" && strings.EqualFold(heading, o.Column)
 	})
 	return titles, header, nil
 }
@@ -95,7 +95,7 @@ func (o NameOptions) columns(sheet *layout.Sheet) (labels, names int, err error)
 	where := func(is func(heading string) bool) []int {
 		return slices.DeleteFunc(slices.Clone(all), func(c int) bool { return !is(sheet.Name(c)) })
 	}
-	named := where(nameHeading.MatchString)
+	named := where(nameHeading().MatchString)
 	switch number, notNumber := strconv.Atoi(o.Column); {
 	case o.Column != "":
 		named = where(func(heading string) bool { return strings.EqualFold(heading, o.Column) })

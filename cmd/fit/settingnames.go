@@ -1,9 +1,10 @@
 package main
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // flagOf maps the Go name of each setting that the library's messages mention to its flag.
@@ -41,13 +42,13 @@ const quotedText = `"(?:[^"\\]|\\.)*"`
 
 // settingOrQuote matches a Go name, with the quoted value that may follow it. It also
 // matches other quoted text, so that a user's label is never taken for a setting.
-var settingOrQuote = regexp.MustCompile(`\b([A-Z]\w*(?:\.[A-Z]\w*)+)(?: (` + quotedText + `))?|` + quotedText)
+var settingOrQuote = lazy.Regexp(`\b([A-Z]\w*(?:\.[A-Z]\w*)+)(?: (` + quotedText + `))?|` + quotedText)
 
 // withFlags rewrites a message of the library for the command line:
 // Options.Column "unit price" becomes --column 'unit price'.
 func withFlags(message string) string {
-	return settingOrQuote.ReplaceAllStringFunc(message, func(match string) string {
-		parts := settingOrQuote.FindStringSubmatch(match)
+	return settingOrQuote().ReplaceAllStringFunc(message, func(match string) string {
+		parts := settingOrQuote().FindStringSubmatch(match)
 		name, quoted := parts[1], parts[2]
 		flag, known := flagOf[name]
 		if !known {
@@ -61,11 +62,11 @@ func withFlags(message string) string {
 	})
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_.,:/@%+=-]+$`)
+var plainWord = lazy.Regexp(`^[\pL\pN_.,:/@%+=-]+$`)
 
 // shellWord returns a value as it must be typed in a shell.
 func shellWord(value string) string {
-	if plainWord.MatchString(value) {
+	if plainWord().MatchString(value) {
 		return value
 	}
 	return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"

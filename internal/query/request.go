@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
+	"github.com/dppfit/dppfit/internal/lazy"
 	"github.com/dppfit/dppfit/model"
 )
 
@@ -45,7 +45,7 @@ func (l *Labels) UnmarshalJSON(text []byte) error {
 		if err == nil {
 			continue
 		}
-		if !wholeNumber.Match(value) {
+		if !wholeNumber().Match(value) {
 			return fmt.Errorf("the item %.40s is neither text nor a whole number", value)
 		}
 		(*l)[at] = string(value)
@@ -69,7 +69,7 @@ func splitPlain(text string) []string {
 	return nil
 }
 
-var wholeNumber = regexp.MustCompile(`^-?\d+$`)
+var wholeNumber = lazy.Regexp(`^-?\d+$`)
 
 // Unknown says what becomes of an item that the model does not know.
 type Unknown string

@@ -1,17 +1,18 @@
 package records
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
-var negativeNumber = regexp.MustCompile(`^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+var negativeNumber = lazy.Regexp(`^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // isFormula reports whether a spreadsheet would run the text, leading apostrophes aside.
 // A negative number comes out as it went in, and is left alone.
 func isFormula(s string) bool {
 	s = strings.TrimLeft(s, "'")
-	return s != "" && strings.ContainsAny(s[:1], "=+-@\t\r") && !negativeNumber.MatchString(s)
+	return s != "" && strings.ContainsAny(s[:1], "=+-@\t\r") && !negativeNumber().MatchString(s)
 }
 
 // guard returns a label as a cell that a spreadsheet takes for text.

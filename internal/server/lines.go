@@ -8,8 +8,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
+
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // ServeLines writes a line for each line that it reads, until the input or the context ends.
@@ -34,13 +35,13 @@ func (s *Server) ServeLines(ctx context.Context, in io.Reader, out io.Writer) er
 
 // attachment is the line that announces raw bytes, which belong to the request after them.
 // As JSON, a hundred embeddings would take a hundred times as long to read as to rerank.
-var attachment = regexp.MustCompile(`^\{"attach":(\d{1,12})\}\n$`)
+var attachment = lazy.Regexp(`^\{"attach":(\d{1,12})\}\n$`)
 
 // read takes the next request, but keeps no more of it than shows that it is past the limit.
 func (r *request) read(in *bufio.Reader, limit int) (err error) {
 	r.body, err = readLine(r.body[:0], in, limit)
 	r.attached = r.attached[:0]
-	match := attachment.FindSubmatch(r.body)
+	match := attachment().FindSubmatch(r.body)
 	if match == nil {
 		return err
 	}

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/layout"
+	"github.com/dppfit/dppfit/internal/lazy"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -161,10 +161,10 @@ func (c *Collector) pass() error {
 // IsBracketed reports whether text is one number in round brackets, as accounts show a negative one.
 func IsBracketed(v grid.Value) bool {
 	s := strings.TrimSpace(v.Text)
-	return strings.HasPrefix(s, "(") && strings.HasSuffix(s, ")") && bracketed.MatchString(s)
+	return strings.HasPrefix(s, "(") && strings.HasSuffix(s, ")") && bracketed().MatchString(s)
 }
 
-var bracketed = regexp.MustCompile(`^\( *\d*([.,]?\d+|\d\.)([eE][-+]?\d+)? *\)$`)
+var bracketed = lazy.Regexp(`^\( *\d*([.,]?\d+|\d\.)([eE][-+]?\d+)? *\)$`)
 
 // Number returns a cell as a number. Text divided by semicolons or tabs may have a decimal comma.
 func Number(v grid.Value, separator byte) (float64, error) {

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/layout"
+	"github.com/dppfit/dppfit/internal/lazy"
 	"github.com/dppfit/dppfit/subset"
 )
 
@@ -89,7 +89,7 @@ func idOfText(text string) (id, error) {
 	if i, whole := wholeNumber(text); whole {
 		return id{key: grid.IntOf(i)}, nil
 	}
-	isFailed := strings.IndexAny(text, "n#") == 0 && failedCell.MatchString(text)
+	isFailed := strings.IndexAny(text, "n#") == 0 && failedCell().MatchString(text)
 	if layout.IsMissing(grid.TextOf(text)) && text != "NA" && text != "None" || isFailed { // those two can be names
 		return id{}, errNoID
 	}
@@ -100,7 +100,7 @@ func idOfText(text string) (id, error) {
 }
 
 // failedCell matches what a spreadsheet or a person puts where there is no value.
-var failedCell = regexp.MustCompile(`^(n/a|#[A-Z/0]+[!?])$`)
+var failedCell = lazy.Regexp(`^(n/a|#[A-Z/0]+[!?])$`)
 
 var timeLayouts = []string{"2006-01-02 15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04"}
 
@@ -120,7 +120,7 @@ func timeIn(text string) (string, bool) {
 }
 
 // exponential matches a large number as a float prints, with the decimal comma that a spreadsheet may use.
-var exponential = regexp.MustCompile(`^-?\d([.,]\d+)?([eE])\+\d\d+$`)
+var exponential = lazy.Regexp(`^-?\d([.,]\d+)?([eE])\+\d\d+$`)
 
 // asWritten undoes what printing does to whole numbers in a column of floats: 7.0, 1e+05, and NA for a gap.
 // A number that has lost digits on the way is an error, whether or not the others are numbers.
@@ -131,7 +131,7 @@ func asWritten(v grid.Value, numeric bool) (grid.Value, error) {
 		if numeric && layout.IsMissing(v) {
 			return grid.Value{}, nil
 		}
-	case strings.IndexByte(v.Text, '+') > 0 && exponential.MatchString(v.String()):
+	case strings.IndexByte(v.Text, '+') > 0 && exponential().MatchString(v.String()):
 		f, _ := grid.TextOf(strings.Replace(v.Text, ",", ".", 1)).Number()
 		// A spreadsheet, which writes a capital E, keeps only six digits.
 		if math.Abs(f) >= exactFloats || strings.Contains(v.Text, "E") && strings.ContainsAny(v.Text, ".,") {

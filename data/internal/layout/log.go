@@ -3,12 +3,11 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // Logs of choices: a row for each candidate of each request.
@@ -129,10 +128,7 @@ func (p *LogPlan) addFeatures(names []string) error {
 }
 
 // amount matches a number after a currency's sign, or before a short unit.
-// It takes milliseconds to compile, which no other command should pay.
-var amount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\p{Sc}\s*-?\d[\d.,]*|-?\d[\d.,]*\s*[\pL\p{Sc}%°/]{1,4})$`)
-})
+var amount = lazy.Regexp(`^(?:\p{Sc}\s*-?\d[\d.,]*|-?\d[\d.,]*\s*[\pL\p{Sc}%°/]{1,4})$`)
 
 func isAmount(v grid.Value) bool { return amount().MatchString(strings.TrimSpace(v.Text)) }
 

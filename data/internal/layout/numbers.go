@@ -3,13 +3,13 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/text"
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // Tables of numbers: features, and matrices.
@@ -19,12 +19,12 @@ func isNumeric(v grid.Value) bool {
 	return IsMissing(v) || word == "inf" || word == "infinity" || v.Kind == grid.Bool || isNumber(grid.TextOf(strings.Replace(word, ",", ".", 1)))
 }
 
-var complexNumber = regexp.MustCompile(`^\(?([-+]?[\d.]+([eE][-+]?\d+)?){1,2}[ij]\)?$`)
+var complexNumber = lazy.Regexp(`^\(?([-+]?[\d.]+([eE][-+]?\d+)?){1,2}[ij]\)?$`)
 
 // IsComplex reports whether text is a complex number, as Python, R or MATLAB prints it.
 func IsComplex(v grid.Value) bool {
 	s := strings.TrimRight(v.Text, ") ")
-	return (strings.HasSuffix(s, "i") || strings.HasSuffix(s, "j")) && complexNumber.MatchString(v.String())
+	return (strings.HasSuffix(s, "i") || strings.HasSuffix(s, "j")) && complexNumber().MatchString(v.String())
 }
 
 // NumbersHeader is NewSheet's find for rows of numbers, each perhaps after a
@@ -122,8 +122,8 @@ func (s *Sheet) FeatureColumns() (label int, numbers []int, err error) {
 }
 
 var (
-	pointGrouped = regexp.MustCompile(`^ *-?[1-9]\d{0,2}\.\d{3} *$`)
-	decimalComma = regexp.MustCompile(`^ *-?\d+,\d+ *$`)
+	pointGrouped = lazy.Regexp(`^ *-?[1-9]\d{0,2}\.\d{3} *$`)
+	decimalComma = lazy.Regexp(`^ *-?\d+,\d+ *$`)
 )
 
 // mayGroupWithPoints reports whether text is divided by semicolons or tabs, as where
@@ -134,17 +134,17 @@ func (s *Sheet) mayGroupWithPoints() bool {
 	}
 	commas := s.Separator == ';'
 	for _, v := range cellsBeside(s.rows, grid.All(s.width), -1) {
-		if strings.Contains(v.Text, ".") && isNumber(v) && !pointGrouped.MatchString(v.Text) {
+		if strings.Contains(v.Text, ".") && isNumber(v) && !pointGrouped().MatchString(v.Text) {
 			return false
 		}
-		commas = commas || strings.Contains(v.Text, ",") && decimalComma.MatchString(v.Text)
+		commas = commas || strings.Contains(v.Text, ",") && decimalComma().MatchString(v.Text)
 	}
 	return commas
 }
 
 // CheckPoint refuses a number such as 1.200, where the file may mean 1200 by it.
 func (s *Sheet) CheckPoint(v grid.Value) error {
-	if s.pointGroups && pointGrouped.MatchString(v.Text) {
+	if s.pointGroups && pointGrouped().MatchString(v.Text) {
 		return fmt.Errorf("%s could have a decimal point or a separator of thousands; write it with a decimal comma, or without the point", v.String())
 	}
 	return nil

@@ -2,12 +2,12 @@ package layout
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
 	"github.com/dppfit/dppfit/data/internal/text"
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // flagWord returns the truth of a word, and a name for the pair of words that it belongs to.
@@ -84,14 +84,14 @@ func isMeasure(v grid.Value) bool {
 	if f, ok := v.Number(); ok {
 		return f != math.Trunc(f)
 	}
-	return isDate(v) || timeOrPrice.MatchString(v.String())
+	return isDate(v) || timeOrPrice().MatchString(v.String())
 }
 
-func isDate(v grid.Value) bool { return v.Kind == grid.Time || date.MatchString(v.String()) }
+func isDate(v grid.Value) bool { return v.Kind == grid.Time || date().MatchString(v.String()) }
 
 var (
-	date        = regexp.MustCompile(`^(\d{1,4}[-/.:]\d\d?[-/.:]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T.][\d:.+ TZAPM-]*)?$`)
-	timeOrPrice = regexp.MustCompile(`^(-?\d+[:,]\d\d ?([AP]M|[£€])?|\$[\d,]+\.\d\d)$`)
+	date        = lazy.Regexp(`^(\d{1,4}[-/.:]\d\d?[-/.:]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T.][\d:.+ TZAPM-]*)?$`)
+	timeOrPrice = lazy.Regexp(`^(-?\d+[:,]\d\d ?([AP]M|[£€])?|\$[\d,]+\.\d\d)$`)
 )
 
 // chanceOfNew estimates the probability that n more values like these would all be new, from the share of them that occur once.

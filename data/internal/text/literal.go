@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/dppfit/dppfit/data/internal/grid"
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 var (
@@ -40,14 +40,14 @@ func opening(s string) (open, shut string) {
 }
 
 // wrapped matches a list with what pandas, NumPy and PyTorch print around it.
-var wrapped = regexp.MustCompile(`(?s)^(?:<\w+Array>\s*|array\(|tensor\(|\w*Index\()?(\[.*\])` +
+var wrapped = lazy.Regexp(`(?s)^(?:<\w+Array>\s*|array\(|tensor\(|\w*Index\()?(\[.*\])` +
 	`(?:\s*Length: \d+, dtype: .*|\s*(?:Length: \d+\s*)?Categories \(.*|(?:,\s*dtype=.*)?\))$`)
 
 // unwrapped returns a printed list without what surrounds its brackets, and other text trimmed.
 func unwrapped(text string) string {
 	text = strings.TrimSpace(text)
 	if open := strings.IndexByte(text, '['); open > 0 || open == 0 && strings.Contains(text, "Categories (") {
-		if parts := wrapped.FindStringSubmatch(text); parts != nil {
+		if parts := wrapped().FindStringSubmatch(text); parts != nil {
 			return parts[1]
 		}
 	}

@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/dppfit/dppfit/internal/lazy"
 )
 
 // A syntax is another program's format, whose marks would pass for items.
 type syntax struct {
 	// The format shows in nearly all lines or, if there is no such pattern, in any line that is telling.
 	// A telling line is one that no list of labels such as times or negative numbers would have.
-	usual, telling *regexp.Regexp
+	usual, telling func() *regexp.Regexp
 	refusal        string
 }
 
@@ -20,22 +22,20 @@ const (
 	onlyIDs = "keep only the items of each line"
 )
 
-var pattern = regexp.MustCompile
-
 var syntaxes = []syntax{
-	{nil, pattern(`^@(CONVERTED_FROM|ITEM=\d+=)`),
+	{nil, lazy.Regexp(`^@(CONVERTED_FROM|ITEM=\d+=)`),
 		`it is in SPMF's format, with @ITEM lines that name the items; pass Options.Comment "@" to read the items by their numbers`},
-	{pattern(`^\d+( \d+)*:` + number + `:` + number + `( ` + number + `)*(:\d+)?$`), pattern(`^\d+ \d+.*:.* `),
+	{lazy.Regexp(`^\d+( \d+)*:` + number + `:` + number + `( ` + number + `)*(:\d+)?$`), lazy.Regexp(`^\d+ \d+.*:.* `),
 		"it holds SPMF utilities, as items:total:utilities; " + onlyIDs + ", which stand before the first colon"},
-	{pattern(`^((<\d+> )?(\d+(\[\d+\])? +)+-1 *)+(-2)?( +S?[Uu]tility:\d+)?$`), pattern(`-1 -2|\d \d+ -1$`),
+	{lazy.Regexp(`^((<\d+> )?(\d+(\[\d+\])? +)+-1 *)+(-2)?( +S?[Uu]tility:\d+)?$`), lazy.Regexp(`-1 -2|\d \d+ -1$`),
 		"it holds SPMF markers, where -1 ends a subset and -2 a sequence; remove them, and put each subset on its own line"},
-	{pattern(` #SUP: ?\d+`), pattern(`.`),
+	{lazy.Regexp(` #SUP: ?\d+`), lazy.Regexp(`.`),
 		"it holds patterns that SPMF found, with their #SUP counts; read the subsets that they were found in"},
-	{pattern(`^[-+\d.,]* *(qid:\d+ +)?(\d+:` + number + ` *)+(#.*)?$`), pattern(`^[-+\d.,]+ .*(:\d*\.|:\d\b|\d{3}:)|:\d*\.\d|^(\d+:1 +){2,}\d+:1$`),
+	{lazy.Regexp(`^[-+\d.,]* *(qid:\d+ +)?(\d+:` + number + ` *)+(#.*)?$`), lazy.Regexp(`^[-+\d.,]+ .*(:\d*\.|:\d\b|\d{3}:)|:\d*\.\d|^(\d+:1 +){2,}\d+:1$`),
 		"it holds libsvm's index:value pairs; " + onlyIDs + ": the labels before the first space, or the indices without their values"},
 }
 
-var doubleColons = syntax{pattern(`^[^,;\t]*::[^,;\t]*::[^,;\t]*$|^\d+::`), pattern(`.`), `the fields are divided by "::"; pass Options.Separator "::"`}
+var doubleColons = syntax{lazy.Regexp(`^[^,;\t]*::[^,;\t]*::[^,;\t]*$|^\d+::`), lazy.Regexp(`.`), `the fields are divided by "::"; pass Options.Separator "::"`}
 
 // strayLines is how many lines of a format may be unlike the others, as a header or a line of sizes is.
 const strayLines = 2
@@ -58,8 +58,8 @@ func (s syntax) shows(sample []string) bool {
 	strays, told := 0, false
 	for _, line := range sample {
 		switch {
-		case s.usual == nil || s.usual.MatchString(line):
-			told = told || s.telling.MatchString(line)
+		case s.usual == nil || s.usual().MatchString(line):
+			told = told || s.telling().MatchString(line)
 		case strays == strayLines:
 			return false
 		default:
@@ -110,13 +110,13 @@ func checkMatrixMarket(in *lines, skip int) error {
 	return nil
 }
 
-var jsonObject = pattern(`^\{\s*"[^"]*"\s*:`)
+var jsonObject = lazy.Regexp(`^\{\s*"[^"]*"\s*:`)
 
 // checkLateJSON refuses JSON Lines under a line that is something else.
 func checkLateJSON(in *lines) error {
 	for range aheadLines {
 		line, _ := in.next()
-		if jsonObject.MatchString(line) {
+		if jsonObject().MatchString(line) {
 			return fmt.Errorf("line %d is not JSON, and the lines below it are; pass Options.Skip %[1]d", in.number-1)
 		}
 	}
@@ -124,8 +124,8 @@ func checkLateJSON(in *lines) error {
 }
 
 var (
-	vectorLine  = pattern(`^\S+( +` + number + `)+$`)
-	vectorSizes = pattern(`^\d+ (\d+)$`)
+	vectorLine  = lazy.Regexp(`^\S+( +` + number + `)+$`)
+	vectorSizes = lazy.Regexp(`^\d+ (\d+)$`)
 )
 
 // areVectors reports whether each line is a word and its numbers, as GloVe and word2vec
@@ -134,14 +134,14 @@ func areVectors(sample []string) (vectors, sized bool) {
 	divided := 0
 	for _, line := range sample {
 		word, _, _ := strings.Cut(line, " ")
-		if !vectorLine.MatchString(line) {
+		if !vectorLine().MatchString(line) {
 			return false, false
 		} else if len(word) > 1 && strings.ContainsAny(word, separators) {
 			divided++
 		}
 	}
 	if len(sample) > 1 {
-		sizes, length := vectorSizes.FindStringSubmatch(sample[0]), len(strings.Fields(sample[1]))-1
+		sizes, length := vectorSizes().FindStringSubmatch(sample[0]), len(strings.Fields(sample[1]))-1
 		sized = sizes != nil && length > 1 && sizes[1] == fmt.Sprint(length)
 	}
 	return 2*divided < len(sample), sized

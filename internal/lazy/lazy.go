@@ -1,0 +1,12 @@
+// Package lazy keeps work out of the program's start, which a small command is mostly made of.
+package lazy
+
+import (
+	"regexp"
+	"sync"
+)
+
+// Regexp returns a function that compiles a valid pattern when it is first called.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
