@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -25,6 +26,9 @@ type batcher struct {
 	held       int
 	writeBatch func(arrow.Record) error
 	end        func() error
+
+	writing sync.WaitGroup // the batch before
+	err     error          // from writing it
 }
 
 func newBatcher(columns []Field) *batcher {
@@ -73,14 +77,23 @@ func (b *batcher) flush() error {
 	if b.held == 0 {
 		return nil
 	}
+	b.writing.Wait()
+	if b.err != nil {
+		return b.err
+	}
 	record := b.builder.NewRecord()
-	defer record.Release()
 	b.held = 0
-	return b.writeBatch(record)
+	b.writing.Go(func() { // encoding takes as long as making the next batch
+		defer record.Release()
+		b.err = b.writeBatch(record)
+	})
+	return nil
 }
 
 func (b *batcher) close() error {
-	if err := b.flush(); err != nil {
+	err := b.flush()
+	b.writing.Wait()
+	if err := cmp.Or(err, b.err); err != nil {
 		return err
 	}
 	return b.end()

@@ -140,6 +140,9 @@ func (w *Writer) writeRow() {
 
 // Flush passes on the rows of text that have been written.
 func (w *Writer) Flush() error {
+	if b, isColumnar := w.encoder.(*batcher); isColumnar {
+		b.writing.Wait()
+	}
 	if w.err == nil {
 		w.err = w.out.Flush()
 	}
