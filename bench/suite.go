@@ -64,7 +64,8 @@ sample items.dpp --count 100000 -o drawn.parquet
 eval items.dpp baskets_100000_100000_2_20.parquet
 report items.dpp --data baskets_100000_100000_2_20.parquet -o items.html
 
-train baskets_1000_100000_2_20.parquet -o large.dpp
+train baskets_1000_100000_2_20.parquet -o early.dpp
+train baskets_1000_100000_2_20.parquet -o large.dpp --prior 8
 train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 200
 train baskets_1000_100000_2_20.parquet -o short.dpp --prior 2 --max-iterations 200 --threads 1
 inspect large.dpp
@@ -80,13 +81,20 @@ call load large.dpp
 call sample large.dpp
 call complete large.dpp
 
-train baskets_10000_100000_2_20.parquet -o features.dpp --kernel features --features features_10000_64.csv
-train baskets_1000_100000_2_20.parquet -o kfeatures.dpp --kernel features --features features_1000_64.csv --model kdpp
+train baskets_10000_100000_2_20.parquet -o features.dpp --kernel features --features features_10000_64.csv --model dpp
 sample features.dpp --count 10000 -o drawn.parquet
 marginals features.dpp --given 1,2
-train graphs_200_1000_50.csv -o network.dpp --kernel network
+train baskets_1000_100000_2_20.parquet -o kfeatures.dpp --kernel features --features features_1000_256.csv --model kdpp
+train baskets_1000_100000_2_20.parquet -o kfeatures.dpp --kernel features --features features_1000_64.csv --model kdpp
+train baskets_10000_100000_2_20.parquet -o kfeatures.dpp --kernel features --features features_10000_64.csv --model kdpp
+sample kfeatures.dpp --count 10000 -o drawn.parquet
+marginals kfeatures.dpp --given 1,2
+train graphs_200_1000_50.csv -o network.dpp --kernel network --model dpp
 sample network.dpp --count 100 -o drawn.parquet
 eval network.dpp graphs_200_1000_50.csv --ranking
+train graphs_200_1000_50.csv -o knetwork.dpp --kernel network --model kdpp
+sample knetwork.dpp --count 100 -o drawn.parquet
+inspect knetwork.dpp
 train graphs_2000_1000_500.csv -o wide.dpp --kernel network
 complete wide.dpp --given 1--2,2--3
 `
