@@ -125,23 +125,30 @@ func singles(weights []float64, unit float64) float64 {
 // rarestWeights returns, in increasing order, the weights of the subsets that
 // independent items would give least often.
 func (t *Table) rarestWeights() []float64 {
-	type row struct{ weight, logExpected float64 }
-	var rows []row
+	var judged, logsExpected []float64
+	sizes, frequencies, members := t.Sizes(), []float64(nil), t.Members()
+	if !t.catalogue.IsNetwork() { // whose edges are too many to count, and all rare
+		frequencies = t.Frequencies()
+	}
 	for r := 0; r < t.Len(); r += 1 + t.Len()/judgedRows {
 		items := t.At(r)
-		logExpected := math.Log(t.Sizes()[len(items)])
-		if !t.catalogue.IsNetwork() { // whose edges are too many to count, and all rare
-			for a, i := range items {
-				logExpected += math.Log(float64(a+1) * (t.Frequencies()[i] / t.Members()))
-			}
+		logExpected := math.Log(sizes[len(items)])
+		for a := 0; a < len(items) && frequencies != nil; a++ {
+			logExpected += math.Log(float64(a+1) * (frequencies[items[a]] / members))
 		}
-		rows = append(rows, row{t.weights[r], logExpected})
+		judged, logsExpected = append(judged, t.weights[r]), append(logsExpected, logExpected)
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.logExpected, b.logExpected) })
-	weights := make([]float64, max(fewRows, int(rarestShare*float64(len(rows)))))
-	for a := range weights {
-		weights[a] = rows[a].weight
+	count := max(fewRows, int(rarestShare*float64(len(judged))))
+	bound := slices.Sorted(slices.Values(logsExpected))[count-1]
+	var weights, tied []float64
+	for a, logExpected := range logsExpected {
+		if cmp.Less(logExpected, bound) {
+			weights = append(weights, judged[a])
+		} else if cmp.Compare(logExpected, bound) == 0 {
+			tied = append(tied, judged[a])
+		}
 	}
+	weights = append(weights, tied...)[:count]
 	slices.Sort(weights)
 	return weights
 }

@@ -105,14 +105,14 @@ func (s *inverseSum) wait(chunk group, subset int, weight float64) {
 	s.waiting.count++
 }
 
-// flush adds the subsets that wait. Spare lanes repeat the first, so they are singular only if it is.
+// flush adds the subsets that wait.
 func (s *inverseSum) flush() {
 	if s.waiting.count == 0 {
 		return
 	}
-	for s.waiting.count < wholeBatches(s.waiting.count) {
-		s.wait(s.waiting, 0, 0)
-	}
-	s.addWhole(s.waiting, s.waitingWeights[:s.waiting.count])
+	s.waiting.fillSpareLanes()
+	weights := s.waitingWeights[:wholeBatches(s.waiting.count)]
+	clear(weights[s.waiting.count:])
+	s.addWhole(s.waiting, weights)
 	s.waiting.count = 0
 }

@@ -102,11 +102,13 @@ func (t *inversesTask) Do(share, worker int) {
 func (t *inversesTask) add(s *inverseSum, chunk group) {
 	weights := s.weights[:chunk.count]
 	t.readWeights(weights, chunk.first)
-	if chunk.count == wholeBatches(chunk.count) && !slices.Contains(weights, 0) {
-		s.addWhole(chunk, weights)
-	} else {
+	if slices.Contains(weights, 0) {
 		s.addSome(chunk, weights)
+		return
 	}
+	weights = s.weights[:wholeBatches(chunk.count)]
+	clear(weights[chunk.count:])
+	s.addWhole(chunk, weights)
 }
 
 // readWeights fills dst with the weights from a place on.

@@ -24,7 +24,7 @@ type Minors struct {
 }
 
 // A group is some subsets of one size k, in batches with one in each lane. A batch
-// is k vectors of items. Spare lanes of the last batch hold zeros.
+// is k vectors of items. Spare lanes of the last batch repeat its last subset.
 type group struct {
 	k, first, count int // first is the place of its first subset
 	items           []uint16
@@ -41,6 +41,14 @@ func (g group) part(from, count int) group {
 
 // after returns the subsets that follow a part of count.
 func (g group) after(count int) group { return g.part(wholeBatches(count), g.count-count) }
+
+func (g group) fillSpareLanes() {
+	for spare := g.count; spare < wholeBatches(g.count); spare++ {
+		for i := 0; i < g.k*lanes; i += lanes {
+			g.items[g.at(spare)+i] = g.items[g.at(g.count-1)+i]
+		}
+	}
+}
 
 // own returns the size of the minors that are left to factorise.
 func (g group) own() int { return g.k - g.shared }
@@ -84,6 +92,9 @@ func NewMinors(n, count int, at func(r int) []int32) *Minors {
 			m.rows[g.first+filled[k]] = int32(r)
 		}
 		filled[k]++
+	}
+	for _, g := range groups {
+		g.fillSpareLanes()
 	}
 	m.divide(m.sharePrefixes(groups))
 	return m

@@ -51,7 +51,6 @@ func (c *completion) Start(ctx context.Context, pool *parallel.Pool, given, amon
 		c.core = slices.DeleteFunc(slices.Clone(among), func(i int32) bool { return !Holds(c.m.core, i) })
 	}
 	core, width := c.core, tileWidth(len(given))
-	c.sum, c.row = resized(c.sum, len(core)), resized(c.row, len(core))
 	for part := range c.factors {
 		clear(c.kept[part])
 		c.residuals[part], c.errorScales[part] = resized(c.residuals[part], len(core)), resized(c.errorScales[part], len(core))
@@ -105,6 +104,7 @@ func (c *completion) project(part int) {
 	f := &c.factors[part]
 	last := make([]float64, len(f.linked))
 	last[len(last)-1] = 1
+	c.sum, c.row = resized(c.sum, len(c.core)), resized(c.row, len(c.core))
 	clear(c.sum)
 	for a := len(last) - 1; a >= 0; a-- {
 		if row := f.row(a); last[a] != 0 {
@@ -134,23 +134,26 @@ func (c *completion) entries(part int, item int32) []float64 {
 
 func (c *completion) Scores() []float64 {
 	clear(c.scores)
-	clear(c.sum)
 	c.weigh(c.m, len(c.items)+1)
+	for part, w := range c.weights {
+		if w != 0 {
+			dense.Axpy(w, c.m.views[part].diagonal, c.scores)
+		}
+	}
+	for _, i := range c.core {
+		c.scores[i] = 0
+	}
 	for part, w := range c.weights {
 		if w == 0 {
 			continue
 		}
 		v, k := c.m.views[part], len(c.factors[part].linked)
-		dense.Axpy(w, v.diagonal, c.scores)
 		full, least := k == v.linkedRank, roundingShare(k)
 		for t, left := range c.residuals[part] {
 			if left > least*c.errorScales[part][t] && (!full || !v.isLinked(c.core[t])) {
-				c.sum[t] += w * left
+				c.scores[c.core[t]] += w * left
 			}
 		}
-	}
-	for t, i := range c.core {
-		c.scores[i] = c.sum[t]
 	}
 	for _, i := range c.items {
 		c.scores[i] = 0
