@@ -202,6 +202,9 @@ func (l *lowRank) logElementary(ctx context.Context, e *dense.Engine, wanted []f
 }
 
 func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes sizeLaw) ([]float64, error) {
+	if sizes == nil {
+		return l.fullMarginals(e)
+	}
 	sizes = slices.Clone(sizes)
 	if len(sizes) > 0 {
 		sizes[0] = 0 // it holds no item, and would only add rounding
@@ -224,6 +227,23 @@ func (l *lowRank) marginals(ctx context.Context, e *dense.Engine, sizes sizeLaw)
 		}
 		s.Differentiate(some, func(elementary.Node, lowrank.Split, complex128) {}, func(i int32, first, _ float64) { p[i] += first })
 	}
+	return p, nil
+}
+
+// fullMarginals is the diagonal of K(1). One real node does not repay a series.
+func (l *lowRank) fullMarginals(e *dense.Engine) ([]float64, error) {
+	m := l.gram(e, func(i int) float64 { return 1 / (1 + l.d[i]) })
+	for a := range m.Rows {
+		m.Row(a)[a]++
+	}
+	if _, ok := e.InvertSPD(m); !ok {
+		return nil, kernel.ErrIndefinite
+	}
+	p := make([]float64, len(l.d))
+	lowrank.NewSweep(e, l.f).Forms(m, l.present(), func(i int32, form float64) {
+		g := 1 / (1 + l.d[i])
+		p[i] = g * (l.d[i] + g*form)
+	})
 	return p, nil
 }
 
