@@ -41,6 +41,7 @@ type cayley struct {
 	diagonal []float64 // of G̃
 	m, y     dense.Matrix
 	a, b     dense.Matrix // scratch
+	eigen    dense.Eigensolver
 	gradient []float64
 }
 
@@ -69,10 +70,7 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 		return c.Centre(simpler, loss)
 	}
 	ties := tiedRuns(c.spectrum)
-	turned := c.turn(ties)
-	if turned {
-		c.toEigenbasis()
-	}
+	c.turn(ties)
 	c.rank = c.moving()
 	free, mu := slices.Clone(c.lambda0), c.inclusions()
 	for _, i := range c.block[c.rank:] {
@@ -120,7 +118,12 @@ func (c *cayley) Evaluate(grad, x []float64) (float64, error) {
 
 func (c *cayley) Kernel(x []float64) kernel.Kernel {
 	c.place(x)
-	c.rotate()
+	if c.isThin() {
+		c.rotateThin()
+		c.rotateHeld()
+	} else {
+		c.rotate()
+	}
 	c.tape.Move()
 	return c.tape.Snapshot()
 }

@@ -96,8 +96,8 @@ func tiedRuns(lambda []float64) []run {
 
 // turn spends the rotation gauge: it turns the eigenvectors of each tie so that
 // their block of G̃ is diagonal. The angles within a tie can then be dropped, for
-// all the descent that the block offers is along its θ. It reports whether there was a tie.
-func (c *cayley) turn(ties []run) (turned bool) {
+// all the descent that the block offers is along its θ. The lower triangle of G̃ turns with them.
+func (c *cayley) turn(ties []run) {
 	n := len(c.block)
 	for _, tie := range ties {
 		size := tie.end - tie.start
@@ -105,19 +105,25 @@ func (c *cayley) turn(ties []run) (turned bool) {
 			continue
 		}
 		g := c.b.View(tie.start, tie.start, size, size)
-		c.engine.Mirror(g, 1)
-		_, q := c.engine.Eigen(g)
+		values, q := c.eigen.Solve(c.engine, g)
 		for a := range size { // those that would grow come first
 			slices.Reverse(q.Row(a))
+			clear(g.Row(a))
+			g.Set(a, a, values[size-1-a])
 		}
-		vectors := c.u0.View(0, tie.start, n, size)
-		c.engine.Mul(vectors, 1, c.tape.U.View(0, tie.start, n, size), dense.N, q, dense.N, 0)
-		turned = true
+		c.turnColumns(c.u0.View(0, tie.start, n, size), q)
+		c.turnColumns(c.b.View(tie.end, tie.start, n-tie.end, size), q)
+		before, turned := c.b.View(tie.start, 0, size, tie.start), c.a.View(0, 0, size, tie.start)
+		c.engine.Mul(turned, 1, q, dense.T, before, dense.N, 0)
+		before.CopyFrom(turned)
 	}
-	if turned {
-		c.tape.U.CopyFrom(c.u0)
-	}
-	return turned
+}
+
+// turnColumns sets m to m q.
+func (c *cayley) turnColumns(m, q dense.Matrix) {
+	turned := c.a.View(0, 0, m.Rows, m.Cols)
+	c.engine.Mul(turned, 1, m, dense.N, q, dense.N, 0)
+	m.CopyFrom(turned)
 }
 
 // FixSigns returns the copy DLD of a kernel whose entries are positive on a

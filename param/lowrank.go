@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/guard"
@@ -57,7 +59,7 @@ func (c *cayley) withoutFaded(value float64) *kernel.Spectral {
 		if count < leastFaded {
 			break
 		}
-		simpler := spectral.FromSpectrum(c.work, lambda, c.block, c.u0.Clone())
+		simpler := spectral.FromSpectrum(c.work, lambda, c.block, c.tape.U)
 		if lower, err := guard.Value(c.work, c.loss, simpler); err == nil && lower <= value {
 			return simpler
 		}
@@ -117,6 +119,18 @@ func (c *cayley) rotateThin() bool {
 	u.CopyFrom(c.u0.View(0, 0, n, r))
 	c.engine.Mul(u, 2, c.u0, dense.N, y, dense.N, -1)
 	return true
+}
+
+// rotateHeld follows rotateThin, and sets the other columns: U_h = U₀_h + (U_r + U₀_r) Cᵀ.
+func (c *cayley) rotateHeld() {
+	n, r := len(c.block), c.rank
+	_, below, sum, u := c.thinParts()
+	for a := range n {
+		floats.AddTo(sum.Row(a), u.Row(a), c.u0.Row(a)[:r])
+	}
+	held := c.tape.U.View(0, r, n, n-r)
+	held.CopyFrom(c.u0.View(0, r, n, n-r))
+	c.engine.Mul(held, 1, sum, dense.N, below, dense.T, 1)
 }
 
 // pullBackThin is pullBack from r columns. With X = U₀ᵀ G U_r (Λ_r − ε) and V = MᵀX,
