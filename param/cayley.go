@@ -35,11 +35,12 @@ type cayley struct {
 	mayHold bool
 	spectrumAxes
 	rotationAxes
+	thinSpace
 
 	t, dt    []float64 // by item
 	spectrum []float64 // the block's λ
 	diagonal []float64 // of G̃
-	m, y     dense.Matrix
+	m        dense.Matrix
 	a, b     dense.Matrix // scratch
 	eigen    dense.Eigensolver
 	gradient []float64
@@ -76,14 +77,15 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 	for _, i := range c.block[c.rank:] {
 		free[i] = 0
 	}
-	if c.isThin() && c.y.Rows == 0 {
-		c.y = dense.New(len(c.block), len(c.block))
-	}
 	c.spectrumAxes.build(mu, c.tape.Pull, free, kernel.GaugesOf(loss).Has(kernel.Scale))
 	c.rotationAxes.build(c.spectrum, gather(mu, c.block), c.priorCurvature(k), c.b, ties)
 
 	c.gradient = resized(c.gradient, c.spectrumAxes.dim+c.rotationAxes.dim)
-	c.pullBack(c.gradient, false)
+	if c.isThin() {
+		c.hold()
+	} else {
+		c.pullBack(c.gradient, false)
+	}
 	return Point{value, c.gradient}, nil
 }
 

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dppfit/dppfit/internal/core"
 	"github.com/dppfit/dppfit/internal/dense"
 	"github.com/dppfit/dppfit/internal/guard"
@@ -15,10 +13,12 @@ import (
 
 // Without a prior, most eigenvalues of a large block vanish. While they would not grow, an
 // epoch holds them at their floor ε, and then L = U_r (Λ_r − ε) U_rᵀ + εI for the r others.
-// Only r columns of U and of the Cayley map are needed, at a cost of about 7B²r in place of 11B³.
-// With P the first r rows and columns of I − S, and C the rows below them,
+// Only r columns of U and of the Cayley map are needed, at a cost of about 3B²r + 15Br² in place of 11B³.
+// Let P be the first r rows and columns of I − S, C the rows below them, and U₀ = [U₀_r, H]. Then
 //
-//	Z = (P + CᵀC)⁻¹    Y = [Z; −CZ] = the first r columns of M    U_r = 2 U₀ Y − U₀_r
+//	Z = (P + CᵀC)⁻¹    T = (U₀_r − HC) Z    U_r = 2T − U₀_r
+//
+// The held eigenvalues are tied, so H may be any basis of their space. One made of reflections is quick to apply.
 
 const (
 	// A block below leastThinBlock takes microseconds as it is.
@@ -98,16 +98,36 @@ func (c *cayley) evaluateThin(grad, x []float64) (float64, error) {
 	return value, err
 }
 
-// thinParts names the scratch space. The first r columns of c.m hold I − S.
-func (c *cayley) thinParts() (z, below, y, u dense.Matrix) {
+// thinSpace is the memory of thin evaluations.
+type thinSpace struct {
+	held          dense.NullBasis // H
+	inverse, half dense.Matrix    // Z and T
+}
+
+// hold prepares a thin epoch, and sets the gradient at its centre.
+func (c *cayley) hold() {
 	n, r := len(c.block), c.rank
-	return c.y.View(0, 0, r, r), c.m.View(r, 0, n-r, r), c.y.View(0, 0, n, r), c.tape.U.View(0, 0, n, r)
+	if c.half.Rows == 0 {
+		c.inverse, c.half = dense.New(n, n), dense.New(n, n)
+	}
+	c.held.Reset(c.engine, c.u0.View(0, 0, n, r))
+	c.tape.U.CopyFrom(c.u0)
+	c.half.CopyFrom(c.u0)
+	c.m.Zero()
+	c.inverse.SetIdentity()
+	c.pullBackThin(c.gradient)
+}
+
+// thinParts names the scratch space. The first r columns of c.m hold I − S.
+func (c *cayley) thinParts() (z, below, t, u dense.Matrix) {
+	n, r := len(c.block), c.rank
+	return c.inverse.View(0, 0, r, r), c.m.View(r, 0, n-r, r), c.half.View(0, 0, n, r), c.tape.U.View(0, 0, n, r)
 }
 
 // rotateThin sets U_r, and reports whether that was possible.
 func (c *cayley) rotateThin() bool {
 	n, r := len(c.block), c.rank
-	z, below, y, u := c.thinParts()
+	z, below, t, u := c.thinParts()
 	z.CopyFrom(c.m.View(0, 0, r, r))
 	c.engine.Mirror(z, -1)
 	c.engine.Mul(z, 1, below, dense.T, below, dense.N, 1)
@@ -115,51 +135,62 @@ func (c *cayley) rotateThin() bool {
 	if !invertible {
 		return false
 	}
-	c.engine.Mul(y.View(r, 0, n-r, r), -1, below, dense.N, z, dense.N, 0)
-	u.CopyFrom(c.u0.View(0, 0, n, r))
-	c.engine.Mul(u, 2, c.u0, dense.N, y, dense.N, -1)
+	u0 := c.u0.View(0, 0, n, r)
+	u.CopyFrom(u0)
+	c.held.Subtract(c.engine, u, below)
+	c.engine.Mul(t, 1, u, dense.N, z, dense.N, 0)
+	for a := range n {
+		row, twice := u.Row(a), t.Row(a)
+		for b, entry := range u0.Row(a) {
+			row[b] = 2*twice[b] - entry
+		}
+	}
 	return true
 }
 
-// rotateHeld follows rotateThin, and sets the other columns: U_h = U₀_h + (U_r + U₀_r) Cᵀ.
+// rotateHeld follows rotateThin, and sets the other columns of U to H + 2TCᵀ.
 func (c *cayley) rotateHeld() {
 	n, r := len(c.block), c.rank
-	_, below, sum, u := c.thinParts()
-	for a := range n {
-		floats.AddTo(sum.Row(a), u.Row(a), c.u0.Row(a)[:r])
-	}
+	_, below, t, _ := c.thinParts()
 	held := c.tape.U.View(0, r, n, n-r)
-	held.CopyFrom(c.u0.View(0, r, n, n-r))
-	c.engine.Mul(held, 1, sum, dense.N, below, dense.T, 1)
+	c.held.Basis(c.engine, held)
+	c.engine.Mul(held, 2, t, dense.N, below, dense.T, 1)
 }
 
-// pullBackThin is pullBack from r columns. With X = U₀ᵀ G U_r (Λ_r − ε) and V = MᵀX,
-//
-//	V = [YᵀX; X₂ + C V₁]    M Ω Mᵀ = V Yᵀ − Y Vᵀ
+// pullBackThin is pullBack from r columns. With X = G U_r (Λ_r − ε) Zᵀ and W = TᵀX, the
+// first r columns of M Ω Mᵀ are W − Wᵀ, and below that HᵀX + C(W + Wᵀ).
 func (c *cayley) pullBackThin(grad []float64) {
 	n, r := len(c.block), c.rank
-	z, below, y, u := c.thinParts()
-	gu, x, omega := c.b.View(0, 0, n, r), c.a.View(0, 0, n, r), c.b.View(0, 0, n, r)
+	z, below, t, u := c.thinParts()
+	gu, x := c.b.View(0, 0, n, r), c.a.View(0, 0, n, r)
 	c.engine.Mirror(c.tape.G, 1)
 	c.engine.Mul(gu, 1, c.tape.G, dense.N, u, dense.N, 0)
 
-	diagonal, excess, product := c.diagonal[:r], c.spectrum[:r], c.a.Row(0)[:r]
+	diagonal, excess := c.diagonal[:r], c.spectrum[:r]
 	clear(diagonal)
 	for a := range excess {
 		excess[a] = c.tape.Lambda[c.block[a]] - c.floor
 	}
 	for a := range n {
-		dense.MulTo(product, u.Row(a), gu.Row(a))
-		dense.Axpy(1, product, diagonal)
-		dense.MulTo(gu.Row(a), gu.Row(a), excess)
+		row, vector := gu.Row(a), u.Row(a)
+		for b, entry := range row {
+			diagonal[b] += entry * vector[b]
+			row[b] = entry * excess[b]
+		}
 	}
-	c.engine.Mul(x, 1, c.u0, dense.T, gu, dense.N, 0)
+	c.engine.Mul(x, 1, gu, dense.N, z, dense.T, 0)
 
-	top := c.m.View(0, 0, r, r) // P is no longer needed
-	c.engine.Mul(top, 1, y, dense.T, x, dense.N, 0)
-	c.engine.Mul(x.View(r, 0, n-r, r), 1, below, dense.N, top, dense.N, 1)
-	x.View(0, 0, r, r).CopyFrom(top)
-	c.engine.Mul(omega, 1, x, dense.N, z, dense.T, 0)
-	c.engine.Mul(omega, -1, y, dense.N, top, dense.T, 1)
+	w, omega := c.m.View(0, 0, r, r), c.b.View(r, 0, n-r, r) // P is no longer needed
+	c.engine.Mul(w, 1, t, dense.T, x, dense.N, 0)
+	for a := range r {
+		row, skew := w.Row(a), c.b.Row(a)
+		for b, entry := range row[:a+1] {
+			across := w.At(b, a)
+			skew[b], row[b] = entry-across, entry+across
+		}
+	}
+	c.engine.Mirror(w, 1)
+	c.held.Coordinates(c.engine, omega, x)
+	c.engine.Mul(omega, 1, below, dense.N, w, dense.N, 1)
 	c.collectGradient(grad, diagonal)
 }

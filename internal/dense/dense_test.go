@@ -91,7 +91,7 @@ func lowerOnly(a Matrix) Matrix {
 
 func identity(n int) Matrix {
 	m := New(n, n)
-	m.setIdentity()
+	m.SetIdentity()
 	return m
 }
 

@@ -204,7 +204,7 @@ func (e *Engine) InvertSPD(m Matrix) (logDet float64, ok bool) {
 	const band = 96
 	n := m.Rows
 	u := Carve(&e.factor, n, n)
-	u.setIdentity()
+	u.SetIdentity()
 	for i := 0; i < n; i += band {
 		e.solve(u.View(i, i, min(band, n-i), n-i), m.View(i, i, n-i, n-i))
 	}
@@ -216,7 +216,8 @@ func (e *Engine) InvertSPD(m Matrix) (logDet float64, ok bool) {
 	return logDet, true
 }
 
-func (m Matrix) setIdentity() {
+// SetIdentity overwrites a square matrix.
+func (m Matrix) SetIdentity() {
 	m.Zero()
 	for i := range m.Rows {
 		m.Set(i, i, 1)

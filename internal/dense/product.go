@@ -25,6 +25,7 @@ const (
 	blockDepth = 384     // its most rows
 	nearby     = 1 << 15 // an operand of so few entries is read where it lies
 	grain      = 1 << 17 // multiplications that repay one more thread
+	firstGrain = 1 << 16 // and those that repay the second
 )
 
 // tileCols returns the columns of C that the kernel keeps in registers.
@@ -67,7 +68,7 @@ func (e *Engine) mul(c Matrix, alpha float64, a Matrix, ta Op, b Matrix, tb Op, 
 	p.blocks, p.bands = ceilDiv(n, blockCols), 1
 
 	// Each band packs B again, so there are only enough to share the work evenly.
-	threads := min(e.pool.Threads(), m*n*k/grain)
+	threads := min(e.pool.Threads(), max(m*n*k/grain, min(2, 1+m*n*k/firstGrain)))
 	if threads > 1 {
 		share := 4
 		if lower {

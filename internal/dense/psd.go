@@ -206,7 +206,7 @@ func (e *Engine) complete(u Matrix, rank int) {
 		return
 	}
 	known, projector := u.View(0, 0, n, rank), New(n, n)
-	projector.setIdentity()
+	projector.SetIdentity()
 	e.MulLower(projector, -1, known, N, known, T, 1)
 	_, rest := e.Eigen(projector)
 	u.View(0, rank, n, n-rank).CopyFrom(rest.View(0, 0, n, n-rank))

@@ -10,7 +10,7 @@ import (
 
 // patience is how long an idle goroutine spins before it parks. It spans the
 // serial gaps within one evaluation, and bounds the waste on a busy machine.
-const patience = 60 * time.Microsecond
+const patience = 250 * time.Microsecond
 
 // A Task is work in numbered pieces. Which worker gets a piece varies from run
 // to run, so worker may select scratch memory but must not affect a result.
