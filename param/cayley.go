@@ -71,8 +71,7 @@ func (c *cayley) Centre(centre kernel.Kernel, loss kernel.Loss) (Point, error) {
 		return c.Centre(simpler, loss)
 	}
 	ties := tiedRuns(c.spectrum)
-	c.turn(ties)
-	c.rank = c.moving()
+	c.rank = c.turnTies(ties)
 	free, mu := slices.Clone(c.lambda0), c.inclusions()
 	for _, i := range c.block[c.rank:] {
 		free[i] = 0

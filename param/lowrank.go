@@ -27,6 +27,8 @@ const (
 	thinShare = 4
 	// Shrinking eigenvalues are tried at the floor once there are leastFaded: the trial costs an evaluation.
 	leastFaded = 4
+	// Up to 1/fewGrowing of a matrix's eigenvectors are quicker to find one by one.
+	fewGrowing = 3
 	// A loss that pulls on θ by more than mostPull has a prior, which lets none vanish.
 	mostPull = 1e-9
 )
@@ -39,7 +41,7 @@ func ThinCayley(like *kernel.Spectral, work *core.Workspace) Chart {
 }
 
 // fadedShares are the shares of any item's quality below which a shrinking eigenvalue is tried at the floor.
-var fadedShares = []float64{0.03, 0.003, 1e-4}
+var fadedShares = []float64{1e-3, 1e-4}
 
 // withoutFaded returns the centre without the small eigenvalues that are on their way to
 // zero, if the loss is then no higher than value, and otherwise nil. G̃ must be at hand.
@@ -69,6 +71,37 @@ func (c *cayley) withoutFaded(value float64) *kernel.Spectral {
 
 // slope returns the derivative of the loss in the block's θ_a, from the diagonal of G̃.
 func (c *cayley) slope(a int) float64 { return c.spectrum[a]*c.b.At(a, a) + c.tape.DTheta[c.block[a]] }
+
+// turnVanished is turn for the tie at the floor, if only a few of its directions would grow. It
+// puts those first and returns r. The rest, which are held, need no turn and no basis of their own.
+func (c *cayley) turnVanished(tie run) (r int, ok bool) {
+	n, size := len(c.block), tie.end-tie.start
+	if !c.mayHold || c.spectrum[tie.start] != c.floor || thinShare*size < n || tie.start == 0 {
+		return 0, false
+	}
+	level := -c.tape.DTheta[c.block[tie.start]] / c.floor // of G̃, at which the slope is zero
+	most := min(size/fewGrowing, size-(n+thinShare-1)/thinShare)
+	growing, ok := c.eigen.Below(c.b.View(tie.start, tie.start, size, size), level, most)
+	if !ok {
+		return 0, false
+	}
+	turned := c.a.View(0, 0, n, growing.Rows)
+	c.engine.Mul(turned, 1, c.u0.View(0, tie.start, n, size), dense.N, growing, dense.T, 0)
+	c.u0.View(0, tie.start, n, growing.Rows).CopyFrom(turned)
+	return tie.start + growing.Rows, true
+}
+
+// turnTies turns all the ties, and returns r.
+func (c *cayley) turnTies(ties []run) int {
+	if len(ties) > 0 {
+		if r, ok := c.turnVanished(ties[len(ties)-1]); ok {
+			c.turn(ties[:len(ties)-1])
+			return r
+		}
+	}
+	c.turn(ties)
+	return c.moving()
+}
 
 // moving returns r, the number of eigenvalues that are not held. The turn has put first
 // those of the floor that would grow.
