@@ -173,10 +173,9 @@ func (c *cayley) rotateThin() bool {
 	c.held.Subtract(c.engine, u, below)
 	c.engine.Mul(t, 1, u, dense.N, z, dense.N, 0)
 	for a := range n {
-		row, twice := u.Row(a), t.Row(a)
-		for b, entry := range u0.Row(a) {
-			row[b] = 2*twice[b] - entry
-		}
+		copy(u.Row(a), t.Row(a))
+		dense.Scale(2, u.Row(a))
+		dense.Axpy(-1, u0.Row(a), u.Row(a))
 	}
 	return true
 }
@@ -205,11 +204,8 @@ func (c *cayley) pullBackThin(grad []float64) {
 		excess[a] = c.tape.Lambda[c.block[a]] - c.floor
 	}
 	for a := range n {
-		row, vector := gu.Row(a), u.Row(a)
-		for b, entry := range row {
-			diagonal[b] += entry * vector[b]
-			row[b] = entry * excess[b]
-		}
+		dense.MulAdd(diagonal, gu.Row(a), u.Row(a))
+		dense.MulTo(gu.Row(a), gu.Row(a), excess)
 	}
 	c.engine.Mul(x, 1, gu, dense.N, z, dense.T, 0)
 

@@ -3,6 +3,8 @@ package full
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dppfit/dppfit/internal/elementary"
 	"github.com/dppfit/dppfit/internal/spectral"
 	"github.com/dppfit/dppfit/kernel"
@@ -14,6 +16,8 @@ const (
 	mostSpread = 1e14
 	// mostGap is the ratio at which resolution does: the largest minors then keep about five digits.
 	mostGap = 1e9
+	// With k eigenvalues above clearShare of the trace, that ratio is under 1/clearShare, and resolution under 10⁻¹⁶.
+	clearShare = 1e-5
 )
 
 // conditioning is the loss (tr L · tr L⁻¹ / 10¹⁴)⁴ over the block, which goes with
@@ -65,10 +69,15 @@ func (r *resolution) Evaluate(k kernel.Kernel, g kernel.Gradient) (float64, erro
 	if k.Rank() < len(r.ratio)-1 {
 		return math.Inf(1), nil
 	}
+	lambda := k.(*spectral.Kernel).Lambda()
+	least := clearShare * floats.Sum(lambda)
+	if floats.Count(func(l float64) bool { return l > least }, lambda) >= len(r.ratio)-1 {
+		return 0, nil
+	}
 	for i := range r.d {
 		r.d[i] = k.At(i, i)
 	}
-	gap := r.recurrence.Gradient(r.dD, r.d, r.ratio) - r.recurrence.Gradient(r.dL, k.(*spectral.Kernel).Lambda(), r.ratio)
+	gap := r.recurrence.Gradient(r.dD, r.d, r.ratio) - r.recurrence.Gradient(r.dL, lambda, r.ratio)
 	value := math.Pow(math.Exp(gap)/mostGap, 4)
 	for i, d := range r.d {
 		if d > 0 {
