@@ -94,7 +94,7 @@ func (c *cayley) evaluateCentre(k *kernel.Spectral) (float64, error) {
 	copy(c.tape.Lambda, c.lambda0)
 	c.tape.U.CopyFrom(c.u0)
 	clear(c.t)
-	value, err := c.loss.Evaluate(c.tape.Move(), kernel.NewGradient(c.tape))
+	value, err := c.loss.Evaluate(c.move(c.tape), kernel.NewGradient(c.tape))
 	if err == nil && finite(value) {
 		c.toEigenbasis()
 	}
@@ -125,7 +125,7 @@ func (c *cayley) Kernel(x []float64) kernel.Kernel {
 	} else {
 		c.rotate()
 	}
-	c.tape.Move()
+	c.move(c.tape)
 	return c.tape.Snapshot()
 }
 

@@ -40,6 +40,18 @@ func ThinCayley(like *kernel.Spectral, work *core.Workspace) Chart {
 	return c
 }
 
+// move is the tape's Move, which skips any last columns that are at the floor.
+func (c *cayley) move(t *spectral.Tape) kernel.Kernel {
+	r := len(c.block)
+	for c.mayHold && r > 0 && t.Lambda[c.block[r-1]] == c.floor {
+		r--
+	}
+	if r == len(c.block) {
+		return t.Move()
+	}
+	return t.MoveThin(r, c.floor)
+}
+
 // fadedShares are the shares of any item's quality below which a shrinking eigenvalue is tried at the floor.
 var fadedShares = []float64{1e-3, 1e-4}
 
@@ -61,9 +73,13 @@ func (c *cayley) withoutFaded(value float64) *kernel.Spectral {
 		if count < leastFaded {
 			break
 		}
-		simpler := spectral.FromSpectrum(c.work, lambda, c.block, c.tape.U)
-		if lower, err := guard.Value(c.work, c.loss, simpler); err == nil && lower <= value {
-			return simpler
+		if c.trial == nil {
+			c.trial = spectral.NewTape(c.tape.Snapshot(), c.work)
+		}
+		copy(c.trial.Lambda, lambda)
+		c.trial.U.CopyFrom(c.u0)
+		if lower, err := guard.Value(c.work, c.loss, c.move(c.trial)); err == nil && lower <= value {
+			return c.trial.Snapshot()
 		}
 	}
 	return nil
@@ -134,6 +150,7 @@ func (c *cayley) evaluateThin(grad, x []float64) (float64, error) {
 // thinSpace is the memory of thin evaluations.
 type thinSpace struct {
 	held          dense.NullBasis // H
+	trial         *spectral.Tape  // for withoutFaded
 	inverse, half dense.Matrix    // Z and T
 }
 

@@ -106,34 +106,16 @@ func FromSpectrum(w *core.Workspace, lambda []float64, block []int32, u dense.Ma
 	return k
 }
 
-// compose sets the lower triangle of the block to U Λ Uᵀ. It skips the last columns
-// of U if they share the least eigenvalue, as those do that have vanished.
-func (k *Kernel) compose(e *dense.Engine, scaled dense.Matrix, excess []float64) {
-	r, least := len(k.block), math.Inf(1)
-	for _, i := range k.block {
-		least = min(least, k.lambda[i])
+// compose sets the lower triangle of the block to U Λ Uᵀ, by way of factor = U √Λ.
+// A checkpoint knows its start by these entries, to the last digit.
+func (k *Kernel) compose(e *dense.Engine, factor dense.Matrix, root []float64) {
+	for a, i := range k.block {
+		root[a] = math.Sqrt(k.lambda[i])
 	}
-	for r > 0 && k.lambda[k.block[r-1]] == least {
-		r--
+	for a := range k.block {
+		dense.MulTo(factor.Row(a), k.u.Row(a), root)
 	}
-	k.composeThin(e, scaled, excess, r, least)
-}
-
-// composeThin is compose for a block whose eigenvalues past the first r all equal ε.
-// It reads only r columns of U, since L = U_r (Λ_r − ε) U_rᵀ + εI.
-func (k *Kernel) composeThin(e *dense.Engine, scaled dense.Matrix, excess []float64, r int, epsilon float64) {
-	n := len(k.block)
-	u, scaled, excess := k.u.View(0, 0, n, r), scaled.View(0, 0, n, r), excess[:r]
-	for a := range excess {
-		excess[a] = k.lambda[k.block[a]] - epsilon
-	}
-	for a := range n {
-		dense.MulTo(scaled.Row(a), u.Row(a), excess)
-	}
-	e.MulLower(k.l, 1, scaled, dense.N, u, dense.T, 0)
-	for a := range n {
-		k.l.Row(a)[a] += epsilon
-	}
+	e.MulLower(k.l, 1, factor, dense.N, factor, dense.T, 0)
 }
 
 // Random returns a seeded kernel of n items that all interact, with diagonal

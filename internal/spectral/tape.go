@@ -25,8 +25,8 @@ type Tape struct {
 	Mu, Pull []float64
 
 	k      *Kernel
-	scaled dense.Matrix
-	excess []float64
+	factor dense.Matrix
+	root   []float64
 	mu     []float64
 }
 
@@ -38,20 +38,31 @@ func NewTape(like *Kernel, work *core.Workspace) *Tape {
 	return &Tape{
 		Lambda: k.lambda, U: k.u, G: dense.New(b, b),
 		DTheta: make([]float64, n), Mu: make([]float64, n), Pull: make([]float64, n),
-		k: k, scaled: dense.New(b, b), excess: make([]float64, b), mu: make([]float64, n),
+		k: k, factor: dense.New(b, b), root: make([]float64, b), mu: make([]float64, n),
 	}
 }
 
 // Move sets L = U Λ Uᵀ, clears the derivative, and returns the kernel for a loss to read.
 func (t *Tape) Move() core.Kernel {
-	t.k.compose(t.k.work.Engine, t.scaled, t.excess)
+	t.k.compose(t.k.work.Engine, t.factor, t.root)
 	return t.start()
 }
 
 // MoveThin is Move for a block whose eigenvalues past the first r all equal ε.
-// It reads only r columns of U.
+// It reads only r columns of U, since L = U_r (Λ_r − ε) U_rᵀ + εI.
 func (t *Tape) MoveThin(r int, epsilon float64) core.Kernel {
-	t.k.composeThin(t.k.work.Engine, t.scaled, t.excess, r, epsilon)
+	k, n := t.k, len(t.k.block)
+	u, scaled, excess := k.u.View(0, 0, n, r), t.factor.View(0, 0, n, r), t.root[:r]
+	for a := range excess {
+		excess[a] = k.lambda[k.block[a]] - epsilon
+	}
+	for a := range n {
+		dense.MulTo(scaled.Row(a), u.Row(a), excess)
+	}
+	k.work.Engine.MulLower(k.l, 1, scaled, dense.N, u, dense.T, 0)
+	for a := range n {
+		k.l.Row(a)[a] += epsilon
+	}
 	return t.start()
 }
 
