@@ -122,6 +122,19 @@ func singles(weights []float64, unit float64) float64 {
 	return float64(floats.Count(func(w float64) bool { return math.Abs(w/unit-1) <= multipleSlack }, weights))
 }
 
+// logChance returns the logarithm of the chance that as many independent picks give some items, in any order.
+func logChance(items []int32, frequencies []float64, members float64) (sum float64) {
+	const least = 1e-100 // a product that one more factor cannot take out of range, unless that is extreme too
+	product := 1.0
+	for a, i := range items {
+		product *= float64(a+1) * (frequencies[i] / members)
+		if product < least || product > 1/least {
+			sum, product = sum+math.Log(product), 1
+		}
+	}
+	return sum + math.Log(product)
+}
+
 // rarestWeights returns, in increasing order, the weights of the subsets that
 // independent items would give least often.
 func (t *Table) rarestWeights() []float64 {
@@ -133,8 +146,8 @@ func (t *Table) rarestWeights() []float64 {
 	for r := 0; r < t.Len(); r += 1 + t.Len()/judgedRows {
 		items := t.At(r)
 		logExpected := math.Log(sizes[len(items)])
-		for a := 0; a < len(items) && frequencies != nil; a++ {
-			logExpected += math.Log(float64(a+1) * (frequencies[items[a]] / members))
+		if frequencies != nil {
+			logExpected += logChance(items, frequencies, members)
 		}
 		judged, logsExpected = append(judged, t.weights[r]), append(logsExpected, logExpected)
 	}

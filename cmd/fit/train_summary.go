@@ -64,8 +64,9 @@ func (a *app) printTraining(ctx context.Context, f *trainFlags, m *model.Model, 
 		result.Fisher.Component = 1
 	}
 	if f.components != "1" && len(m.Components) > 0 || len(m.Components) > 1 {
+		weights := weightsOf(m)
 		for c, rank := range ranks {
-			result.Components = append(result.Components, componentResult{number(weightsOf(m)[c]), rank})
+			result.Components = append(result.Components, componentResult{number(weights[c]), rank})
 		}
 	}
 	var err error

@@ -48,11 +48,10 @@ func (f Family) block(all family.Data) (block []int32, pruned bool) {
 
 // blockOf returns the block of a problem's candidate.
 func (f Family) blockOf(p family.Problem) []int32 {
-	if block, _ := f.block(p.All); !p.Pilot || !isUnderdetermined(block, p.All) {
-		return block
-	}
-	f.Interacting = pilotBlock
 	block, _ := f.block(p.All)
+	if p.Pilot && isUnderdetermined(block, p.All) {
+		block, _ = Family{Interacting: pilotBlock}.block(p.All)
+	}
 	return block
 }
 

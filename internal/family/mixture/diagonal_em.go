@@ -31,14 +31,17 @@ type diagonalEM struct {
 	parts   family.Kernels // their weights; the qualities are in lambda
 
 	lambda  [][]float64  // by component
-	turned  dense.Matrix // the items' factors or' counts, with a row for each component
+	turned  dense.Matrix // the items' factors or counts, with a row for each component
 	step    *expectation
 	workers []emWorker
+
+	logPrior []float64 // by component
+	totals   []float64 // of each item's shares of the traces
 }
 
 type emWorker struct {
 	elementary.Recurrence
-	mu []float64
+	mu, bySize []float64
 }
 
 func newDiagonalEM(engine *dense.Engine, t *subset.Table, prior shrinkage, components family.Kernels) *diagonalEM {
@@ -46,7 +49,7 @@ func newDiagonalEM(engine *dense.Engine, t *subset.Table, prior shrinkage, compo
 	s := &diagonalEM{
 		engine: engine, subsets: t, prior: prior, parts: slices.Clone(components),
 		step: newExpectation(t, m), turned: dense.New(m, n),
-		workers: make([]emWorker, engine.Pool().Threads()),
+		workers: make([]emWorker, engine.Pool().Threads()), logPrior: make([]float64, m), totals: make([]float64, n),
 	}
 	for _, c := range components {
 		s.lambda = append(s.lambda, core.Diagonal(c.Kernel))
@@ -56,29 +59,34 @@ func newDiagonalEM(engine *dense.Engine, t *subset.Table, prior shrinkage, compo
 
 // expect is the E step. It returns the penalised mean log-likelihood.
 func (s *diagonalEM) expect() float64 {
-	t, pool, bySize := s.subsets, s.engine.Pool(), s.step.logBySize
-	logPrior := make([]float64, len(s.parts))
-	pool.Run(len(s.parts), parallel.Func(func(c, worker int) {
-		logE, own, unit := make([]float64, bySize.Rows), s.turned.Row(c), 1/dense.Sum(s.lambda[c])
-		for i, l := range s.lambda[c] {
-			own[i] = l*unit + leastShare
-		}
-		s.workers[worker].Log(logE, own)
-		for size := range logE {
-			bySize.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE[size])
-		}
-		logPrior[c] = s.workers[worker].sumOfLogs(s.prior.items, own)
-	}))
-	totals := make([]float64, t.Catalogue().Len())
+	t, pool := s.subsets, s.engine.Pool()
+	pool.Run(len(s.parts), (*sharesTask)(s))
+	clear(s.totals)
 	for c := range s.parts {
-		dense.Axpy(1, s.turned.Row(c), totals)
+		dense.Axpy(1, s.turned.Row(c), s.totals)
 	}
 	for c := range s.parts {
-		dense.DivideBy(s.turned.Row(c), totals, 0)
+		dense.DivideBy(s.turned.Row(c), s.totals, 0)
 	}
-	s.engine.Transpose(s.step.byItem.View(0, 0, len(totals), len(s.parts)), s.turned)
-	logLikelihood := s.step.run(pool) + s.workers[0].sumOfLogs(t.Frequencies(), totals)
-	return (logLikelihood + floats.Sum(logPrior) + s.prior.logWeightPrior(s.parts)) / t.Total()
+	s.engine.Transpose(s.step.byItem.View(0, 0, len(s.totals), len(s.parts)), s.turned)
+	logLikelihood := s.step.run(pool) + s.workers[0].sumOfLogs(t.Frequencies(), s.totals)
+	return (logLikelihood + floats.Sum(s.logPrior) + s.prior.logWeightPrior(s.parts)) / t.Total()
+}
+
+// sharesTask finds each quality's share of its component's trace, and the normalisers and the prior of those.
+type sharesTask diagonalEM
+
+func (s *sharesTask) Do(c, worker int) {
+	w, shares, unit := &s.workers[worker], s.turned.Row(c), 1/dense.Sum(s.lambda[c])
+	for i, l := range s.lambda[c] {
+		shares[i] = l*unit + leastShare
+	}
+	w.bySize = dense.Resized(w.bySize, s.step.logBySize.Rows)
+	w.Log(w.bySize, shares)
+	for size, logE := range w.bySize {
+		s.step.logBySize.Set(size, c, math.Log(s.parts[c].WeightAt(size))-logE)
+	}
+	s.logPrior[c] = w.sumOfLogs(s.prior.items, shares)
 }
 
 // sumOfLogs returns Σ counts[i] · log x[i], to which a count of zero adds nothing.
@@ -95,12 +103,13 @@ func (s *diagonalEM) maximise() {
 	s.engine.Transpose(s.turned, counts.items.View(0, 0, s.turned.Cols, len(s.parts)))
 	s.engine.Pool().Run(len(s.parts), parallel.Func(func(c, worker int) {
 		lambda, observed, w := s.lambda[c], s.turned.Row(c), &s.workers[worker]
-		sizes, trace := make([]float64, counts.sizes.Rows), dense.Sum(lambda)
-		for size := range sizes {
-			sizes[size] = counts.sizes.At(size, c)
+		w.bySize = dense.Resized(w.bySize, counts.sizes.Rows)
+		for size := range w.bySize {
+			w.bySize[size] = counts.sizes.At(size, c)
 		}
 		w.mu = dense.Resized(w.mu, len(lambda))
-		w.Gradient(w.mu, lambda, sizes)
+		w.Gradient(w.mu, lambda, w.bySize)
+		trace := dense.Sum(lambda)
 		pull, floor := pseudo/trace, leastQuality*trace
 		for i, l := range lambda {
 			if expected := w.mu[i] + pull*l; expected > 0 {

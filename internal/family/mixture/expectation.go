@@ -45,6 +45,8 @@ type block struct{ from, to, size int }
 type segmentCounts struct {
 	items, sizes  dense.Matrix
 	logLikelihood float64
+
+	products, totals, logs, factors []float64 // scratch for one block, with a spare row of products
 }
 
 func newExpectation(t *subset.Table, components int) *expectation {
@@ -62,7 +64,10 @@ func newExpectation(t *subset.Table, components int) *expectation {
 	}
 	pieces := max(fewestPieces, min(mostPieces, t.Len()/(subsetsPerItem*n)))
 	for range 1 << (bits.Len(uint(pieces)) - 1) { // a power of two divides evenly among threads
-		e.pieces = append(e.pieces, segmentCounts{items: dense.New(n, m), sizes: dense.New(sizes, m)})
+		e.pieces = append(e.pieces, segmentCounts{
+			items: dense.New(n, m), sizes: dense.New(sizes, m), products: make([]float64, (blockRows+1)*m),
+			totals: make([]float64, blockRows), logs: make([]float64, blockRows), factors: make([]float64, blockRows),
+		})
 	}
 	return e
 }
@@ -74,7 +79,7 @@ func (e *expectation) run(pool *parallel.Pool) float64 {
 		copy(row, e.logBySize.Row(size))
 		e.logUnit[size] = dense.Softmax(row)
 	}
-	pool.Run(len(e.pieces), parallel.Func(e.count))
+	pool.Run(len(e.pieces), e)
 	all := &e.pieces[0]
 	for _, piece := range e.pieces[1:] {
 		dense.Axpy(1, piece.items.Data, all.items.Data)
@@ -84,17 +89,17 @@ func (e *expectation) run(pool *parallel.Pool) float64 {
 	return all.logLikelihood
 }
 
-// count shares out every len(pieces)-th block, which gives each piece the same mix of sizes.
-func (e *expectation) count(piece, _ int) {
+// Do shares out every len(pieces)-th block, which gives each piece the same mix of sizes.
+func (e *expectation) Do(piece, _ int) {
 	counts, m := e.pieces[piece], e.byItem.Cols
 	counts.items.Zero()
 	counts.sizes.Zero()
-	space := make([]float64, blockRows*(m+3))
+	spare := counts.products[blockRows*m:]
 	var logLikelihood float64
 	for at := piece; at < len(e.blocks); at += len(e.pieces) {
 		b := e.blocks[at]
 		rows, items, weights := b.to-b.from, e.subsets.Span(b.from, b.to), e.subsets.Weights()[b.from:b.to]
-		products, totals, logs, factors := space[:rows*m], space[rows*m:][:rows], space[rows*(m+1):][:rows], space[rows*(m+2):][:rows]
+		products, totals, logs, factors := counts.products[:rows*m], counts.totals[:rows], counts.logs[:rows], counts.factors[:rows]
 		dense.PrefetchRows(&counts.items, items)
 		dense.ListProducts(products, totals, e.bySize.Row(b.size), e.byItem, items, b.size)
 		dense.Log(logs, totals)
@@ -102,7 +107,7 @@ func (e *expectation) count(piece, _ int) {
 			logTotal := logs[r] + e.logUnit[b.size]
 			factors[r] = w / totals[r]
 			if !(totals[r] > leastTotal && factors[r] < math.MaxFloat64) {
-				logTotal, factors[r] = e.shareByLogarithms(products[r*m:][:m], e.subsets.At(b.from+r)), w
+				logTotal, factors[r] = e.shareByLogarithms(products[r*m:][:m], spare, e.subsets.At(b.from+r)), w
 			}
 			logLikelihood += w * logTotal
 		}
@@ -112,8 +117,8 @@ func (e *expectation) count(piece, _ int) {
 }
 
 // shareByLogarithms sets each component's share of a subset, and returns the logarithm of its total.
-func (e *expectation) shareByLogarithms(shares []float64, items []int32) float64 {
-	own, product := shares[:e.components], make([]float64, len(shares))
+func (e *expectation) shareByLogarithms(shares, product []float64, items []int32) float64 {
+	own := shares[:e.components]
 	copy(own, e.logBySize.Row(len(items)))
 	for some := range slices.Chunk(items, safeItems) {
 		copy(product, e.byItem.Row(int(some[0])))

@@ -16,7 +16,7 @@ import (
 // The general E step works in logarithms, one component at a time.
 func TestTheDiagonalEStepMatchesTheGeneralOne(t *testing.T) {
 	const n = 700
-	rng, work := rand.New(rand.NewPCG(1, 2)), core.NewWorkspace(2)
+	rng, work := rand.New(rand.NewPCG(1, 2)), core.NewWorkspace(1)
 	defer work.Close()
 	b := subset.NewBuilder(subset.Numbered(n))
 	for r := range 400 {
@@ -44,6 +44,9 @@ func TestTheDiagonalEStepMatchesTheGeneralOne(t *testing.T) {
 		em := newDiagonalEM(work.Engine, table, newShrinkage(family.Problem{Data: table}), components)
 		if got, want := em.expect(), components.LogLikelihood(work, likelihood.KDPP, table); !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("%d components: the likelihood is %v, want %v", m, got, want)
+		}
+		if allocations := testing.AllocsPerRun(5, func() { em.expect() }); allocations > 0 {
+			t.Errorf("%d components: the E step allocates %v times", m, allocations)
 		}
 		_, chances := components.Responsibilities(work, likelihood.KDPP, table)
 		for c, own := range chances {
