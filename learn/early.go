@@ -18,7 +18,7 @@ const (
 	laggingEpochs = 1
 	// It does not stop while an epoch gains steepGain in training. Where all of that carries
 	// over to new subsets, the epochs that are then left add under 0.01 nats.
-	steepGain = 0.008
+	steepGain = 0.006
 	// A prior below weakPrior is chosen where the data determines the kernel well. Such a fit converges.
 	weakPrior = 0.5
 	// A fit that goes on from one that stopped early has only the new subsets to learn.

@@ -17,6 +17,8 @@ const (
 	// Damping is a share of the mean μ, in proportion to the gradient's length and between
 	// these bounds. They took the fewest evaluations on baskets, and affect only the speed.
 	leastDamping, mostDamping, dampingPerSlope = 1e-6, 0.15, 10
+	// Past crowdedBlock items the eigenvalues lie closer, and the upper bound grows in proportion.
+	crowdedBlock = 100
 )
 
 // A Curved loss reads a matrix by its entries, and can say how it curves.
@@ -170,7 +172,8 @@ func damping(lambda, mu []float64, g dense.Matrix) float64 {
 		}
 	}
 	total := floats.Sum(mu) + tiny
-	return total / float64(len(mu)) * max(leastDamping, min(mostDamping, dampingPerSlope*math.Sqrt(steepness/total)))
+	most := mostDamping * max(1, float64(len(mu))/crowdedBlock)
+	return total / float64(len(mu)) * max(leastDamping, min(most, dampingPerSlope*math.Sqrt(steepness/total)))
 }
 
 // spread sets the lower triangle of m to that of I − S.
