@@ -35,7 +35,6 @@ type cayley struct {
 	mayHold bool
 	spectrumAxes
 	rotationAxes
-	thinSpace
 
 	t, dt    []float64 // by item
 	spectrum []float64 // the block's λ
@@ -43,6 +42,7 @@ type cayley struct {
 	m        dense.Matrix
 	a, b     dense.Matrix // scratch
 	eigen    dense.Eigensolver
+	thin     thinSpace
 	gradient []float64
 }
 

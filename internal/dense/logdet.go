@@ -49,7 +49,7 @@ func (t *logDetsTask) Do(span, worker int) {
 // AddInverses returns Σ w_r log det L_A over the subsets A of the plan, and adds
 // each c w_r L_A⁻¹ to the rows and columns A of g. It uses only the lower
 // triangles of l and g. A subset of weight 0 is ignored. If any other is
-// singular, as LogDets judges it, the result is −Inf and g is undefined.
+// singular, nearly as LogDets judges it, the result is −Inf and g is undefined.
 func (e *Engine) AddInverses(m *Minors, l Matrix, weights []float64, c float64, g Matrix) float64 {
 	m.mustFit(l, weights)
 	g.mustBe(m.n, m.n)

@@ -24,7 +24,9 @@ func (s *Eigensolver) Below(a Matrix, bound float64, most int) (vectors Matrix, 
 	for k := range count {
 		low, high := -float64(n), min(bound, float64(n)) // no entry was above 1
 		for range bisections {
-			if middle := (low + high) / 2; s.factorise(pivots, middle) > k {
+			middle := (low + high) / 2
+			under := s.factorise(pivots, middle)
+			if under > k {
 				high = middle
 			} else {
 				low = middle

@@ -23,15 +23,16 @@ func (m *Minors) sharePrefixes(groups []group) (cut []group) {
 	}
 	longer := make([][]group, m.n)
 	for _, g := range groups {
+		rest := g
 		g.eachStretch(func(stretch group, next int) {
 			if saved[next] > complementCost(m.n-next-1) {
-				cut = append(cut, g.part(0, stretch.first-g.first))
-				g = g.after(stretch.first - g.first + stretch.count)
+				before := stretch.first - rest.first
+				cut, rest = append(cut, rest.part(0, before)), rest.after(before+stretch.count)
 				stretch.shared++
 				longer[next] = append(longer[next], stretch)
 			}
 		})
-		cut = append(cut, g)
+		cut = append(cut, rest)
 	}
 	for _, same := range longer {
 		if same != nil {

@@ -236,7 +236,8 @@ func (l *lowRank) fullMarginals(e *dense.Engine) ([]float64, error) {
 	for a := range m.Rows {
 		m.Row(a)[a]++
 	}
-	if _, ok := e.InvertSPD(m); !ok {
+	_, definite := e.InvertSPD(m)
+	if !definite {
 		return nil, kernel.ErrIndefinite
 	}
 	p := make([]float64, len(l.d))

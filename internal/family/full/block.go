@@ -68,7 +68,7 @@ func isUnderdetermined(block []int32, d family.Data) bool {
 func startsOnSample(block []int32, t *subset.Table) bool {
 	const cubesPerSubset = 20 // the minors then take four times as long as the chart
 	n := len(block)
-	return t.Len() >= max(family.ManySubsets, n*n*n/cubesPerSubset) && !newMoments(t, block).repels()
+	return t.Len() >= max(family.ManySubsets, n*n*n/cubesPerSubset) && !t.IsLaw() && !newMoments(t, block).repels()
 }
 
 // minorsCost returns the time that large subsets add to an evaluation, where a block of B items takes B³.
