@@ -17,8 +17,8 @@ const (
 	// Damping is a share of the mean μ, in proportion to the gradient's length and between
 	// these bounds. They took the fewest evaluations on baskets, and affect only the speed.
 	leastDamping, mostDamping, dampingPerSlope = 1e-6, 0.15, 10
-	// Past crowdedBlock items the eigenvalues lie closer, and the upper bound grows in proportion.
-	crowdedBlock = 100
+	// Past crowdedBlock items the upper bound grows with their square, as the squared gaps between eigenvalues fall.
+	crowdedBlock = 300
 )
 
 // A Curved loss reads a matrix by its entries, and can say how it curves.
@@ -172,7 +172,8 @@ func damping(lambda, mu []float64, g dense.Matrix) float64 {
 		}
 	}
 	total := floats.Sum(mu) + tiny
-	most := mostDamping * max(1, float64(len(mu))/crowdedBlock)
+	crowding := max(1, float64(len(mu))/crowdedBlock)
+	most := mostDamping * crowding * crowding
 	return total / float64(len(mu)) * max(leastDamping, min(most, dampingPerSlope*math.Sqrt(steepness/total)))
 }
 
