@@ -21,7 +21,8 @@ func (f *trainFlags) fitsOneKernel() bool {
 
 // noticeAttraction names --predict before the fit, so that nobody waits for a model that cannot serve.
 func (a *app) noticeAttraction(f *trainFlags, table *subset.Table, s learn.Settings) {
-	if a.quiet || !f.fitsOneKernel() || s.Start != nil {
+	isQuick := s.Start != nil || families.Named(f.kernel).Traits().Independent // the summary then tells soon enough
+	if a.quiet || !f.fitsOneKernel() || isQuick {
 		return
 	}
 	if p, found := model.ClearestAttraction(table); found {
