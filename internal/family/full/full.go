@@ -87,6 +87,7 @@ func (f Family) Interact(p family.Problem, independent kernel.Kernel, rng *rand.
 	if len(block) < 2 {
 		return diagonal, nil
 	}
+	diagonal = withFiniteOdds(diagonal, p.Law)
 	start := fromPairs(p, diagonal, block, rng)
 	if p.Components > 1 { // the moments of a share are biased until the shares have settled
 		return start, nil

@@ -33,6 +33,19 @@ func oddsKernel(t *subset.Table, alpha float64) *spectral.Kernel {
 	return spectral.NewDiagonal(odds)
 }
 
+// withFiniteOdds bounds the qualities under a full DPP. That of an item in every subset
+// grows without end, and beside it the block's other eigenvalues would be lost to rounding.
+func withFiniteOdds(diagonal *spectral.Kernel, law likelihood.Law) *spectral.Kernel {
+	if law == likelihood.KDPP {
+		return diagonal
+	}
+	odds := slices.Clone(diagonal.Lambda())
+	for i, l := range odds {
+		odds[i] = min(l, 1/leastAbsence)
+	}
+	return spectral.NewDiagonal(odds)
+}
+
 // fromPairs gives the block of a diagonal kernel its first correlations.
 //
 // Every diagonal kernel is a stationary point, and leaving its neighbourhood is
