@@ -191,11 +191,58 @@ func TestAThinChartHasTheValueAndTheGradientOfItsKernels(t *testing.T) {
 	if direct := enumerate.Must(kernel.Value(loss, chart.Kernel(x))); math.Abs(direct-value) > 1e-10*value {
 		t.Errorf("the value is %v, and that of the point's kernel %v", value, direct)
 	}
+	u := chart.Kernel(x).(*kernel.Spectral).Vectors()
+	for a := range n {
+		for b := range a {
+			if product := floats.Dot(u.Row(a), u.Row(b)); math.Abs(product) > 1e-12 {
+				t.Fatalf("rows %d and %d of U have the product %g", a, b, product)
+			}
+		}
+	}
 	want := fd.Gradient(nil, func(x []float64) float64 { return enumerate.Must(chart.Evaluate(scratch, x)) }, x, &fd.Settings{Formula: fd.Central, Step: 1e-5})
 	if gap := floats.Distance(grad, want, 2); gap > 1e-7*floats.Norm(want, 2) {
 		t.Errorf("the gradient is %g from finite differences of length %g", gap, floats.Norm(want, 2))
 	}
 	if allocations := testing.AllocsPerRun(3, func() { _, _ = chart.Evaluate(grad, x) }); allocations > 0 {
 		t.Errorf("an evaluation allocates %v times", allocations)
+	}
+}
+
+func TestAThinChartFreesTheVanishedDirectionThatWouldGrow(t *testing.T) {
+	const n, rank = 40, 9
+	rng, work := rand.New(rand.NewPCG(2, 2)), core.NewWorkspace(1)
+	f := mat.NewDense(n, rank, nil)
+	f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
+	var l mat.Dense
+	l.Mul(f, f.T())
+	k := enumerate.Must(kernel.FromMatrix(&l))
+	v := make([]float64, n) // a unit vector that L has none of
+	for i := range v {
+		v[i] = 0.6*k.Vectors().At(i, 20) + 0.8*k.Vectors().At(i, 31)
+	}
+	// The loss is tr L − 2vᵀLv.
+	loss := kernel.LossFunc(func(k kernel.Kernel, g kernel.Gradient) (value float64, _ error) {
+		for i := range n {
+			value += k.At(i, i)
+			g.AddEntry(i, i, 1)
+			for j := range n {
+				value -= 2 * v[i] * v[j] * k.At(i, j)
+				g.AddEntry(i, j, -2*v[i]*v[j])
+			}
+		}
+		return value, nil
+	})
+	chart := param.ThinCayley(k, work)
+	dim := len(enumerate.Must(chart.Centre(k, loss)).Gradient)
+	if want := n*rank - rank*(rank-1)/2 + 1; dim != want {
+		t.Fatalf("the chart has %d coordinates, want %d", dim, want)
+	}
+	var along float64
+	u := chart.Kernel(make([]float64, dim)).(*kernel.Spectral).Vectors()
+	for i := range v {
+		along += v[i] * u.At(i, rank)
+	}
+	if math.Abs(math.Abs(along)-1) > 1e-9 {
+		t.Errorf("the freed eigenvector has the product %v with the direction that would grow", along)
 	}
 }
