@@ -155,14 +155,18 @@ func TestEvaluationAllocatesNothing(t *testing.T) {
 }
 
 // Where most eigenvalues have vanished, the chart holds them and works on the other columns alone.
-func TestAThinChartHasTheValueAndTheGradientOfItsKernels(t *testing.T) {
-	const n, rank = 40, 9
-	rng, work := rand.New(rand.NewPCG(1, 1)), core.NewWorkspace(1)
+func kernelOfRank(rng *rand.Rand, n, rank int) *kernel.Spectral {
 	f := mat.NewDense(n, rank, nil)
 	f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
 	var l mat.Dense
 	l.Mul(f, f.T())
-	k := enumerate.Must(kernel.FromMatrix(&l))
+	return enumerate.Must(kernel.FromMatrix(&l))
+}
+
+func TestAThinChartHasTheValueAndTheGradientOfItsKernels(t *testing.T) {
+	const n, rank = 40, 9
+	rng, work := rand.New(rand.NewPCG(1, 1)), core.NewWorkspace(1)
+	k := kernelOfRank(rng, n, rank)
 	pairs := subset.NewBuilder(subset.Numbered(n))
 	for i := range int32(n) {
 		for j := range i {
@@ -211,11 +215,7 @@ func TestAThinChartHasTheValueAndTheGradientOfItsKernels(t *testing.T) {
 func TestAThinChartFreesTheVanishedDirectionThatWouldGrow(t *testing.T) {
 	const n, rank = 40, 9
 	rng, work := rand.New(rand.NewPCG(2, 2)), core.NewWorkspace(1)
-	f := mat.NewDense(n, rank, nil)
-	f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
-	var l mat.Dense
-	l.Mul(f, f.T())
-	k := enumerate.Must(kernel.FromMatrix(&l))
+	k := kernelOfRank(rng, n, rank)
 	v := make([]float64, n) // a unit vector that L has none of
 	for i := range v {
 		v[i] = 0.6*k.Vectors().At(i, 20) + 0.8*k.Vectors().At(i, 31)

@@ -157,6 +157,9 @@ func householder(x []float64) float64 {
 	return -norm
 }
 
+// subtractAlong multiplies the first len(v) entries of x by I − v vᵀ.
+func subtractAlong(x, v []float64) { axpy(v, x, -dot(v, x)) }
+
 // diagonalise returns the eigenvalues, by the QL method with Wilkinson's shift.
 // It applies the rotations to z, unless that is nil.
 func (t *tridiagonal) diagonalise(z *basis) []float64 {

@@ -37,8 +37,7 @@ func (s *Eigensolver) Below(a Matrix, bound float64, most int) (vectors Matrix, 
 	}
 	for k := range count {
 		for i, x := 2, vectors.Row(k); i < n; i++ {
-			v := s.reflectors.Row(i)[:i]
-			axpy(v, x, -dot(v, x))
+			subtractAlong(x, s.reflectors.Row(i)[:i])
 		}
 	}
 	return vectors, true
@@ -80,8 +79,7 @@ func (t *tridiagonal) iterate(vectors Matrix, pivots []float64) {
 			next = x[i]
 		}
 		for k := range 2 * last { // once is not enough where eigenvalues are tied
-			other := vectors.Row(k % last)
-			axpy(other, x, -dot(other, x))
+			subtractAlong(x, vectors.Row(k%last))
 		}
 		scale(x, 1/math.Sqrt(dot(x, x)))
 	}

@@ -21,7 +21,7 @@ func (h *NullBasis) Reset(e *Engine, u Matrix) {
 		householder(v[a:])
 		slices.Reverse(v[a:])
 		for b := a + 1; b < r; b++ {
-			axpy(v[a:], h.vt.Row(b)[a:], -dot(v[a:], h.vt.Row(b)[a:]))
+			subtractAlong(h.vt.Row(b)[a:], v[a:])
 		}
 	}
 	// The product of the reflections I − vvᵀ has W = V (I + the strict upper triangle of VᵀV)⁻¹.

@@ -76,9 +76,7 @@ func (l *lowRank) lengths() []float64 {
 func (l *lowRank) condition(e *dense.Engine, given []int32) {
 	n := l.f.Cols
 	shrink, x := dense.New(n, n), make([]float64, n)
-	for a := range n {
-		shrink.Set(a, a, 1)
-	}
+	shrink.SetIdentity()
 	for _, i := range given {
 		e.MulVec(x, shrink, dense.T, l.f.Row(int(i)))
 		if length := dot(x, x); length > 0 {
